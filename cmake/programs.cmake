@@ -1,0 +1,17 @@
+# How the tests and examples are built: with the flags that spoke++ gives Clang.
+
+set(SPOKE_PLUGIN "${SPOKE_PRIVATE_DIR}/spoke-plugin.so")
+
+add_library(spoke_sycl INTERFACE)
+add_library(Spoke::sycl ALIAS spoke_sycl)
+target_include_directories(spoke_sycl INTERFACE "${PROJECT_SOURCE_DIR}/include")
+target_compile_options(spoke_sycl INTERFACE "-fplugin=${SPOKE_PLUGIN}" "-fpass-plugin=${SPOKE_PLUGIN}")
+target_link_libraries(spoke_sycl INTERFACE spoke)
+
+# Lets `target` hold kernels. Its objects are rebuilt when the plugin changes.
+function(spoke_enable_kernels target)
+  target_link_libraries(${target} PRIVATE Spoke::sycl)
+  add_dependencies(${target} spoke_plugin spoke-codegen)
+  get_target_property(sources ${target} SOURCES)
+  set_property(SOURCE ${sources} APPEND PROPERTY OBJECT_DEPENDS "${SPOKE_PLUGIN}")
+endfunction()

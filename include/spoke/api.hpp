@@ -1,0 +1,4 @@
+#pragma once
+
+/// Marks what the runtime library exports.
+#define SPOKE_API __attribute__((visibility("default")))

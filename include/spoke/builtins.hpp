@@ -1,0 +1,117 @@
+// The builtin interface: all that a kernel can ask of a device. Each codegen target lowers these calls;
+// reductions, scans and group algorithms are written once above them.
+//
+// Besides these, a kernel may call printf, assert, abort, the mem* functions and the C maths library
+// (float and double), and use Clang's ordinary builtins, atomic ones included.
+//
+// An `axis` is 0, 1 or 2, and 0 varies fastest. Unused axes have size 1. Arguments marked "constant" must
+// be compile-time constants once the kernel is inlined.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+/// Places a static variable in local memory, one per work-group. It must need no initialisation.
+#define SPOKE_LOCAL [[clang::annotate("spoke.local")]]
+
+/// Makes a function callable from kernels in other translation units.
+#define SPOKE_EXTERNAL __attribute__((annotate("spoke.external")))
+
+namespace spoke {
+
+/// The values match sycl::memory_order.
+enum class order : int { relaxed, acquire, release, acq_rel, seq_cst };
+
+/// The values match sycl::memory_scope.
+enum class scope : int { work_item, sub_group, work_group, device, system };
+
+/// Operands are passed as their bits. `load` ignores its operand; `store` returns nothing meaningful.
+enum class atomic_op : int {
+  load,
+  store,
+  exchange,
+  add,
+  bit_and,
+  bit_or,
+  bit_xor,
+  signed_min,
+  signed_max,
+  unsigned_min,
+  unsigned_max,
+  float_add,
+  float_min,
+  float_max,
+};
+
+enum class address_space : int { global, local, work_item };
+
+/// Functions that may trade accuracy for speed, as sycl::native does.
+enum class native_op : int { sin, cos, tan, exp, exp2, exp10, log, log2, log10, sqrt, rsqrt, recip };
+
+}  // namespace spoke
+
+extern "C" {
+
+/// True in a kernel and false on the host. It is folded before the plugin decides what a kernel reaches, so
+/// a branch that tests this call directly may hold host-only code. No other builtin works on the host.
+bool __spoke_is_device() noexcept;
+
+// Position, in every kind of kernel.
+std::size_t __spoke_global_id(unsigned axis) noexcept;
+std::size_t __spoke_global_size(unsigned axis) noexcept;
+
+// Position, in nd_range kernels only.
+std::size_t __spoke_local_id(unsigned axis) noexcept;
+std::size_t __spoke_local_size(unsigned axis) noexcept;
+std::size_t __spoke_group_id(unsigned axis) noexcept;
+std::size_t __spoke_group_count(unsigned axis) noexcept;
+
+// A sub-group is `width` work-items with consecutive linear local ids; the last of a group may be partial.
+// The width is a constant power of two, at most 32.
+unsigned __spoke_sub_group_width() noexcept;
+unsigned __spoke_sub_group_id() noexcept;
+unsigned __spoke_sub_group_lane() noexcept;
+
+/// Waits for the whole work-group or sub-group, and orders memory (acquire and release) at `fence_scope`.
+void __spoke_group_barrier(spoke::scope fence_scope) noexcept;
+void __spoke_sub_group_barrier(spoke::scope fence_scope) noexcept;
+void __spoke_fence(spoke::order, spoke::scope) noexcept;
+
+// Every work-item of the sub-group must make the same call. Reading a lane that does not exist gives an
+// unspecified value, and is not an error. Bit `i` of a ballot is lane i's vote, or 0 if there is no lane i.
+std::uint32_t __spoke_shuffle32(std::uint32_t value, unsigned from_lane) noexcept;
+std::uint64_t __spoke_shuffle64(std::uint64_t value, unsigned from_lane) noexcept;
+std::uint32_t __spoke_ballot(bool vote) noexcept;
+
+// Each returns the previous value. The operation is constant; an order or scope that is not means the
+// strongest. A compare-exchange is strong, and has succeeded if it returns `expected`.
+std::uint32_t __spoke_atomic32(spoke::atomic_op, void* address, std::uint32_t operand, spoke::order,
+                               spoke::scope) noexcept;
+std::uint64_t __spoke_atomic64(spoke::atomic_op, void* address, std::uint64_t operand, spoke::order,
+                               spoke::scope) noexcept;
+std::uint32_t __spoke_compare_exchange32(void* address, std::uint32_t expected, std::uint32_t desired,
+                                         spoke::order, spoke::scope) noexcept;
+std::uint64_t __spoke_compare_exchange64(void* address, std::uint64_t expected, std::uint64_t desired,
+                                         spoke::order, spoke::scope) noexcept;
+
+/// The work-group's local memory that was sized at launch, aligned to spoke::local_memory_alignment. Local
+/// accessors hold offsets into it, so every pointer in a closure points to global memory.
+void* __spoke_dynamic_local() noexcept;
+
+/// The work-group's scratch memory, which follows the local accessors.
+void* __spoke_scratch() noexcept;
+
+/// Global memory that belongs to this launch alone, aligned to 256 bytes: see launch_shape::workspace_bytes.
+void* __spoke_workspace() noexcept;
+
+spoke::address_space __spoke_address_space(const void* pointer) noexcept;
+
+// Maths that the C library lacks. `op` is constant.
+float __spoke_native(spoke::native_op op, float x) noexcept;
+float __spoke_rsqrtf(float x) noexcept;
+double __spoke_rsqrt(double x) noexcept;
+float __spoke_sinpif(float x) noexcept;
+double __spoke_sinpi(double x) noexcept;
+float __spoke_cospif(float x) noexcept;
+double __spoke_cospi(double x) noexcept;
+}

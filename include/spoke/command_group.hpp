@@ -1,0 +1,68 @@
+// Collects one command with everything that it depends on, then submits it.
+#pragma once
+
+#include <spoke/api.hpp>
+#include <spoke/command.hpp>
+#include <spoke/device.hpp>
+#include <spoke/kernel.hpp>
+#include <spoke/ref.hpp>
+
+#include <cstddef>
+#include <functional>
+#include <new>
+
+namespace spoke {
+
+class buffer_access;
+class event;
+class queue;
+struct command;
+
+/// Lives on the submitting thread's stack. A USM command with a closure of ordinary size allocates nothing.
+/// A group takes one command; a second throws errc::invalid.
+class SPOKE_API command_group {
+public:
+  explicit command_group(queue& target) noexcept;
+  command_group(const command_group&) = delete;
+  command_group& operator=(const command_group&) = delete;
+  ~command_group();
+
+  device& target_device() const noexcept;
+
+  void depend_on(event& earlier);
+
+  /// Makes the command wait for, and see, a buffer's data. Returns where the data will be.
+  void* require(buffer_access& access);
+  /// What `require` returned for `access`. Throws errc::kernel_argument if it has not been required.
+  void* address_of(const buffer_access& access) const;
+
+  /// Reserves local memory in each work-group. Returns its offset from __spoke_dynamic_local().
+  std::size_t reserve_local(std::size_t bytes, std::size_t alignment);
+  void set_scratch_bytes(std::size_t bytes) noexcept;
+
+  /// The name under which tools see the command, in place of the kernel's own. It must outlive `submit`.
+  void set_label(const char* label) noexcept;
+
+  /// The largest work-group that this kernel can have on the target device.
+  std::size_t max_group_size(kernel_slot& kernel) const;
+
+  /// Copies the closure's bytes.
+  void set_kernel(kernel_slot& kernel, const void* closure, std::size_t bytes, const launch_shape& shape);
+  void set_copy(const copy_command& copy);
+  /// Copies the pattern.
+  void set_fill(const fill_command& fill);
+  void set_prefetch(const prefetch_command& prefetch);
+  void set_host_task(std::function<void()> task);
+
+  /// Checks the command, compiles its kernel if need be, and queues it. Nothing is queued if this throws.
+  ref<event> submit();
+
+private:
+  command& get() noexcept { return *std::launder(reinterpret_cast<command*>(storage_)); }
+  const command& get() const noexcept { return *std::launder(reinterpret_cast<const command*>(storage_)); }
+
+  queue& queue_;
+  alignas(16) std::byte storage_[1536];
+};
+
+}  // namespace spoke

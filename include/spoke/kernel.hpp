@@ -1,0 +1,80 @@
+// What the headers, the plugin and the runtime agree on about a kernel.
+#pragma once
+
+#include <spoke/api.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace spoke {
+
+enum class kernel_kind : int {
+  single_task,
+  /// Work-items have global ids only. The target groups them as it likes and runs no extra ones.
+  range,
+  nd_range,
+};
+
+inline constexpr std::size_t local_memory_alignment = 128;
+
+/// The start of a workspace is zero when a kernel begins, and the kernel must leave it so.
+inline constexpr std::size_t workspace_zeroed_bytes = 256;
+
+/// The extent of one launch. Axis 0 varies fastest, so it is SYCL's last dimension.
+struct launch_shape {
+  std::size_t global[3] = {1, 1, 1};
+  /// For nd_range kernels only.
+  std::size_t local[3] = {1, 1, 1};
+  /// How many axes the user's range has, for messages.
+  unsigned dimensions = 1;
+  /// The size of __spoke_workspace(), its zeroed start included.
+  std::size_t workspace_bytes = 0;
+};
+
+/// One per translation unit with device code, emitted by the plugin and registered when it is loaded.
+struct image_record {
+  /// The image, as format/image.hpp lays it out.
+  const void* bytes;
+  std::uint64_t size;
+  /// Starts null; the runtime's own.
+  void* state;
+};
+
+/// One per kernel and translation unit, emitted by the plugin.
+struct kernel_slot {
+  image_record* image;
+  /// The kernel's position in the image's manifest.
+  std::uint64_t index;
+  /// Starts null; the runtime's own.
+  void* state;
+};
+
+/// The one shape of entry point. `Name` is the user's kernel name or, without one, the type of the user's
+/// function. The plugin moves this function, and all that it reaches, into the unit's image.
+template <kernel_kind Kind, typename Name, typename Closure>
+void kernel_entry(const void* closure) {
+  (*static_cast<const Closure*>(closure))();
+}
+
+}  // namespace spoke
+
+extern "C" {
+
+/// The plugin replaces each call, whose arguments must be literal, with the address of the kernel's slot.
+/// The runtime's definition is reached only by code built without the plugin, and throws.
+SPOKE_API spoke::kernel_slot* __spoke_kernel_slot(void (*entry)(const void*), spoke::kernel_kind kind,
+                                                  std::size_t closure_size, std::size_t closure_alignment);
+
+// Called by each unit's constructor and destructor, which the plugin emits.
+SPOKE_API void __spoke_register_image(spoke::image_record* image) noexcept;
+SPOKE_API void __spoke_unregister_image(spoke::image_record* image) noexcept;
+}
+
+namespace spoke {
+
+template <kernel_kind Kind, typename Name, typename Closure>
+kernel_slot& slot_of() {
+  return *__spoke_kernel_slot(&kernel_entry<Kind, Name, Closure>, Kind, sizeof(Closure), alignof(Closure));
+}
+
+}  // namespace spoke

@@ -1,0 +1,45 @@
+// The enumerations and tags that describe an access, with their SYCL 1.2.1 spellings.
+#pragma once
+
+namespace sycl {
+
+enum class access_mode : int { read, write, read_write, discard_write, discard_read_write, atomic };
+
+enum class target : int { device, host_task, constant_buffer, local, host_buffer, global_buffer = device };
+
+namespace access {
+
+using mode = access_mode;
+using sycl::target;
+
+enum class placeholder : int { false_t, true_t };
+enum class address_space : int { global_space, local_space, constant_space, private_space, generic_space };
+enum class decorated : int { no, yes, legacy };
+enum class fence_space : int { local_space, global_space, global_and_local };
+
+}  // namespace access
+
+template <access_mode Mode>
+struct mode_tag_t {
+  explicit mode_tag_t() = default;
+};
+
+template <access_mode Mode, target Target>
+struct mode_target_tag_t {
+  explicit mode_target_tag_t() = default;
+};
+
+inline constexpr mode_tag_t<access_mode::read> read_only{};
+inline constexpr mode_tag_t<access_mode::write> write_only{};
+inline constexpr mode_tag_t<access_mode::read_write> read_write{};
+inline constexpr mode_target_tag_t<access_mode::read, target::host_task> read_only_host_task{};
+inline constexpr mode_target_tag_t<access_mode::write, target::host_task> write_only_host_task{};
+inline constexpr mode_target_tag_t<access_mode::read_write, target::host_task> read_write_host_task{};
+
+template <typename DataT, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder>
+class accessor;
+
+template <typename DataT, int Dimensions>
+class local_accessor;
+
+}  // namespace sycl

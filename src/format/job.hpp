@@ -1,0 +1,132 @@
+// What the runtime asks of spoke-codegen, and what it gets back. Both ends come from one build, and the
+// kernel cache is disposable, so these may change freely.
+//
+// spoke-codegen reads one encoded `job` from its standard input and writes one sealed `kernel_binary` to its
+// standard output. It reports on standard error, and exits with a status other than 0 if it fails.
+#pragma once
+
+#include "format/image.hpp"
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace spoke::format {
+
+enum class target_kind : std::uint32_t {
+  /// A shared object that runs whole work-groups: see launch_abi.hpp.
+  cpu,
+  /// A shared object that runs one work-item, for the executor that gives each a fibre.
+  reference,
+  ptx,
+};
+
+struct target {
+  target_kind kind = target_kind::cpu;
+  /// LLVM's name for the processor, such as `sm_90` or `x86-64-v3`, or `native` for the one that runs codegen.
+  std::string processor;
+  /// For PTX, the newest ISA version that the driver takes: 87 for 8.7.
+  std::uint32_t isa_version = 0;
+  /// Whatever else tells machines that share a cache apart, such as the CPU that `native` stands for.
+  std::string fingerprint;
+
+  static void fields(auto& self, auto& visit) {
+    visit(self.kind, self.processor, self.isa_version, self.fingerprint);
+  }
+};
+
+/// An integer or a pointer in a closure.
+struct closure_field {
+  std::uint32_t offset = 0;
+  std::uint32_t bytes = 0;
+
+  friend bool operator==(const closure_field&, const closure_field&) = default;
+  static void fields(auto& self, auto& visit) { visit(self.offset, self.bytes); }
+};
+
+struct known_value {
+  closure_field field;
+  std::uint64_t value = 0;
+
+  friend bool operator==(const known_value&, const known_value&) = default;
+  static void fields(auto& self, auto& visit) { visit(self.field, self.value); }
+};
+
+struct known_pointer {
+  std::uint32_t offset = 0;
+  /// A power of two that divides the address.
+  std::uint32_t alignment = 1;
+  /// Pointers with different numbers point into different allocations. 0 promises nothing.
+  std::uint32_t allocation = 0;
+
+  friend bool operator==(const known_pointer&, const known_pointer&) = default;
+  static void fields(auto& self, auto& visit) { visit(self.offset, self.alignment, self.allocation); }
+};
+
+/// What the runtime promises about every launch of a variant. The default promises nothing.
+struct variant {
+  /// For nd_range kernels, by axis; 0 for any.
+  std::array<std::uint32_t, 3> local_size{};
+  /// The launch has fewer than 2^31 work-items in all.
+  bool small_range = false;
+  /// By axis; 0 for any.
+  std::array<std::uint64_t, 3> global_size{};
+  std::vector<known_value> values;
+  std::vector<known_pointer> pointers;
+
+  friend bool operator==(const variant&, const variant&) = default;
+  static void fields(auto& self, auto& visit) {
+    visit(self.local_size, self.small_range, self.global_size, self.values, self.pointers);
+  }
+};
+
+struct job {
+  format::target target;
+  format::variant variant;
+  kernel_description kernel;
+  /// The kernel's own unit, then those that define its imports.
+  std::vector<std::string_view> bitcode;
+
+  static void fields(auto& self, auto& visit) { visit(self.target, self.variant, self.kernel, self.bitcode); }
+};
+
+/// What the runtime needs to know about generated code.
+struct kernel_facts {
+  /// The symbol to launch.
+  std::string entry;
+  std::uint32_t sub_group_width = 1;
+  /// Local memory for variables, apart from what the launch sizes.
+  std::uint64_t static_local_bytes = 0;
+  /// On the CPU, what each work-item keeps across barriers.
+  std::uint64_t context_bytes_per_item = 0;
+  /// False if the time that one work-item takes cannot depend much on its data or arguments.
+  bool has_loops = true;
+  /// Integers in the closure that would give better code if they were known, and its pointers.
+  std::vector<closure_field> useful_values;
+  std::vector<closure_field> pointers;
+  /// Whether knowing the global size would give better code.
+  bool useful_global_size = false;
+  /// For people: what was vectorised or specialised, and why not. One finding a line.
+  std::string report;
+
+  static void fields(auto& self, auto& visit) {
+    visit(self.entry, self.sub_group_width, self.static_local_bytes, self.context_bytes_per_item,
+          self.has_loops, self.useful_values, self.pointers, self.useful_global_size, self.report);
+  }
+};
+
+struct kernel_binary {
+  std::string code;
+  kernel_facts facts;
+};
+
+/// The code, then the facts, the code's size and a checksum. The code comes first so that a sealed shared
+/// object can be loaded straight from its file.
+std::string seal(const kernel_binary& binary);
+
+/// Throws `malformed` if the bytes were damaged.
+kernel_binary unseal(std::string_view bytes);
+
+}  // namespace spoke::format

@@ -1,0 +1,113 @@
+// The interface between the runtime and a driver. A backend knows nothing of queues, buffers or dependencies.
+//
+// A call that fails throws sycl::exception with the driver's call and code. The runtime makes the calls that
+// block (`synchronize`, `wait`) only inside its fence function.
+#pragma once
+
+#include <spoke/command.hpp>
+#include <spoke/device.hpp>
+
+#include "format/job.hpp"
+#include "format/launch_abi.hpp"
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace spoke::backend {
+
+/// A point in a stream. It may outlive its stream, and any thread may use it.
+class marker {
+public:
+  virtual ~marker() = default;
+  virtual bool reached() = 0;
+  virtual void wait() = 0;
+  /// When a timed marker was reached, in nanoseconds of std::chrono::steady_clock. It must have been.
+  virtual std::uint64_t timestamp() = 0;
+};
+
+/// Code that a device has loaded. It is never unloaded, and any thread may launch it.
+class kernel {
+public:
+  virtual ~kernel() = default;
+  virtual std::size_t max_group_size() const = 0;
+};
+
+/// A launch that the runtime has checked, with at least one work-item.
+struct launch {
+  backend::kernel& kernel;
+  std::span<const std::byte> closure;
+  format::launch_parameters parameters;
+};
+
+/// Runs commands one after another, and copies what it needs of them before it returns. Only one thread at a
+/// time adds to a stream; any may call `synchronize` meanwhile. Destroying it lets its commands finish.
+class stream {
+public:
+  virtual ~stream() = default;
+
+  virtual void run(const launch&) = 0;
+  /// No extent is 0.
+  virtual void run(const copy_command&) = 0;
+  virtual void run(const fill_command&) = 0;
+  virtual void run(const prefetch_command&) = 0;
+
+  virtual std::unique_ptr<marker> record(bool timed) = 0;
+  /// Makes later commands wait for a marker of the same backend, without blocking the caller.
+  virtual void follow(marker&) = 0;
+  /// Blocks until the commands added so far have finished.
+  virtual void synchronize() = 0;
+};
+
+/// Lives until the process ends. Any thread may call it.
+class device {
+public:
+  virtual ~device() = default;
+
+  // Asked as often as device_properties.def says.
+#define SPOKE_DEVICE_PROPERTY(name, type, when) virtual type name() const = 0;
+#include <spoke/device_properties.def>
+#undef SPOKE_DEVICE_PROPERTY
+
+  /// Whether kernels use ordinary host memory at full speed, so that buffers need no copy on the device.
+  virtual bool uses_host_memory() const = 0;
+
+  /// `bytes` is not 0 and `alignment` is a power of two. Returns null if there is not enough memory.
+  virtual void* allocate(sycl::usm::alloc kind, std::size_t bytes, std::size_t alignment) = 0;
+  /// Takes what `allocate` was given and returned. No command still uses the memory.
+  virtual void deallocate(sycl::usm::alloc kind, void* address, std::size_t bytes) = 0;
+
+  virtual std::unique_ptr<stream> create_stream() = 0;
+  /// Blocks until every stream, destroyed ones too, has finished the commands added so far.
+  virtual void synchronize() = 0;
+
+  virtual format::target target() const = 0;
+  /// `file` holds the sealed binary until this returns.
+  virtual std::unique_ptr<kernel> load(const format::kernel_description& description,
+                                       const format::variant& variant, const format::kernel_binary& binary,
+                                       const std::filesystem::path& file) = 0;
+};
+
+/// What a backend found. Looking never throws: a missing or broken driver is a reason.
+struct discovery {
+  std::string platform_name;
+  std::string platform_vendor;
+  std::string platform_version;
+  /// In the driver's order.
+  std::vector<std::unique_ptr<device>> devices;
+  /// Why there are no devices, and what would help.
+  std::string reason;
+};
+
+// Each is called at most once, when its devices are first wanted.
+discovery discover_cpu();
+discovery discover_cuda();
+
+/// The orders up to `strongest` and the scopes from `narrowest` to `widest`, for the capability properties.
+std::vector<sycl::memory_order> orders_up_to(sycl::memory_order strongest);
+std::vector<sycl::memory_scope> scopes_between(sycl::memory_scope narrowest, sycl::memory_scope widest);
+
+}  // namespace spoke::backend
