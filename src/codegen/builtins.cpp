@@ -1,0 +1,55 @@
+#include "codegen/builtins.hpp"
+
+#include <llvm/IR/Module.h>
+
+namespace spoke::codegen {
+namespace {
+
+constexpr llvm::StringLiteral symbols[] = {
+#define SPOKE_SYMBOL(name) "__spoke_" #name,
+    SPOKE_FOR_EACH_BUILTIN(SPOKE_SYMBOL)
+#undef SPOKE_SYMBOL
+};
+
+}  // namespace
+
+llvm::StringRef symbol_of(builtin which) { return symbols[static_cast<int>(which)]; }
+
+std::optional<builtin> builtin_of(const llvm::Value& value) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&value);
+  const auto* function = call ? call->getCalledFunction() : llvm::dyn_cast<llvm::Function>(&value);
+  if (!function || !function->getName().starts_with("__spoke_")) return std::nullopt;
+  const auto* found = llvm::find(symbols, function->getName());
+  if (found == std::end(symbols)) return std::nullopt;
+  return static_cast<builtin>(found - symbols);
+}
+
+std::vector<llvm::CallInst*> calls_to(llvm::Module& module, llvm::StringRef symbol) {
+  std::vector<llvm::CallInst*> calls;
+  if (llvm::Function* function = module.getFunction(symbol)) {
+    for (llvm::User* user : function->users()) {
+      if (auto* call = llvm::dyn_cast<llvm::CallInst>(user)) calls.push_back(call);
+    }
+  }
+  return calls;
+}
+
+std::vector<llvm::CallInst*> calls_to(llvm::Module& module, builtin which) {
+  return calls_to(module, symbol_of(which));
+}
+
+void replace_calls(llvm::Module& module, llvm::StringRef symbol, lowering lower) {
+  for (llvm::CallInst* call : calls_to(module, symbol)) {
+    llvm::IRBuilder<> builder(call);
+    if (llvm::isa<llvm::FPMathOperator>(call)) builder.setFastMathFlags(call->getFastMathFlags());
+    llvm::Value* replacement = lower(builder, *call);
+    if (!call->use_empty()) call->replaceAllUsesWith(replacement);
+    call->eraseFromParent();
+  }
+}
+
+void replace_calls(llvm::Module& module, builtin which, lowering lower) {
+  replace_calls(module, symbol_of(which), lower);
+}
+
+}  // namespace spoke::codegen

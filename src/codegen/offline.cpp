@@ -1,0 +1,195 @@
+#include "codegen/offline.hpp"
+
+#include "codegen/errors.hpp"
+#include "codegen/pipeline.hpp"
+
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Object/ObjectFile.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/SourceMgr.h>
+
+#include <set>
+
+namespace spoke::codegen {
+namespace {
+
+namespace cl = llvm::cl;
+
+/// Made on demand, so that a job from the runtime does not pay for it.
+struct options {
+  cl::OptionCategory category{"Options"};
+  cl::cat ours{category};
+
+  cl::opt<std::string> input{cl::Positional, cl::Required, cl::desc("<program, object or .ll file>"), ours};
+  cl::opt<format::target_kind> target{
+      "target", cl::Required, cl::desc("What to compile for"), ours,
+      cl::values(clEnumValN(format::target_kind::cpu, "cpu", "Vectorised host code"),
+                 clEnumValN(format::target_kind::reference, "reference", "Host code for one work-item"),
+                 clEnumValN(format::target_kind::ptx, "ptx", "NVIDIA GPUs"))};
+  cl::opt<std::string> processor{"processor", cl::desc("LLVM's name for it (default: native, or sm_90)"),
+                                 ours};
+  cl::opt<unsigned> isa_version{"isa-version", cl::init(87), cl::desc("The newest PTX version to use"), ours};
+  cl::opt<std::string> kernel{"kernel", cl::desc("Only kernels whose name or symbol contains this"), ours};
+  cl::opt<std::string> output{"o", cl::desc("Writes each kernel's code to <prefix><number>.<ptx or so>"),
+                              cl::value_desc("prefix"), ours};
+  cl::opt<kernel_kind> kind{
+      "kind", cl::init(kernel_kind::range), ours,
+      cl::desc("For an .ll file, the kind of each `void(ptr)` function that it exports"),
+      cl::values(clEnumValN(kernel_kind::single_task, "single_task", ""),
+                 clEnumValN(kernel_kind::range, "range", ""),
+                 clEnumValN(kernel_kind::nd_range, "nd_range", ""))};
+  cl::opt<unsigned> closure_size{"closure-size", cl::init(256), cl::desc("For an .ll file, in bytes"), ours};
+
+  cl::opt<bool> small_range{"small-range", cl::desc("Promises fewer than 2^31 work-items"), ours};
+  cl::list<unsigned> local_size{"local-size", cl::CommaSeparated, cl::desc("Promises it, by axis"), ours};
+  cl::list<unsigned> global_size{"global-size", cl::CommaSeparated, cl::desc("Promises it, by axis"), ours};
+  cl::list<std::uint64_t> values{"values", cl::CommaSeparated, ours,
+                                 cl::desc("Promises integers in the closure: offset,bytes,value,...")};
+  cl::opt<bool> distinct{"distinct", ours,
+                         cl::desc("Promises that the closure's pointers start different allocations")};
+};
+
+std::string images_of_binary(const options& given) {
+  const auto binary =
+      value_or_refuse(llvm::object::ObjectFile::createObjectFile(given.input), "read " + given.input);
+  std::string bytes;
+  for (const llvm::object::SectionRef& section : binary.getBinary()->sections()) {
+    if (value_or_refuse(section.getName(), "read " + given.input) != llvm::StringRef(format::image_section)) {
+      continue;
+    }
+    bytes += value_or_refuse(section.getContents(), "read " + given.input);
+  }
+  return bytes;
+}
+
+std::string image_of_ir(const options& given) {
+  llvm::LLVMContext context;
+  llvm::SMDiagnostic problem;
+  const auto module = llvm::parseIRFile(given.input, problem, context);
+  if (!module) {
+    refuse(llvm::formatv("{0}:{1}: {2}", given.input.getValue(), problem.getLineNo(), problem.getMessage()));
+  }
+
+  format::image unit;
+  const auto* entry_type =
+      llvm::FunctionType::get(llvm::Type::getVoidTy(context), llvm::PointerType::get(context, 0), false);
+  for (const llvm::Function& function : *module) {
+    if (function.isDeclaration() || !function.hasExternalLinkage()) continue;
+    if (function.getFunctionType() != entry_type) continue;
+    format::kernel_description& kernel = unit.kernels.emplace_back();
+    kernel.symbol = kernel.name = function.getName();
+    kernel.kind = given.kind;
+    kernel.closure_size = given.closure_size;
+    kernel.closure_alignment = alignof(void*);
+  }
+  std::string bitcode;
+  llvm::raw_string_ostream stream(bitcode);
+  llvm::WriteBitcodeToFile(*module, stream);
+  unit.bitcode = bitcode;
+  return format::encode_image(unit);
+}
+
+template <typename Size>
+std::array<Size, 3> by_axis(const cl::list<unsigned>& given) {
+  if (given.empty()) return {};
+  if (given.size() > 3) refuse("--" + given.ArgStr + " takes at most three sizes");
+  std::array<Size, 3> sizes{1, 1, 1};
+  llvm::copy(given, sizes.begin());
+  return sizes;
+}
+
+format::job job_for(const options& given, const format::kernel_description& kernel, const format::image& unit,
+                    const std::vector<format::image>& units) {
+  format::job job;
+  job.target.kind = given.target;
+  job.target.processor = given.target == format::target_kind::ptx ? "sm_90" : "native";
+  if (!given.processor.empty()) job.target.processor = given.processor;
+  job.target.isa_version = given.isa_version;
+
+  job.variant.small_range = given.small_range;
+  job.variant.global_size = by_axis<std::uint64_t>(given.global_size);
+  if (kernel.kind == kernel_kind::nd_range) job.variant.local_size = by_axis<std::uint32_t>(given.local_size);
+  if (given.values.size() % 3 != 0) refuse("--values takes triples of offset, bytes and value");
+  for (std::size_t i = 0; i < given.values.size(); i += 3) {
+    job.variant.values.push_back(
+        {{static_cast<std::uint32_t>(given.values[i]), static_cast<std::uint32_t>(given.values[i + 1])},
+         given.values[i + 2]});
+  }
+
+  job.kernel = kernel;
+  job.bitcode.push_back(unit.bitcode);
+  for (const format::image& other : units) {
+    if (&other != &unit && !kernel.needs.imports.empty()) job.bitcode.push_back(other.bitcode);
+  }
+  return job;
+}
+
+format::kernel_binary compile_as_asked(const options& given, format::job job) {
+  if (given.distinct) {
+    for (const format::closure_field& pointer : compile(job).facts.pointers) {
+      const std::uint32_t allocation = job.variant.pointers.size() + 1;
+      job.variant.pointers.push_back({pointer.offset, 64, allocation});
+    }
+  }
+  return compile(job);
+}
+
+void describe(std::size_t number, const format::kernel_description& kernel,
+              const format::kernel_facts& facts) {
+  llvm::outs() << number << ": " << kernel.name << '\n';
+  const auto list = [](llvm::StringRef title, const std::vector<format::closure_field>& fields) {
+    if (fields.empty()) return;
+    llvm::outs() << "  " << title << " at offsets:";
+    for (const format::closure_field& field : fields) llvm::outs() << ' ' << field.offset;
+    llvm::outs() << '\n';
+  };
+  list("pointers", facts.pointers);
+  list("useful values", facts.useful_values);
+  if (facts.useful_global_size) llvm::outs() << "  the global size is useful\n";
+  if (facts.has_loops) llvm::outs() << "  has loops\n";
+  for (const llvm::StringRef line : llvm::split(facts.report, '\n')) {
+    if (!line.empty()) llvm::outs() << "  " << line << '\n';
+  }
+}
+
+void write_code(const options& given, std::size_t number, const std::string& code) {
+  const std::string path =
+      given.output + std::to_string(number) + (given.target == format::target_kind::ptx ? ".ptx" : ".so");
+  llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream& file) {
+    file << code;
+    return llvm::Error::success();
+  });
+  if (error) refuse("cannot write " + llvm::toString(std::move(error)));
+}
+
+}  // namespace
+
+int compile_offline(int argc, char** argv) {
+  options given;
+  cl::HideUnrelatedOptions(given.category);
+  cl::ParseCommandLineOptions(argc, argv, "Compiles a program's kernels without running it.\n");
+
+  const std::string bytes = given.input.ends_with(".ll") ? image_of_ir(given) : images_of_binary(given);
+  std::vector<format::image> units;
+  for (std::string_view rest = bytes; !rest.empty();) units.push_back(format::decode_image(rest));
+
+  std::set<std::string> done;
+  for (const format::image& unit : units) {
+    for (const format::kernel_description& kernel : unit.kernels) {
+      if (!llvm::StringRef(kernel.name + ' ' + kernel.symbol).contains(given.kernel)) continue;
+      if (!done.insert(kernel.symbol).second) continue;
+      const format::kernel_binary binary = compile_as_asked(given, job_for(given, kernel, unit, units));
+      describe(done.size(), kernel, binary.facts);
+      if (!given.output.empty()) write_code(given, done.size(), binary.code);
+    }
+  }
+  if (done.empty()) {
+    refuse(given.input + " has no kernel" + (given.kernel.empty() ? "s" : " named like " + given.kernel));
+  }
+  return EXIT_SUCCESS;
+}
+
+}  // namespace spoke::codegen

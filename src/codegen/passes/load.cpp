@@ -1,0 +1,85 @@
+#include "codegen/passes/load.hpp"
+
+#include "codegen/errors.hpp"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Linker/Linker.h>
+
+namespace spoke::codegen {
+namespace {
+
+/// Function bodies are read only when the linker asks for them.
+std::unique_ptr<llvm::Module> open_lazily(kernel_module& kernel, llvm::StringRef bitcode,
+                                          llvm::StringRef what) {
+  return value_or_refuse(llvm::getLazyBitcodeModule({bitcode, what}, kernel.context), "read " + what);
+}
+
+void link_from(kernel_module& kernel, std::unique_ptr<llvm::Module> source) {
+  const std::string what = source->getModuleIdentifier();
+  source->setTargetTriple(kernel.module->getTargetTriple());
+  source->setDataLayout(kernel.module->getDataLayout());
+  if (llvm::Linker::linkModules(*kernel.module, std::move(source), llvm::Linker::LinkOnlyNeeded)) {
+    kernel.refuse("cannot link " + what);
+  }
+}
+
+bool can_define_any(const llvm::Module& source, const llvm::Module& module) {
+  return llvm::any_of(module.global_values(), [&](const llvm::GlobalValue& wanted) {
+    const llvm::GlobalValue* offered = source.getNamedValue(wanted.getName());
+    return wanted.isDeclaration() && offered && !offered->isDeclaration() && !offered->hasLocalLinkage();
+  });
+}
+
+void internalise(kernel_module& kernel) {
+  for (llvm::GlobalValue& value : kernel.module->global_values()) {
+    if (value.isDeclaration()) continue;
+    value.setLinkage(&value == kernel.entry ? llvm::GlobalValue::ExternalLinkage
+                                            : llvm::GlobalValue::InternalLinkage);
+    if (auto* object = llvm::dyn_cast<llvm::GlobalObject>(&value)) object->setComdat(nullptr);
+  }
+  kernel.module->getComdatSymbolTable().clear();
+}
+
+/// Links until no unit has anything more to give, since units may import from each other in a circle.
+void link_imports(kernel_module& kernel) {
+  if (kernel.job.bitcode.size() == 1) return;
+  for (bool progress = true; progress;) {
+    progress = false;
+    for (const std::string_view bitcode : kernel.job.bitcode) {
+      auto unit = open_lazily(kernel, bitcode, "a unit's device code");
+      if (!can_define_any(*unit, *kernel.module)) continue;
+      link_from(kernel, std::move(unit));
+      progress = true;
+    }
+  }
+}
+
+}  // namespace
+
+void load_kernel(kernel_module& kernel) {
+  const std::string& symbol = kernel.job.kernel.symbol;
+  if (kernel.job.bitcode.empty()) kernel.refuse("the job has no bitcode");
+  auto unit = open_lazily(kernel, kernel.job.bitcode.front(), "the kernel's device code");
+  llvm::Function* entry = unit->getFunction(symbol);
+  if (!entry || entry->isDeclaration()) kernel.refuse("its unit does not define " + symbol);
+  entry->setLinkage(llvm::GlobalValue::ExternalLinkage);
+
+  kernel.module = std::make_unique<llvm::Module>("kernel", kernel.context);
+  kernel.module->setTargetTriple(unit->getTargetTriple());
+  kernel.module->setDataLayout(unit->getDataLayout());
+  kernel.module->getOrInsertFunction(symbol, entry->getFunctionType());
+  link_from(kernel, std::move(unit));
+  link_imports(kernel);
+
+  kernel.entry = kernel.module->getFunction(symbol);
+  internalise(kernel);
+}
+
+void link_needed(kernel_module& kernel, llvm::StringRef bitcode, llvm::StringRef what) {
+  auto library = open_lazily(kernel, bitcode, what);
+  if (!can_define_any(*library, *kernel.module)) return;
+  link_from(kernel, std::move(library));
+  internalise(kernel);
+}
+
+}  // namespace spoke::codegen

@@ -1,0 +1,21 @@
+// The targets. Each takes what the target-neutral passes leave:
+//
+// - One function, `void entry(ptr closure)`, with everything inlined into it and its scalar code optimised.
+// The
+//   module still has the host's triple and data layout, but no function names a processor.
+// - Builtins are calls, whose attributes say what they touch and what range they return. Every axis is a
+//   constant, and sizes that the variant fixes are constants instead of calls.
+// - Loads from the closure are invariant, and the variant's promises are applied.
+// - Maths is LLVM intrinsics or calls to the C library's names, and never sets errno.
+// - The facts about specialisation (`has_loops`, `useful_*`, `pointers`) are filled in.
+#pragma once
+
+#include "codegen/kernel_module.hpp"
+
+namespace spoke::codegen {
+
+format::kernel_binary compile_for_cpu(kernel_module&);
+format::kernel_binary compile_for_reference(kernel_module&);
+format::kernel_binary compile_for_ptx(kernel_module&);
+
+}  // namespace spoke::codegen
