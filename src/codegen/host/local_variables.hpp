@@ -1,0 +1,17 @@
+// Moves the variables that a work-group shares from globals into the thread's arena.
+#pragma once
+
+#include <cstdint>
+
+namespace llvm {
+class IRBuilderBase;
+class Value;
+}  // namespace llvm
+
+namespace spoke::codegen::host {
+
+/// Replaces each "spoke.local" global with an offset from `base`, computed where `builder` inserts. That
+/// point must dominate every use in the module. Returns kernel_facts::static_local_bytes.
+std::uint64_t place_local_variables(llvm::IRBuilderBase& builder, llvm::Value* base);
+
+}  // namespace spoke::codegen::host

@@ -1,0 +1,24 @@
+// The x86-64 machine that CPU kernels are compiled for.
+#pragma once
+
+#include "format/job.hpp"
+
+#include <llvm/Support/CodeGen.h>
+
+#include <memory>
+
+namespace llvm {
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace spoke::codegen::host {
+
+/// The processor `native` stands for this CPU with the features that it has.
+std::unique_ptr<llvm::TargetMachine> create_machine(const format::target& target,
+                                                    llvm::CodeGenOptLevel level);
+
+/// Gives the module the machine's triple and data layout, and every function in it the machine's processor.
+void retarget(llvm::Module& module, const llvm::TargetMachine& machine);
+
+}  // namespace spoke::codegen::host

@@ -1,0 +1,17 @@
+// The last step for a CPU kernel: from IR to a file that the runtime can dlopen.
+#pragma once
+
+#include <string>
+
+namespace llvm {
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace spoke::codegen::host {
+
+/// Generates and links the module's code, without optimising its IR. The result exports the module's external
+/// definitions, and depends on libc, libm and libsleef (any Sleef_* function) only if it calls them.
+std::string emit_shared_object(llvm::Module& module, llvm::TargetMachine& machine);
+
+}  // namespace spoke::codegen::host
