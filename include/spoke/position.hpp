@@ -1,0 +1,43 @@
+// Linear positions within an nd_range launch. Axis 0 varies fastest.
+#pragma once
+
+#include <spoke/builtins.hpp>
+
+#include <cstddef>
+
+namespace spoke {
+
+/// No device runs larger work-groups.
+inline constexpr unsigned max_work_items = 1024;
+
+inline unsigned local_count() noexcept {
+  return static_cast<unsigned>(__spoke_local_size(0) * __spoke_local_size(1) * __spoke_local_size(2));
+}
+
+inline std::size_t local_rank() noexcept {
+  return (__spoke_local_id(2) * __spoke_local_size(1) + __spoke_local_id(1)) * __spoke_local_size(0) +
+         __spoke_local_id(0);
+}
+
+inline std::size_t group_count() noexcept {
+  return __spoke_group_count(0) * __spoke_group_count(1) * __spoke_group_count(2);
+}
+
+inline std::size_t group_rank() noexcept {
+  return (__spoke_group_id(2) * __spoke_group_count(1) + __spoke_group_id(1)) * __spoke_group_count(0) +
+         __spoke_group_id(0);
+}
+
+inline unsigned sub_group_count() noexcept {
+  return (local_count() + __spoke_sub_group_width() - 1) / __spoke_sub_group_width();
+}
+
+/// How many lanes the caller's sub-group has. It is the constant width once the compiler knows that the
+/// work-group's size is a multiple of that.
+inline unsigned lane_count() noexcept {
+  const unsigned width = __spoke_sub_group_width();
+  const unsigned odd = local_count() % width;
+  return odd != 0 && __spoke_sub_group_id() == local_count() / width ? odd : width;
+}
+
+}  // namespace spoke

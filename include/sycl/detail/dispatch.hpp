@@ -1,0 +1,128 @@
+// Wraps the user's kernel function in a closure that builds its argument from the position builtins.
+#pragma once
+
+#include <spoke/builtins.hpp>
+#include <sycl/detail/kernel_sink.hpp>
+#include <sycl/item.hpp>
+#include <sycl/nd_item.hpp>
+#include <sycl/nd_range.hpp>
+
+#include <type_traits>
+
+namespace sycl::detail {
+
+struct unnamed_kernel;
+
+template <typename Name, typename Function>
+using kernel_name = std::conditional_t<std::is_same_v<Name, unnamed_kernel>, Function, Name>;
+
+/// Names the second form of an nd_range kernel, which is compiled for a device only if it is given an offset.
+/// The usual form then knows that its global ids are small and start at zero.
+template <typename Name>
+struct with_offset;
+
+template <int D>
+spoke::launch_shape shape_of(const range<D>& global) noexcept {
+  spoke::launch_shape shape;
+  shape.dimensions = D;
+  for (int d = 0; d < D; ++d) shape.global[D - 1 - d] = global[d];
+  return shape;
+}
+
+template <int D>
+spoke::launch_shape shape_of(const nd_range<D>& space) noexcept {
+  spoke::launch_shape shape = shape_of(space.get_global_range());
+  for (int d = 0; d < D; ++d) shape.local[D - 1 - d] = space.get_local_range()[d];
+  return shape;
+}
+
+/// Calls a range kernel's function with whichever kind of item it takes.
+template <int D, typename Function, typename... Reducers>
+void call_with_item(const Function& function, const id<D>& position, const range<D>& extent,
+                    Reducers&... reducers) {
+  if constexpr (std::is_invocable_v<const Function&, item<D>, Reducers&...>) {
+    function(item<D>(internal, position, extent), reducers...);
+  } else {
+    static_assert(std::is_invocable_v<const Function&, item<D, false>, Reducers&...>,
+                  "A kernel over a range must be const-callable (not a mutable lambda) with an item or id of "
+                  "the range's dimensions, followed by a reference to a reducer for each reduction.");
+    function(item<D, false>(internal, position, extent), reducers...);
+  }
+}
+
+template <int D, typename Function, typename... Reducers>
+void call_with_nd_item(const Function& function, const id<D>& offset, Reducers&... reducers) {
+  static_assert(std::is_invocable_v<const Function&, nd_item<D>, Reducers&...>,
+                "A kernel over an nd_range must be const-callable (not a mutable lambda) with an nd_item of "
+                "the same dimensions, followed by a reference to a reducer for each reduction.");
+  function(nd_item<D>(internal, offset), reducers...);
+}
+
+template <int D, typename Function>
+struct range_closure {
+  Function function;
+
+  void operator()() const {
+    call_with_item(function, from_axes<id<D>, __spoke_global_id>(),
+                   from_axes<range<D>, __spoke_global_size>());
+  }
+};
+
+template <int D, typename Function>
+struct offset_range_closure {
+  Function function;
+  id<D> offset;
+
+  void operator()() const {
+    function(item<D>(internal, from_axes<id<D>, __spoke_global_id>() + offset,
+                     from_axes<range<D>, __spoke_global_size>(), offset));
+  }
+};
+
+template <int D, typename Function>
+struct nd_range_closure {
+  Function function;
+
+  void operator()() const { call_with_nd_item(function, id<D>()); }
+};
+
+template <int D, typename Function>
+struct offset_nd_range_closure {
+  Function function;
+  id<D> offset;
+
+  void operator()() const { call_with_nd_item(function, offset); }
+};
+
+template <typename Name, typename Function>
+void dispatch_single_task(spoke::command_group& group, const Function& function) {
+  static_assert(std::is_invocable_v<const Function&>,
+                "A single task must be const-callable (not a mutable lambda) with no arguments.");
+  set_kernel<spoke::kernel_kind::single_task, kernel_name<Name, Function>>(group, function, {});
+}
+
+template <typename Name, int D, typename Function>
+void dispatch_with_offset(spoke::command_group& group, range<D> extent, id<D> offset,
+                          const Function& function) {
+  set_kernel<spoke::kernel_kind::range, kernel_name<Name, Function>>(
+      group, offset_range_closure<D, Function>{function, offset}, shape_of(extent));
+}
+
+template <typename Name, int D, typename Function>
+void dispatch(spoke::command_group& group, range<D> extent, const Function& function) {
+  set_kernel<spoke::kernel_kind::range, kernel_name<Name, Function>>(
+      group, range_closure<D, Function>{function}, shape_of(extent));
+}
+
+template <typename Name, int D, typename Function>
+void dispatch(spoke::command_group& group, nd_range<D> space, const Function& function) {
+  using name = kernel_name<Name, Function>;
+  if (space.get_offset() == id<D>())
+    set_kernel<spoke::kernel_kind::nd_range, name>(group, nd_range_closure<D, Function>{function},
+                                                   shape_of(space));
+  else
+    set_kernel<spoke::kernel_kind::nd_range, with_offset<name>>(
+        group, offset_nd_range_closure<D, Function>{function, space.get_offset()}, shape_of(space));
+}
+
+}  // namespace sycl::detail

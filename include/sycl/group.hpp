@@ -1,0 +1,70 @@
+#pragma once
+
+#include <spoke/builtins.hpp>
+#include <sycl/device_event.hpp>
+#include <sycl/id.hpp>
+#include <sycl/memory_model.hpp>
+#include <sycl/range.hpp>
+
+#include <cstddef>
+
+namespace sycl {
+
+/// The calling work-item's work-group. It holds nothing: each query asks the device.
+template <int Dimensions = 1>
+class group : public detail::group_copies {
+public:
+  using id_type = id<Dimensions>;
+  using range_type = range<Dimensions>;
+  using linear_id_type = std::size_t;
+  static constexpr int dimensions = Dimensions;
+  static constexpr memory_scope fence_scope = memory_scope::work_group;
+
+  group() = delete;
+  explicit group(detail::internal_t) noexcept {}
+
+  id_type get_group_id() const noexcept { return detail::from_axes<id_type, __spoke_group_id>(); }
+  id_type get_local_id() const noexcept { return detail::from_axes<id_type, __spoke_local_id>(); }
+  range_type get_group_range() const noexcept { return detail::from_axes<range_type, __spoke_group_count>(); }
+  range_type get_local_range() const noexcept { return detail::from_axes<range_type, __spoke_local_size>(); }
+  range_type get_max_local_range() const noexcept { return get_local_range(); }
+
+  std::size_t get_group_id(int dimension) const noexcept { return get_group_id()[dimension]; }
+  std::size_t get_local_id(int dimension) const noexcept { return get_local_id()[dimension]; }
+  std::size_t get_group_range(int dimension) const noexcept { return get_group_range()[dimension]; }
+  std::size_t get_local_range(int dimension) const noexcept { return get_local_range()[dimension]; }
+  std::size_t operator[](int dimension) const noexcept { return get_group_id(dimension); }
+
+  std::size_t get_group_linear_id() const noexcept {
+    return detail::linear_index(get_group_id(), get_group_range());
+  }
+  std::size_t get_local_linear_id() const noexcept {
+    return detail::linear_index(get_local_id(), get_local_range());
+  }
+  std::size_t get_group_linear_range() const noexcept { return get_group_range().size(); }
+  std::size_t get_local_linear_range() const noexcept { return get_local_range().size(); }
+  bool leader() const noexcept { return get_local_linear_id() == 0; }
+
+  // SYCL 1.2.1.
+  id_type get_id() const noexcept { return get_group_id(); }
+  std::size_t get_id(int dimension) const noexcept { return get_group_id(dimension); }
+  std::size_t get_linear_id() const noexcept { return get_group_linear_id(); }
+  range_type get_global_range() const noexcept {
+    return detail::from_axes<range_type, __spoke_global_size>();
+  }
+  std::size_t get_global_range(int dimension) const noexcept { return get_global_range()[dimension]; }
+  template <access_mode = access_mode::read_write>
+  void mem_fence(access::fence_space = access::fence_space::global_and_local) const noexcept {
+    __spoke_fence(spoke::order::acq_rel, spoke::scope::work_group);
+  }
+
+  friend bool operator==(const group&, const group&) noexcept { return true; }
+  friend bool operator!=(const group&, const group&) noexcept { return false; }
+};
+
+template <int Dimensions>
+void group_barrier(group<Dimensions>, memory_scope fence_scope = memory_scope::work_group) noexcept {
+  __spoke_group_barrier(static_cast<spoke::scope>(fence_scope));
+}
+
+}  // namespace sycl
