@@ -171,6 +171,11 @@ int compile_offline(int argc, char** argv) {
   options given;
   cl::HideUnrelatedOptions(given.category);
   cl::ParseCommandLineOptions(argc, argv, "Compiles a program's kernels without running it.\n");
+  // LLD parses a command line of its own, which resets every option that is still registered.
+  given.input.removeArgument();
+  for (cl::Option* option : llvm::to_vector(llvm::make_second_range(cl::getRegisteredOptions()))) {
+    if (llvm::is_contained(option->Categories, &given.category)) option->removeArgument();
+  }
 
   const std::string bytes = given.input.ends_with(".ll") ? image_of_ir(given) : images_of_binary(given);
   std::vector<format::image> units;

@@ -15,6 +15,8 @@ format::kernel_binary compile(const format::job& job) {
   kernel.step("simplify", "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg)");
 
   switch (job.target.kind) {
+    case format::target_kind::cpu:
+    case format::target_kind::reference: return compile_for_reference(kernel);
     default: internal_error("this target is not built in");
   }
 }

@@ -5,7 +5,7 @@ set(used_targets X86 NVPTX)
 
 # LLVM's own CMake targets would bring in libLLVM.so, Z3 and Polly, so the archives are named directly.
 execute_process(
-  COMMAND "${LLVM_TOOLS_BINARY_DIR}/llvm-config" --link-static --libnames ${used_targets} passes lto option
+  COMMAND "${LLVM_TOOLS_BINARY_DIR}/llvm-config" --link-static --libnames ${used_targets} passes lto dtlto option
   OUTPUT_VARIABLE archives COMMAND_ERROR_IS_FATAL ANY)
 separate_arguments(archives UNIX_COMMAND "${archives}")
 list(FILTER archives EXCLUDE REGEX Polly)

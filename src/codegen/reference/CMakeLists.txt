@@ -1,0 +1,1 @@
+target_sources(spoke-codegen PRIVATE reference.cpp work_item.cpp)

@@ -1,0 +1,246 @@
+#include "backends/cpu/reference_executor.hpp"
+
+#include <boost/context/fiber.hpp>
+
+#include <dlfcn.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <map>
+#include <memory>
+#include <vector>
+
+namespace spoke::backend {
+namespace {
+
+namespace context = boost::context;
+using format::meeting_kind;
+
+/// What printf, the maths library and an observer may add to a kernel's own frame.
+constexpr std::size_t callee_stack_bytes = std::size_t{96} * 1024;
+
+/// Boost's guarded allocator is not position-independent in its static library, so it cannot be used here.
+context::stack_context map_stack(std::size_t bytes) {
+  void* bottom = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+  const std::size_t guard_bytes = 4096;
+  if (bottom == MAP_FAILED || mprotect(bottom, guard_bytes, PROT_NONE) != 0) throw std::bad_alloc();
+  return {.size = bytes, .sp = static_cast<char*>(bottom) + bytes};
+}
+
+/// Mapping a stack and its guard page costs far more than most work-items, so each thread keeps its stacks.
+class stack_pool {
+public:
+  /// The allocator that Boost asks for.
+  struct lender {
+    stack_pool* pool;
+    std::size_t bytes;
+
+    context::stack_context allocate() const {
+      std::vector<context::stack_context>& idle = pool->idle_[bytes];
+      if (idle.empty()) return map_stack(bytes);
+      const context::stack_context stack = idle.back();
+      idle.pop_back();
+      return stack;
+    }
+    void deallocate(const context::stack_context& stack) const { pool->idle_[bytes].push_back(stack); }
+  };
+
+  ~stack_pool() {
+    for (auto& [bytes, idle] : idle_) {
+      for (const context::stack_context& stack : idle) munmap(static_cast<char*>(stack.sp) - bytes, bytes);
+    }
+  }
+
+private:
+  std::map<std::size_t, std::vector<context::stack_context>> idle_;
+};
+
+bool contains(const void* start, std::size_t bytes, const void* pointer) {
+  return reinterpret_cast<std::uintptr_t>(pointer) - reinterpret_cast<std::uintptr_t>(start) < bytes;
+}
+
+/// Splits `linear` along the axes of `sizes`, the fastest first.
+template <typename Size>
+void split(std::uint64_t linear, const Size (&sizes)[3], std::uint64_t (&position)[3]) {
+  for (int axis = 0; axis < 3; ++axis) {
+    position[axis] = linear % sizes[axis];
+    linear /= sizes[axis];
+  }
+}
+
+class group_runner {
+public:
+  group_runner(const format::reference_kernel& kernel, const void* closure,
+               const format::launch_parameters& parameters, const format::cpu_arena& arena,
+               execution_observer& observer)
+      : kernel_(kernel),
+        closure_(closure),
+        parameters_(parameters),
+        observer_(observer),
+        items_(std::size_t{parameters.local_size[0]} * parameters.local_size[1] * parameters.local_size[2]),
+        stops_(items_.size()) {
+    for (int axis = 0; axis < 3; ++axis) {
+      group_count_[axis] = parameters.global_size[axis] / parameters.local_size[axis];
+    }
+    for (std::size_t index = 0; index < items_.size(); ++index) {
+      running_item& item = items_[index];
+      split(index, parameters.local_size, item.local_id);
+      item.sub_group_id = index / kernel.sub_group_width;
+      item.lane = index % kernel.sub_group_width;
+      item.parameters = &parameters;
+      item.arena = &arena;
+      item.meet = &meet;
+      item.space_of = &space_of;
+      item.runner = this;
+      item.stopped = &stops_[index];
+      item.stopped->item = &item;
+    }
+  }
+
+  void run(std::uint64_t group) {
+    observer_.begin_group();
+    std::uint64_t group_id[3];
+    split(group, group_count_, group_id);
+    for (running_item& item : items_) {
+      for (int axis = 0; axis < 3; ++axis) {
+        item.group_id[axis] = group_id[axis];
+        item.global_id[axis] = group_id[axis] * parameters_.local_size[axis] + item.local_id[axis];
+      }
+      start(item);
+    }
+    if (kernel_.meeting_sites == 0) return;
+    do {
+      for (std::size_t first = 0; first < items_.size(); first += kernel_.sub_group_width) {
+        const std::size_t count = std::min(kernel_.sub_group_width, items_.size() - first);
+        while (hold_sub_group_meeting(first, count)) {
+        }
+      }
+    } while (hold_barrier());
+  }
+
+private:
+  struct running_item : format::work_item {
+    group_runner* runner = nullptr;
+    stop* stopped = nullptr;
+    /// The work-item while it waits, and the runner while the work-item runs.
+    context::fiber other_side;
+    const void* stack_top = nullptr;
+    std::uint64_t answer = 0;
+  };
+
+  static std::uint64_t meet(format::work_item* self, meeting_kind kind, std::uint32_t site,
+                            std::uint64_t value, std::uint32_t from_lane) {
+    auto& item = static_cast<running_item&>(*self);
+    *item.stopped = {self, true, kind, site, value, from_lane};
+    resume(item);
+    return item.answer;
+  }
+
+  static address_space space_of(format::work_item* self, const void* pointer) {
+    const auto& item = static_cast<const running_item&>(*self);
+    if (contains(item.arena->static_local, item.runner->kernel_.static_local_bytes, pointer) ||
+        contains(item.arena->dynamic_local, item.parameters->dynamic_local_bytes, pointer)) {
+      return address_space::local;
+    }
+    const bool on_stack = std::less<>()(__builtin_frame_address(0), pointer) && pointer < item.stack_top;
+    return on_stack ? address_space::work_item : address_space::global;
+  }
+
+  /// Switches from the runner to the work-item, or back.
+  static void resume(running_item& item) { item.other_side = std::move(item.other_side).resume(); }
+
+  void call(running_item& item) const {
+    item.stack_top = __builtin_frame_address(0);
+    kernel_.run_item(closure_, &item);
+    item.stopped->waiting = false;
+  }
+
+  /// Runs a work-item up to its first meeting.
+  void start(running_item& item) const {
+    if (kernel_.meeting_sites == 0) return call(item);
+    thread_local stack_pool stacks;
+    const stack_pool::lender lender{&stacks, std::bit_ceil(kernel_.frame_bytes + callee_stack_bytes)};
+    item.other_side = context::fiber(std::allocator_arg, lender, [this, &item](context::fiber&& runner) {
+      item.other_side = std::move(runner);
+      call(item);
+      return std::move(item.other_side);
+    });
+    resume(item);
+  }
+
+  /// Serves the lanes that wait at one site. False if every lane has returned or reached a group barrier.
+  bool hold_sub_group_meeting(std::size_t first_item, std::size_t count) {
+    const std::span lanes = std::span(stops_).subspan(first_item, count);
+    const auto first = std::ranges::find_if(
+        lanes, [](const stop& lane) { return lane.waiting && lane.kind != meeting_kind::group_barrier; });
+    if (first == lanes.end()) return false;
+    observer_.meet(*first, lanes);
+
+    std::uint32_t present = 0;
+    std::uint32_t votes = 0;
+    for (std::size_t lane = 0; lane < count; ++lane) {
+      if (!lanes[lane].waiting || lanes[lane].site != first->site) continue;
+      present |= 1U << lane;
+      votes |= (lanes[lane].value != 0 ? 1U : 0U) << lane;
+    }
+    // Every answer is settled before any lane goes on and overwrites its stop.
+    for (std::size_t lane = 0; lane < count; ++lane) {
+      const std::size_t source = lanes[lane].from_lane < count ? lanes[lane].from_lane : lane;
+      items_[first_item + lane].answer = first->kind == meeting_kind::ballot ? votes : lanes[source].value;
+    }
+    for (std::size_t lane = 0; lane < count; ++lane) {
+      if ((present >> lane & 1) != 0) resume(items_[first_item + lane]);
+    }
+    return true;
+  }
+
+  /// False once every work-item has returned.
+  bool hold_barrier() {
+    const auto first = std::ranges::find_if(stops_, &stop::waiting);
+    if (first == stops_.end()) return false;
+    observer_.meet(*first, stops_);
+    for (running_item& item : items_) {
+      if (item.stopped->waiting) resume(item);
+    }
+    return true;
+  }
+
+  const format::reference_kernel& kernel_;
+  const void* closure_;
+  const format::launch_parameters& parameters_;
+  execution_observer& observer_;
+  std::uint64_t group_count_[3];
+  std::vector<running_item> items_;
+  std::vector<stop> stops_;
+};
+
+void execute(const format::reference_kernel* kernel, const void* closure,
+             const format::launch_parameters* parameters, std::uint64_t begin, std::uint64_t end,
+             const format::cpu_arena* arena) {
+  std::vector<std::byte> storage(kernel->closure_size + kernel->closure_alignment);
+  void* aligned = storage.data();
+  std::size_t space = storage.size();
+  std::align(kernel->closure_alignment, kernel->closure_size, aligned, space);
+  std::memcpy(aligned, closure, kernel->closure_size);
+
+  execution_observer nobody;
+  run_reference_kernel(*kernel, aligned, *parameters, begin, end, *arena, nobody);
+}
+
+}  // namespace
+
+void connect_reference_executor(void* library) {
+  auto* kernel = static_cast<format::reference_kernel*>(dlsym(library, format::reference_kernel_symbol));
+  if (kernel != nullptr) kernel->execute = &execute;
+}
+
+void run_reference_kernel(const format::reference_kernel& kernel, const void* closure,
+                          const format::launch_parameters& parameters, std::uint64_t begin, std::uint64_t end,
+                          const format::cpu_arena& arena, execution_observer& observer) {
+  group_runner runner(kernel, closure, parameters, arena, observer);
+  for (std::uint64_t group = begin; group < end; ++group) runner.run(group);
+}
+
+}  // namespace spoke::backend

@@ -1,0 +1,15 @@
+// The reference target. It optimises nothing, so that it shares as few faults as it can with the others.
+#include "codegen/reference/work_item.hpp"
+#include "codegen/targets.hpp"
+
+namespace spoke::codegen {
+
+format::kernel_binary compile_for_reference(kernel_module& kernel) {
+  const std::size_t site_count = reference::meeting_sites(kernel).size();
+  kernel.step("add-work-item", reference::add_work_item_parameter);
+  kernel.step("lower-builtins", reference::lower_builtins);
+  kernel.report("not vectorised: the reference executor runs one work-item at a time");
+  return reference::link_kernel(kernel, site_count, llvm::CodeGenOptLevel::None);
+}
+
+}  // namespace spoke::codegen
