@@ -20,6 +20,9 @@ inline constexpr std::uint32_t image_version = 1;
 /// The ELF section that holds a binary's images, one after another with no padding.
 inline constexpr std::string_view image_section = ".spoke.images";
 
+/// In the bitcode, the section of each variable that lives in local memory.
+inline constexpr std::string_view local_section = "spoke.local";
+
 /// A variable that a function reaches and that lives in local memory.
 struct local_variable {
   std::string symbol;

@@ -1,0 +1,15 @@
+# Clang's own LLVM provides every symbol when it loads the plugin: a second copy would collide with it.
+add_library(spoke_plugin MODULE
+  annotations.cpp
+  device_module.cpp
+  faults.cpp
+  host_module.cpp
+  manifest.cpp
+  plugin.cpp
+  simplify.cpp)
+target_link_libraries(spoke_plugin PRIVATE spoke_format spoke_llvm_headers)
+# Its time is spent inside LLVM, so optimising it further would only slow Spoke's build.
+target_compile_options(spoke_plugin PRIVATE -O1)
+set_target_properties(spoke_plugin PROPERTIES
+  PREFIX "" OUTPUT_NAME spoke-plugin LIBRARY_OUTPUT_DIRECTORY "${SPOKE_PRIVATE_DIR}"
+  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

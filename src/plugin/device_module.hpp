@@ -1,0 +1,39 @@
+// Copies what kernels and exported functions reach into a module of their own.
+#pragma once
+
+#include "plugin/annotations.hpp"
+
+#include <llvm/IR/Module.h>
+
+#include <memory>
+#include <vector>
+
+namespace spoke::plugin {
+
+struct device_module {
+  std::unique_ptr<llvm::Module> code;
+  /// In the order of the unit's own lists.
+  std::vector<llvm::Function*> entries;
+  std::vector<llvm::Function*> exports;
+};
+
+/// Leaves the host module alone. The copy has no exception handling, instrumentation or host attributes, but
+/// may still hold what a device cannot run. Imports and variables keep their names.
+device_module copy_device_code(llvm::Module& host, const unit_contents& unit);
+
+/// True for the declaration of a function that another unit exports.
+bool is_import(const llvm::Function& function);
+
+/// True for the tables behind virtual calls and typeid, which device code may point at but never reads.
+bool is_type_table(const llvm::GlobalValue& value);
+
+/// Gives `__spoke_is_device()` its value in `function`, and removes the branches that this rules out.
+void fold_is_device(llvm::Function& function, bool value);
+
+/// Removes all that the entries and exports do not call or read. Assumes that no indirect call is left.
+void drop_unreached(device_module& device);
+
+/// Removes whatever nothing outside `module` can reach.
+void drop_dead_globals(llvm::Module& module);
+
+}  // namespace spoke::plugin

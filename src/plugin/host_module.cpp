@@ -1,0 +1,107 @@
+#include "plugin/host_module.hpp"
+
+#include "format/device_library.hpp"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+using namespace llvm;
+
+namespace spoke::plugin {
+namespace {
+
+/// Programs may use priorities from 101 up, and may launch kernels from any constructor or destructor.
+constexpr int registration_priority = 100;
+
+GlobalVariable* add_variable(Module& host, Constant* value, const Twine& name) {
+  return new GlobalVariable(host, value->getType(), false, GlobalValue::InternalLinkage, value, name);
+}
+
+GlobalVariable* add_image_bytes(Module& host, std::string_view image) {
+  GlobalVariable* bytes =
+      add_variable(host, ConstantDataArray::getString(host.getContext(), image, false), "spoke.image");
+  bytes->setConstant(true);
+  bytes->setSection(format::image_section);
+  // Images lie end to end in their section, so neither alignment nor a sanitizer may pad them.
+  bytes->setAlignment(Align(1));
+  bytes->setNoSanitizeMetadata();
+  return bytes;
+}
+
+/// Makes a function that passes `record` to the runtime's `hook`.
+Function* add_hook_caller(Module& host, StringRef hook, GlobalVariable* record) {
+  IRBuilder<> builder(host.getContext());
+  Function* caller = Function::createWithDefaultAttr(FunctionType::get(builder.getVoidTy(), false),
+                                                     GlobalValue::InternalLinkage, 0, hook + ".unit", &host);
+  caller->setDoesNotThrow();
+  builder.SetInsertPoint(BasicBlock::Create(host.getContext(), "", caller));
+  builder.CreateCall(host.getOrInsertFunction(hook, builder.getVoidTy(), builder.getPtrTy()), record);
+  builder.CreateRetVoid();
+  return caller;
+}
+
+void replace_call(CallBase* call, Value* result) {
+  if (auto* invoke = dyn_cast<InvokeInst>(call)) call = changeToCall(invoke);
+  call->replaceAllUsesWith(result);
+  call->eraseFromParent();
+}
+
+}  // namespace
+
+void embed_image(Module& host, const unit_contents& unit, const device_module& device,
+                 std::string_view image) {
+  IRBuilder<> builder(host.getContext());
+  Constant* no_state = ConstantPointerNull::get(builder.getPtrTy());
+
+  SmallVector<Constant*> fields{add_image_bytes(host, image), builder.getInt64(image.size()), no_state};
+  // Addresses after the record make the linker find each import's unit, and so its image.
+  for (const Function& function : *device.code) {
+    if (is_import(function)) fields.push_back(host.getFunction(function.getName()));
+  }
+  GlobalVariable* record = add_variable(host, ConstantStruct::getAnon(fields), "spoke.image_record");
+  appendToGlobalCtors(host, add_hook_caller(host, "__spoke_register_image", record), registration_priority);
+  appendToGlobalDtors(host, add_hook_caller(host, "__spoke_unregister_image", record), registration_priority);
+
+  for (auto [index, kernel] : enumerate(unit.kernels)) {
+    GlobalVariable* slot = add_variable(
+        host, ConstantStruct::getAnon({record, builder.getInt64(index), no_state}), "spoke.kernel_slot");
+    for (CallBase* call : kernel.slot_calls) replace_call(call, slot);
+  }
+}
+
+bool fold_is_device_on_host(Module& host) {
+  Function* test = host.getFunction("__spoke_is_device");
+  if (test == nullptr) return false;
+  SetVector<Function*> callers;
+  for (User* user : test->users()) {
+    if (auto* call = dyn_cast<CallBase>(user)) callers.insert(call->getFunction());
+  }
+  for (Function* caller : callers) fold_is_device(*caller, false);
+  return true;
+}
+
+void define_builtins_for_host(Module& host) {
+  IRBuilder<> builder(host.getContext());
+  for (Function& builtin : host) {
+    if (!builtin.isDeclaration() || builtin.use_empty() || !format::is_device_builtin(builtin.getName()))
+      continue;
+    const std::string message = ("spoke: host code called " + builtin.getName() +
+                                 ", which works only inside a kernel; move the call into a kernel\n")
+                                    .str();
+    builtin.setLinkage(GlobalValue::InternalLinkage);
+    builtin.clearMetadata();
+    builtin.addFnAttr(Attribute::Cold);
+    builder.SetInsertPoint(BasicBlock::Create(host.getContext(), "", &builtin));
+    const FunctionCallee write = host.getOrInsertFunction("write", builder.getInt64Ty(), builder.getInt32Ty(),
+                                                          builder.getPtrTy(), builder.getInt64Ty());
+    constexpr unsigned standard_error = 2;
+    builder.CreateCall(write, {builder.getInt32(standard_error), builder.CreateGlobalString(message),
+                               builder.getInt64(message.size())});
+    builder.CreateCall(host.getOrInsertFunction("abort", builder.getVoidTy()));
+    builder.CreateUnreachable();
+  }
+}
+
+}  // namespace spoke::plugin

@@ -1,0 +1,108 @@
+#include "plugin/manifest.hpp"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+
+using namespace llvm;
+
+namespace spoke::plugin {
+namespace {
+
+std::string bitcode_of(const Module& module) {
+  std::string bytes;
+  raw_string_ostream out(bytes);
+  WriteBitcodeToFile(module, out);
+  return bytes;
+}
+
+/// Two units may give one internal name to different things, even when both come from one source file.
+void qualify_internal_names(const unit_contents& unit, device_module& device) {
+  SmallVector<GlobalValue*> internal;
+  for (auto [kernel, entry] : zip(unit.kernels, device.entries)) {
+    if (kernel.entry->hasLocalLinkage()) internal.push_back(entry);
+  }
+  for (GlobalVariable& variable : device.code->globals()) {
+    if (variable.hasSection() && variable.hasLocalLinkage()) internal.push_back(&variable);
+  }
+  if (internal.empty()) return;
+  const std::string suffix = "." + format::digest::of(bitcode_of(*device.code)).hex().substr(0, 16);
+  for (GlobalValue* value : internal) value->setName(value->getName() + suffix);
+}
+
+void require(format::requirements& needs, sycl::aspect aspect) {
+  if (!is_contained(needs.aspects, aspect)) needs.aspects.push_back(aspect);
+}
+
+void require_type(format::requirements& needs, const Type& type) {
+  if (type.getScalarType()->isDoubleTy()) require(needs, sycl::aspect::fp64);
+  if (type.getScalarType()->isHalfTy()) require(needs, sycl::aspect::fp16);
+}
+
+void require_instruction(format::requirements& needs, const Instruction& instruction) {
+  require_type(needs, *instruction.getType());
+  for (const Value* operand : instruction.operand_values()) require_type(needs, *operand->getType());
+  if (Type* accessed = instruction.isAtomic() ? instruction.getAccessType() : nullptr) {
+    if (instruction.getDataLayout().getTypeSizeInBits(accessed) == 64) require(needs, sycl::aspect::atomic64);
+  }
+}
+
+void require_function(format::requirements& needs, const Function& function) {
+  const StringRef name = function.getName();
+  if (name == "__spoke_scratch") needs.uses_scratch = true;
+  if (name == "__spoke_atomic64" || name == "__spoke_compare_exchange64")
+    require(needs, sycl::aspect::atomic64);
+  if (is_import(function)) needs.imports.push_back(name.str());
+}
+
+void add_requirements(format::requirements& needs, const Function& root) {
+  SetVector<const Constant*> reached;
+  const auto reach_operands = [&](const User& user) {
+    for (const Value* operand : user.operand_values()) {
+      if (isa<Constant>(operand) && !isa<ConstantData>(operand)) reached.insert(cast<Constant>(operand));
+    }
+  };
+  reached.insert(&root);
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    const Constant* value = reached[next];
+    if (const auto* function = dyn_cast<Function>(value)) {
+      require_function(needs, *function);
+      for (const Instruction& instruction : instructions(*function)) {
+        require_instruction(needs, instruction);
+        reach_operands(instruction);
+      }
+    } else if (const auto* variable = dyn_cast<GlobalVariable>(value);
+               variable != nullptr && variable->hasSection()) {
+      needs.local_variables.push_back(
+          {variable->getName().str(), root.getDataLayout().getTypeAllocSize(variable->getValueType())});
+    } else {
+      reach_operands(*value);
+    }
+  }
+  sort(needs.aspects);
+}
+
+}  // namespace
+
+std::string make_image(const unit_contents& unit, device_module& device) {
+  qualify_internal_names(unit, device);
+  format::image image;
+  image.source = device.code->getSourceFileName();
+  for (auto [kernel, entry] : zip(unit.kernels, device.entries)) {
+    format::kernel_description& description = image.kernels.emplace_back(kernel.description);
+    description.symbol = entry->getName();
+    if (description.name.empty()) description.name = description.symbol;
+    add_requirements(description.needs, *entry);
+  }
+  for (const Function* function : device.exports) {
+    format::exported_function& exported = image.exports.emplace_back();
+    exported.symbol = function->getName();
+    add_requirements(exported.needs, *function);
+  }
+  const std::string bitcode = bitcode_of(*device.code);
+  image.bitcode = bitcode;
+  return format::encode_image(std::move(image));
+}
+
+}  // namespace spoke::plugin

@@ -1,0 +1,118 @@
+#include "plugin/simplify.hpp"
+
+#include <llvm/ADT/SCCIterator.h>
+#include <llvm/Analysis/CallGraph.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+
+namespace spoke::plugin {
+namespace {
+
+/// No pass here merges or hoists instructions, which would lose their lines, or rewrites library calls.
+constexpr StringLiteral pipeline =
+    "lower-constant-intrinsics,sroa,early-cse<memssa>,simplifycfg,loop(loop-rotate),sccp,instsimplify,"
+    "simplifycfg,"
+    "sroa,early-cse<memssa>,adce,simplifycfg";
+
+// These bound the time that is spent on code which is truly recursive.
+constexpr int max_rounds = 70;
+constexpr int max_recursive_inlinings = 500;
+
+class simplifier {
+public:
+  simplifier() {
+    builder_.registerModuleAnalyses(module_analyses_);
+    builder_.registerFunctionAnalyses(function_analyses_);
+    builder_.registerLoopAnalyses(loop_analyses_);
+    builder_.crossRegisterProxies(loop_analyses_, function_analyses_, component_analyses_, module_analyses_);
+    cantFail(builder_.parsePassPipeline(passes_, pipeline));
+  }
+
+  void run(Function& function) {
+    passes_.run(function, function_analyses_);
+    function_analyses_.clear();
+  }
+
+private:
+  PassBuilder builder_;
+  LoopAnalysisManager loop_analyses_;
+  FunctionAnalysisManager function_analyses_;
+  CGSCCAnalysisManager component_analyses_;
+  ModuleAnalysisManager module_analyses_;
+  FunctionPassManager passes_;
+};
+
+/// The calls in `function` whose targets are known and defined.
+SmallVector<CallBase*> direct_calls(Function& function) {
+  SmallVector<CallBase*> calls;
+  for (Instruction& instruction : instructions(function)) {
+    auto* call = dyn_cast<CallBase>(&instruction);
+    const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+    if (callee != nullptr && !callee->isDeclaration()) calls.push_back(call);
+  }
+  return calls;
+}
+
+class inliner {
+public:
+  explicit inliner(Function& root) : root_(root) {
+    CallGraph graph(*root.getParent());
+    for (auto component = scc_begin(&graph); !component.isAtEnd(); ++component) {
+      if (!component.hasCycle()) continue;
+      for (const CallGraphNode* node : *component) recursive_.insert(node->getFunction());
+    }
+  }
+
+  /// Inlines all that is not recursive, and one level of what is. Returns whether there was anything.
+  bool run_round() {
+    bool changed = false;
+    const auto tried_earlier = tried_;
+    for (SmallVector<CallBase*> calls = direct_calls(root_); !calls.empty();) {
+      CallBase* call = calls.pop_back_val();
+      Function* callee = call->getCalledFunction();
+      if (callee == nullptr || callee == &root_ || callee->isDeclaration() || callee->isVarArg()) continue;
+      const bool is_recursive = recursive_.contains(callee);
+      if (is_recursive) {
+        // One level may show that the function never calls itself here, as when std::sort is given few
+        // elements.
+        const bool promising = !tried_earlier.contains(callee) || all_of(call->args(), IsaPred<Constant>);
+        if (!promising || ++recursive_inlinings_ > max_recursive_inlinings) continue;
+        tried_.insert(callee);
+      }
+      InlineFunctionInfo inlined;
+      if (!InlineFunction(*call, inlined).isSuccess()) continue;
+      changed = true;
+      if (!is_recursive) append_range(calls, inlined.InlinedCallSites);
+    }
+    return changed;
+  }
+
+private:
+  Function& root_;
+  SmallPtrSet<Function*, 8> recursive_;
+  SmallPtrSet<Function*, 8> tried_;
+  int recursive_inlinings_ = 0;
+};
+
+}  // namespace
+
+void simplify_until(Function& root, function_ref<bool()> done) {
+  simplifier simplify;
+  SetVector<Function*> reached;
+  reached.insert(&root);
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    simplify.run(*reached[next]);
+    for (CallBase* call : direct_calls(*reached[next])) reached.insert(call->getCalledFunction());
+  }
+  inliner flatten(root);
+  for (int round = 0; round < max_rounds && !done() && flatten.run_round(); ++round) {
+    // Twice, because each object that is broken into values may hold the address of the next.
+    simplify.run(root);
+    simplify.run(root);
+  }
+}
+
+}  // namespace spoke::plugin
