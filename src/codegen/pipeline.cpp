@@ -2,8 +2,15 @@
 #include "codegen/pipeline.hpp"
 
 #include "codegen/errors.hpp"
+#include "codegen/passes/aliasing.hpp"
+#include "codegen/passes/closure.hpp"
+#include "codegen/passes/declarations.hpp"
 #include "codegen/passes/inline.hpp"
+#include "codegen/passes/launch_geometry.hpp"
 #include "codegen/passes/load.hpp"
+#include "codegen/passes/opportunities.hpp"
+#include "codegen/passes/simplify.hpp"
+#include "codegen/private_files.hpp"
 #include "codegen/targets.hpp"
 
 namespace spoke::codegen {
@@ -11,8 +18,24 @@ namespace spoke::codegen {
 format::kernel_binary compile(const format::job& job) {
   kernel_module kernel(job);
   kernel.step("load", load_kernel);
+  kernel.step("library",
+              [](kernel_module& kernel) { link_library(kernel, private_file("device_library.bc")); });
+  kernel.step("entry", describe_entry);
   kernel.step("inline", inline_everything);
-  kernel.step("simplify", "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg)");
+  kernel.step("declarations", describe_declarations);
+  kernel.step("clean-up", clean_up);
+
+  // From here on closure fields, axes and memory orders are constants.
+  kernel.step("axes", fix_axes);
+  kernel.step("atomics", relax_atomics);
+  kernel.step("closure", mark_closure_loads);
+  kernel.step("opportunities", find_opportunities);
+
+  kernel.step("geometry", apply_launch_geometry);
+  kernel.step("fields", apply_known_fields);
+  kernel.step("aliasing", separate_memories);
+  kernel.step("optimise", optimise);
+  kernel.step("loops", find_loops);
 
   switch (job.target.kind) {
     case format::target_kind::cpu:

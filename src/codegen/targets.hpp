@@ -14,6 +14,9 @@
 
 namespace spoke::codegen {
 
+/// The width of every sub-group on an NVIDIA GPU.
+inline constexpr unsigned warp_size = 32;
+
 format::kernel_binary compile_for_cpu(kernel_module&);
 format::kernel_binary compile_for_reference(kernel_module&);
 format::kernel_binary compile_for_ptx(kernel_module&);

@@ -4,8 +4,11 @@
 
 namespace spoke::codegen {
 
-/// Inlines every defined function into the entry, whatever the user's attributes and optimisation level, and
-/// drops the attributes that tie it to the host's processor. The plugin has already refused recursion.
+/// Replaces the entry's attributes, which name the host's processor and the user's optimisation level, by
+/// what is true on every device: the closure is aligned, all there, and never written.
+void describe_entry(kernel_module&);
+
+/// Inlines every defined function into the entry, whatever the user's attributes, or refuses the kernel.
 void inline_everything(kernel_module&);
 
 }  // namespace spoke::codegen

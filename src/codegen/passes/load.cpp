@@ -4,6 +4,7 @@
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Linker/Linker.h>
+#include <llvm/Support/MemoryBuffer.h>
 
 namespace spoke::codegen {
 namespace {
@@ -75,8 +76,10 @@ void load_kernel(kernel_module& kernel) {
   internalise(kernel);
 }
 
-void link_needed(kernel_module& kernel, llvm::StringRef bitcode, llvm::StringRef what) {
-  auto library = open_lazily(kernel, bitcode, what);
+void link_library(kernel_module& kernel, const std::string& path) {
+  const auto file =
+      value_or_refuse(llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(path)), "open " + path);
+  auto library = open_lazily(kernel, file->getBuffer(), path);
   if (!can_define_any(*library, *kernel.module)) return;
   link_from(kernel, std::move(library));
   internalise(kernel);

@@ -8,8 +8,8 @@ namespace spoke::codegen {
 /// Leaves `module` and `entry` set, and every other definition internal.
 void load_kernel(kernel_module&);
 
-/// Defines those of the module's declarations that the bitcode can, as internal symbols, with all they reach.
-/// The bitcode must outlive the call. `what` names it in messages.
-void link_needed(kernel_module&, llvm::StringRef bitcode, llvm::StringRef what);
+/// Defines those of the module's declarations that a bitcode file can, as internal symbols, with all they
+/// reach.
+void link_library(kernel_module&, const std::string& path);
 
 }  // namespace spoke::codegen

@@ -1,0 +1,163 @@
+#include "codegen/passes/aliasing.hpp"
+
+#include <spoke/builtins.hpp>
+
+#include "codegen/builtins.hpp"
+#include "codegen/passes/closure.hpp"
+
+#include <llvm/ADT/SmallBitVector.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include <algorithm>
+#include <map>
+
+namespace spoke::codegen {
+namespace {
+
+/// Memory is divided into regions that never overlap. An access touches a set of them.
+using region_set = llvm::SmallBitVector;
+
+/// The numbered allocations of the variant follow these.
+enum region : unsigned { private_memory, local_memory, workspace, other_global_memory, first_allocation };
+
+class region_map {
+public:
+  explicit region_map(const kernel_module& kernel) : closure_(kernel.entry->getArg(0)) {
+    std::map<std::uint32_t, unsigned> numbered;
+    for (const auto& [load, field] : field_loads(kernel)) {
+      const auto& promised = kernel.job.variant.pointers;
+      const auto known = std::ranges::find(promised, field.offset, &format::known_pointer::offset);
+      if (known == promised.end() || known->allocation == 0) continue;
+      allocations_[load] =
+          numbered.try_emplace(known->allocation, first_allocation + numbered.size()).first->second;
+    }
+    count_ = first_allocation + numbered.size();
+  }
+
+  unsigned count() const { return count_; }
+
+  region_set touched_through(const llvm::Value* pointer) const {
+    llvm::SmallVector<const llvm::Value*> objects;
+    llvm::getUnderlyingObjects(pointer, objects, nullptr, 0);
+    region_set regions(count_);
+    for (const llvm::Value* object : objects) add(object, regions);
+    return regions;
+  }
+
+private:
+  void add(const llvm::Value* object, region_set& regions) const {
+    const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(object);
+    const auto* load = llvm::dyn_cast<llvm::LoadInst>(object);
+    const std::optional<builtin> called = builtin_of(*object);
+    if (called == builtin::dynamic_local || called == builtin::scratch ||
+        (variable && is_local_variable(*variable))) {
+      regions.set(local_memory);
+    } else if (called == builtin::workspace) {
+      regions.set(workspace);
+    } else if (const auto known = allocations_.find(object); known != allocations_.end()) {
+      regions.set(known->second);
+    } else if (load && llvm::getUnderlyingObject(load->getPointerOperand(), 0) == closure_) {
+      regions.set(other_global_memory, count_);
+    } else if (llvm::isa<llvm::AllocaInst>(object)) {
+      regions.set(private_memory);
+    } else if (object != closure_ && !(variable && variable->isConstant()) &&
+               !llvm::isa<llvm::ConstantData>(object)) {
+      regions.set();
+    }
+  }
+
+  const llvm::Value* closure_;
+  llvm::DenseMap<const llvm::Value*, unsigned> allocations_;
+  unsigned count_ = 0;
+};
+
+/// The regions of an instruction that touches only what its operands point to.
+std::optional<region_set> regions_of(const llvm::Instruction& instruction, const region_map& map) {
+  if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
+    if (!call->onlyAccessesInaccessibleMemOrArgMem()) return std::nullopt;
+    region_set regions(map.count());
+    for (const llvm::Value* argument : call->args()) {
+      if (argument->getType()->isPointerTy()) regions |= map.touched_through(argument);
+    }
+    return regions;
+  }
+  const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&instruction);
+  if (!pointer || instruction.isAtomic() || instruction.isVolatile()) return std::nullopt;
+  return map.touched_through(pointer);
+}
+
+/// The regions that may change at an instruction.
+region_set written_by(const llvm::Instruction& instruction, const region_map& map) {
+  region_set none(map.count());
+  if (!instruction.mayWriteToMemory()) return none;
+  if (const auto* transfer = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction)) {
+    return map.touched_through(transfer->getRawDest());
+  }
+  if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
+    if (call->doesNotReturn()) return none;
+    // These show what other work-items of this launch wrote, and those writes are all in the function.
+    // At system scope they could show what the host wrote.
+    const std::optional<builtin> called = builtin_of(*call);
+    const auto is_within_launch = [&](unsigned scope_index) {
+      return constant_argument<scope>(*call, scope_index).value_or(scope::system) < scope::system;
+    };
+    if (called == builtin::group_barrier || called == builtin::sub_group_barrier) {
+      return is_within_launch(0) ? none : ~none;
+    }
+    if (called == builtin::fence) return is_within_launch(1) ? none : ~none;
+    if (called == builtin::atomic32 || called == builtin::atomic64) {
+      if (is_within_launch(4)) return map.touched_through(call->getArgOperand(1));
+    }
+    if (called == builtin::compare_exchange32 || called == builtin::compare_exchange64) {
+      if (is_within_launch(4)) return map.touched_through(call->getArgOperand(0));
+    }
+  }
+  return regions_of(instruction, map).value_or(~none);
+}
+
+void append_scopes(llvm::Instruction& instruction, unsigned kind, const region_set& regions,
+                   llvm::ArrayRef<llvm::Metadata*> scopes) {
+  llvm::SmallVector<llvm::Metadata*> chosen;
+  for (const unsigned region : regions.set_bits()) chosen.push_back(scopes[region]);
+  llvm::MDNode* list = llvm::MDNode::get(instruction.getContext(), chosen);
+  instruction.setMetadata(kind, llvm::MDNode::concatenate(instruction.getMetadata(kind), list));
+}
+
+}  // namespace
+
+void separate_memories(kernel_module& kernel) {
+  const region_map map(kernel);
+  llvm::MDBuilder builder(kernel.context);
+  llvm::MDNode* domain = builder.createAnonymousAliasScopeDomain("memory");
+  llvm::SmallVector<llvm::Metadata*> scopes(map.count());
+  for (llvm::Metadata*& scope : scopes) scope = builder.createAnonymousAliasScope(domain);
+
+  region_set written(map.count());
+  for (const llvm::Instruction& instruction : llvm::instructions(*kernel.entry)) {
+    written |= written_by(instruction, map);
+  }
+  // These hold something else for every work-item or work-group.
+  written.set(private_memory).set(local_memory);
+
+  for (llvm::Instruction& instruction : llvm::instructions(*kernel.entry)) {
+    const std::optional<region_set> regions = regions_of(instruction, map);
+    if (!regions || regions->none() || regions->all()) continue;
+    append_scopes(instruction, llvm::LLVMContext::MD_alias_scope, *regions, scopes);
+    append_scopes(instruction, llvm::LLVMContext::MD_noalias, ~*regions, scopes);
+    if (llvm::isa<llvm::LoadInst>(instruction) && !regions->anyCommon(written)) {
+      instruction.setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(kernel.context, {}));
+    }
+  }
+
+  if (const unsigned allocations = map.count() - first_allocation) {
+    written.reset(0, first_allocation);
+    kernel.report(llvm::formatv("specialised for {0} distinct allocations, {1} of them only read",
+                                allocations, allocations - written.count()));
+  }
+}
+
+}  // namespace spoke::codegen

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "codegen/kernel_module.hpp"
+
+namespace spoke::codegen {
+
+/// Tells LLVM, through alias scopes, which accesses cannot overlap: global and local memory never do, nor the
+/// allocations that the variant calls distinct. Loads from an allocation that the kernel never writes become
+/// invariant. Assumes that variables are promoted, so that addresses can be traced to the closure.
+void separate_memories(kernel_module&);
+
+}  // namespace spoke::codegen

@@ -1,0 +1,165 @@
+#include "codegen/passes/declarations.hpp"
+
+#include <spoke/builtins.hpp>
+#include <spoke/kernel.hpp>
+
+#include "codegen/builtins.hpp"
+
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/Support/ModRef.h>
+
+namespace spoke::codegen {
+namespace {
+
+using llvm::Attribute;
+using llvm::MemoryEffects;
+
+constexpr llvm::StringLiteral pure_maths[] = {
+    "acos",     "acosh",     "asin",   "asinh",  "atan",      "atan2",     "atanh", "cbrt",      "ceil",
+    "copysign", "cos",       "cosh",   "erf",    "erfc",      "exp",       "exp10", "exp2",      "expm1",
+    "fabs",     "floor",     "fma",    "fmax",   "fmin",      "fmod",      "hypot", "ilogb",     "j0",
+    "j1",       "jn",        "ldexp",  "lgamma", "llrint",    "llround",   "log",   "log10",     "log1p",
+    "log2",     "logb",      "lrint",  "lround", "nearbyint", "nextafter", "pow",   "remainder", "rint",
+    "round",    "roundeven", "scalbn", "sin",    "sinh",      "sqrt",      "tan",   "tanh",      "tgamma",
+    "trunc",    "y0",        "y1",     "yn"};
+
+/// The name of the `double` function, for either precision.
+llvm::StringRef maths_name(llvm::StringRef symbol) {
+  if (!llvm::is_contained(pure_maths, symbol)) symbol.consume_back("f");
+  return symbol;
+}
+
+llvm::Intrinsic::ID exact_intrinsic(llvm::StringRef symbol) {
+  namespace id = llvm::Intrinsic;
+  return llvm::StringSwitch<id::ID>(maths_name(symbol))
+      .Case("ceil", id::ceil)
+      .Case("copysign", id::copysign)
+      .Case("fabs", id::fabs)
+      .Case("floor", id::floor)
+      .Case("fma", id::fma)
+      .Case("fmax", id::maxnum)
+      .Case("fmin", id::minnum)
+      .Cases({"nearbyint", "rint", "roundeven"}, id::rint)
+      .Case("round", id::round)
+      .Case("sqrt", id::sqrt)
+      .Case("trunc", id::trunc)
+      .Default(id::not_intrinsic);
+}
+
+void make_pure(llvm::Function& function) {
+  function.setDoesNotAccessMemory();
+  function.setNoSync();
+  function.addFnAttr(Attribute::Speculatable);
+}
+
+void describe_builtin(llvm::Function& function, builtin which) {
+  const auto returns_aligned = [&](std::size_t alignment) {
+    function.addRetAttr(Attribute::NonNull);
+    function.addRetAttr(Attribute::getWithAlignment(function.getContext(), llvm::Align(alignment)));
+  };
+  const auto keeps_no_copy = [&](unsigned parameter) {
+    function.addParamAttr(parameter,
+                          Attribute::getWithCaptureInfo(function.getContext(), llvm::CaptureInfo::none()));
+  };
+  switch (which) {
+    case builtin::group_barrier:
+    case builtin::sub_group_barrier: return function.setConvergent();
+    case builtin::fence: return;
+    case builtin::shuffle32:
+    case builtin::shuffle64:
+    case builtin::ballot: function.setOnlyAccessesInaccessibleMemory(); return function.setConvergent();
+    case builtin::atomic32:
+    case builtin::atomic64: return keeps_no_copy(1);
+    case builtin::compare_exchange32:
+    case builtin::compare_exchange64: return keeps_no_copy(0);
+    case builtin::dynamic_local: returns_aligned(local_memory_alignment); break;
+    case builtin::workspace: returns_aligned(workspace_zeroed_bytes); break;
+    default: break;
+  }
+  make_pure(function);
+}
+
+/// What the host's headers and flags said of a function, such as `convergent` or `nobuiltin`, does not hold
+/// here.
+void forget_attributes(llvm::Function& function) {
+  llvm::LLVMContext& context = function.getContext();
+  function.setAttributes(function.getAttributes().removeFnAttributes(context));
+  function.setDoesNotThrow();
+  function.setDoesNotFreeMemory();
+  for (llvm::CallInst* call : calls_to(*function.getParent(), function.getName())) {
+    call->setAttributes(call->getAttributes().removeFnAttributes(context));
+  }
+}
+
+void lower_memory_functions(llvm::Module& module) {
+  for (const llvm::StringRef symbol : {"memcpy", "memmove", "memset"}) {
+    replace_calls(module, symbol, [&](llvm::IRBuilder<>& builder, llvm::CallInst& call) {
+      llvm::Value* to = call.getArgOperand(0);
+      llvm::Value* from = call.getArgOperand(1);
+      llvm::Value* bytes = call.getArgOperand(2);
+      if (symbol == "memcpy") builder.CreateMemCpy(to, {}, from, {}, bytes);
+      if (symbol == "memmove") builder.CreateMemMove(to, {}, from, {}, bytes);
+      if (symbol == "memset")
+        builder.CreateMemSet(to, builder.CreateTrunc(from, builder.getInt8Ty()), bytes, {});
+      return to;
+    });
+  }
+}
+
+}  // namespace
+
+bool is_pure_maths(llvm::StringRef symbol) { return llvm::is_contained(pure_maths, maths_name(symbol)); }
+
+void describe_declarations(kernel_module& kernel) {
+  lower_memory_functions(*kernel.module);
+  for (llvm::Function& function : *kernel.module) {
+    if (!function.isDeclaration() || function.isIntrinsic() || function.use_empty()) continue;
+    const llvm::StringRef symbol = function.getName();
+    forget_attributes(function);
+
+    if (symbol == "abort" || symbol == "__assert_fail") {
+      function.setDoesNotReturn();
+      function.addFnAttr(Attribute::Cold);
+      continue;
+    }
+    function.setWillReturn();
+    if (const std::optional<builtin> which = builtin_of(function)) {
+      describe_builtin(function, *which);
+    } else if (const llvm::Intrinsic::ID id = exact_intrinsic(symbol)) {
+      replace_calls(*kernel.module, symbol, [&](llvm::IRBuilder<>& builder, llvm::CallInst& call) {
+        return builder.CreateIntrinsic(id, call.getType(), llvm::SmallVector<llvm::Value*>(call.args()),
+                                       &call);
+      });
+    } else if (is_pure_maths(symbol)) {
+      function.setDoesNotAccessMemory();
+      function.setNoSync();
+    } else if (symbol == "remquo" || symbol == "remquof") {
+      function.setMemoryEffects(MemoryEffects::argMemOnly(llvm::ModRefInfo::Mod));
+    } else if (symbol == "printf") {
+      function.setMemoryEffects(MemoryEffects::argMemOnly(llvm::ModRefInfo::Ref) |
+                                MemoryEffects::inaccessibleMemOnly());
+    } else {
+      kernel.refuse(
+          "it calls " + llvm::demangle(symbol) +
+              ", which is not device code; define it in this translation unit, or mark it SYCL_EXTERNAL",
+          llvm::dyn_cast<llvm::Instruction>(function.user_back()));
+    }
+  }
+  // LLVM would otherwise rewrite calls and loops in terms of these.
+  for (const char* absent : {"printf", "puts", "putchar", "strlen", "bcmp", "memcmp", "sincos", "sincosf"}) {
+    kernel.entry->addFnAttr(std::string("no-builtin-") + absent);
+  }
+}
+
+void relax_atomics(kernel_module& kernel) {
+  for (const builtin which :
+       {builtin::atomic32, builtin::atomic64, builtin::compare_exchange32, builtin::compare_exchange64}) {
+    for (llvm::CallInst* call : calls_to(*kernel.module, which)) {
+      if (constant_argument<order>(*call, 3) == order::relaxed)
+        call->setOnlyAccessesInaccessibleMemOrArgMem();
+    }
+  }
+}
+
+}  // namespace spoke::codegen

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "codegen/kernel_module.hpp"
+
+namespace spoke::codegen {
+
+/// Tells LLVM what the functions that remain after inlining do: builtins get precise attributes, and maths
+/// touches no errno and becomes an intrinsic where that is exact. Refuses a function that no target has.
+void describe_declarations(kernel_module&);
+
+/// Lets other memory accesses move across relaxed atomics. Assumes that constant arguments are folded.
+void relax_atomics(kernel_module&);
+
+/// Whether a symbol is a function of the C maths library that takes and returns only numbers.
+bool is_pure_maths(llvm::StringRef symbol);
+
+}  // namespace spoke::codegen
