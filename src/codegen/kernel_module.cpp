@@ -6,6 +6,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Transforms/Scalar/IndVarSimplify.h>
 
 #include <chrono>
 #include <cstdlib>
@@ -51,6 +52,12 @@ void kernel_module::run_llvm_passes(llvm::StringRef passes, llvm::TargetMachine*
   builder.registerFunctionAnalyses(functions);
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, call_graph, modules);
+
+  builder.registerPipelineParsingCallback([](llvm::StringRef name, llvm::LoopPassManager& manager, auto) {
+    if (name != "indvars-no-widen") return false;
+    manager.addPass(llvm::IndVarSimplifyPass(/*WidenIndVars=*/false));
+    return true;
+  });
 
   llvm::ModulePassManager manager;
   if (llvm::Error error = builder.parsePassPipeline(manager, passes)) {

@@ -33,6 +33,7 @@ public:
   void step(llvm::StringRef name, llvm::function_ref<void(kernel_module&)> pass);
 
   /// Runs LLVM's passes, written as for `opt -passes=`, as one step. Without a machine they assume no target.
+  /// There is one more, `indvars-no-widen`, which keeps each induction variable at its width.
   void step(llvm::StringRef name, llvm::StringRef passes, llvm::TargetMachine* machine = nullptr);
 
   /// The same, as part of a larger step.

@@ -23,6 +23,12 @@ format::kernel_binary compile(const format::job& job) {
   kernel.step("entry", describe_entry);
   kernel.step("inline", inline_everything);
   kernel.step("declarations", describe_declarations);
+
+  // The reference is what optimised code is tested against, so it shares no optimisation with it.
+  if (job.target.kind == format::target_kind::reference) {
+    kernel.step("promote", "function(sroa,instsimplify)");
+    return compile_for_reference(kernel);
+  }
   kernel.step("clean-up", clean_up);
 
   // From here on closure fields, axes and memory orders are constants.

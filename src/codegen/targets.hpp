@@ -1,4 +1,5 @@
-// The targets. Each takes what the target-neutral passes leave:
+// The targets. The reference takes the kernel as soon as it is inlined. The others take what the
+// target-neutral passes leave:
 //
 // - One function, `void entry(ptr closure)`, with everything inlined into it and its scalar code optimised.
 // The

@@ -28,8 +28,8 @@ inline constexpr std::string_view support_functions[] = {
     // Ending the program: the last two are std::terminate and std::__glibcxx_assert_fail.
     "abort", "__assert_fail", "_ZSt9terminatev", "_ZSt21__glibcxx_assert_failPKciS0_S0_",
     // Memory and text.
-    "memcpy", "memmove", "memset", "memcmp", "memchr", "strlen", "strcmp", "__memcpy_chk", "__memmove_chk",
-    "__memset_chk",
+    "memcpy", "memmove", "memset", "memcmp", "memchr", "strlen", "strcmp", "strncmp", "__memcpy_chk",
+    "__memmove_chk", "__memset_chk",
     // Arithmetic.
     "abs", "labs", "llabs", "__mulsc3", "__muldc3", "__divsc3", "__divdc3"};
 

@@ -26,14 +26,6 @@ T split_fraction(T x, T* whole) {
   return copysign(__builtin_isinf(x) ? T(0) : x - *whole, x);
 }
 
-/// Gamma is negative between -1 and 0, between -3 and -2, and so on.
-template <typename T>
-int sign_of_gamma(T x) {
-  if (x == 0) return __builtin_signbit(x) ? -1 : 1;
-  const T whole = trunc(x);
-  return x < 0 && x != whole && trunc(whole / 2) * 2 == whole ? -1 : 1;
-}
-
 }  // namespace
 }  // namespace spoke::library
 
@@ -75,10 +67,6 @@ namespace library = spoke::library;
     *sine = library::sin(x);                                                                     \
     *cosine = library::cos(x);                                                                   \
   }                                                                                              \
-  T lgamma##suffix##_r(T x, int* sign) {                                                         \
-    *sign = library::sign_of_gamma(x);                                                           \
-    return __builtin_lgamma##suffix(x);                                                          \
-  }                                                                                              \
   T fdim##suffix(T x, T y) { return x <= y ? 0 : x - y; }                                        \
   T scalbln##suffix(T x, long n) {                                                               \
     return __builtin_ldexp##suffix(x, static_cast<int>(n < -9999 ? -9999 : n > 9999 ? 9999 : n)); \
@@ -111,8 +99,6 @@ int memcmp(const void* left, const void* right, size_t count) {
   return 0;
 }
 
-int bcmp(const void* left, const void* right, size_t count) { return memcmp(left, right, count); }
-
 const void* memchr(const void* bytes, int wanted, size_t count) {
   for (const auto* at = static_cast<const unsigned char*>(bytes); count > 0; ++at, --count) {
     if (*at == static_cast<unsigned char>(wanted)) return at;
@@ -134,4 +120,40 @@ int strncmp(const char* left, const char* right, size_t count) {
 }
 
 int strcmp(const char* left, const char* right) { return strncmp(left, right, SIZE_MAX); }
+
+int puts(const char* text) { return __builtin_printf("%s\n", text); }
+
+int putchar(int character) {
+  __builtin_printf("%c", character);
+  return character;
 }
+
+// What _FORTIFY_SOURCE makes of the memory functions.
+
+void* __memmove_chk(void* to, const void* from, size_t count, size_t room) {
+  if (count > room) __builtin_abort();
+  return __builtin_memmove(to, from, count);
+}
+
+void* __memcpy_chk(void* to, const void* from, size_t count, size_t room) {
+  return __memmove_chk(to, from, count, room);
+}
+
+void* __memset_chk(void* to, int byte, size_t count, size_t room) {
+  if (count > room) __builtin_abort();
+  return __builtin_memset(to, byte, count);
+}
+
+[[noreturn]] void __assert_fail(const char* condition, const char* file, unsigned line, const char* function);
+}
+
+namespace std {
+
+[[noreturn]] void terminate() { __builtin_abort(); }
+
+[[noreturn]] void __glibcxx_assert_fail(const char* file, int line, const char* function,
+                                        const char* condition) {
+  __assert_fail(condition, file, line, function);
+}
+
+}  // namespace std

@@ -4,6 +4,7 @@
 #include <spoke/kernel.hpp>
 
 #include "codegen/builtins.hpp"
+#include "format/device_library.hpp"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Demangle/Demangle.h>
@@ -15,18 +16,11 @@ namespace {
 using llvm::Attribute;
 using llvm::MemoryEffects;
 
-constexpr llvm::StringLiteral pure_maths[] = {
-    "acos",     "acosh",     "asin",   "asinh",  "atan",      "atan2",     "atanh", "cbrt",      "ceil",
-    "copysign", "cos",       "cosh",   "erf",    "erfc",      "exp",       "exp10", "exp2",      "expm1",
-    "fabs",     "floor",     "fma",    "fmax",   "fmin",      "fmod",      "hypot", "ilogb",     "j0",
-    "j1",       "jn",        "ldexp",  "lgamma", "llrint",    "llround",   "log",   "log10",     "log1p",
-    "log2",     "logb",      "lrint",  "lround", "nearbyint", "nextafter", "pow",   "remainder", "rint",
-    "round",    "roundeven", "scalbn", "sin",    "sinh",      "sqrt",      "tan",   "tanh",      "tgamma",
-    "trunc",    "y0",        "y1",     "yn"};
+bool is_real_function(std::string_view name) { return llvm::is_contained(format::real_functions, name); }
 
 /// The name of the `double` function, for either precision.
 llvm::StringRef maths_name(llvm::StringRef symbol) {
-  if (!llvm::is_contained(pure_maths, symbol)) symbol.consume_back("f");
+  if (!is_real_function(symbol)) symbol.consume_back("f");
   return symbol;
 }
 
@@ -40,7 +34,7 @@ llvm::Intrinsic::ID exact_intrinsic(llvm::StringRef symbol) {
       .Case("fma", id::fma)
       .Case("fmax", id::maxnum)
       .Case("fmin", id::minnum)
-      .Cases({"nearbyint", "rint", "roundeven"}, id::rint)
+      .Cases({"nearbyint", "rint"}, id::rint)
       .Case("round", id::round)
       .Case("sqrt", id::sqrt)
       .Case("trunc", id::trunc)
@@ -107,12 +101,19 @@ void lower_memory_functions(llvm::Module& module) {
   }
 }
 
-}  // namespace
+void lower_checked_printf(llvm::Module& module) {
+  replace_calls(module, "__printf_chk", [&](llvm::IRBuilder<>& builder, llvm::CallInst& call) {
+    auto* type = llvm::FunctionType::get(call.getType(), builder.getPtrTy(), true);
+    return builder.CreateCall(module.getOrInsertFunction("printf", type),
+                              llvm::SmallVector<llvm::Value*>(llvm::drop_begin(call.args())));
+  });
+}
 
-bool is_pure_maths(llvm::StringRef symbol) { return llvm::is_contained(pure_maths, maths_name(symbol)); }
+}  // namespace
 
 void describe_declarations(kernel_module& kernel) {
   lower_memory_functions(*kernel.module);
+  lower_checked_printf(*kernel.module);
   for (llvm::Function& function : *kernel.module) {
     if (!function.isDeclaration() || function.isIntrinsic() || function.use_empty()) continue;
     const llvm::StringRef symbol = function.getName();
@@ -131,11 +132,11 @@ void describe_declarations(kernel_module& kernel) {
         return builder.CreateIntrinsic(id, call.getType(), llvm::SmallVector<llvm::Value*>(call.args()),
                                        &call);
       });
-    } else if (is_pure_maths(symbol)) {
-      function.setDoesNotAccessMemory();
-      function.setNoSync();
     } else if (symbol == "remquo" || symbol == "remquof") {
       function.setMemoryEffects(MemoryEffects::argMemOnly(llvm::ModRefInfo::Mod));
+    } else if (is_real_function(maths_name(symbol))) {
+      function.setDoesNotAccessMemory();
+      function.setNoSync();
     } else if (symbol == "printf") {
       function.setMemoryEffects(MemoryEffects::argMemOnly(llvm::ModRefInfo::Ref) |
                                 MemoryEffects::inaccessibleMemOnly());

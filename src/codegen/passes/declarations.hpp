@@ -11,7 +11,4 @@ void describe_declarations(kernel_module&);
 /// Lets other memory accesses move across relaxed atomics. Assumes that constant arguments are folded.
 void relax_atomics(kernel_module&);
 
-/// Whether a symbol is a function of the C maths library that takes and returns only numbers.
-bool is_pure_maths(llvm::StringRef symbol);
-
 }  // namespace spoke::codegen

@@ -18,7 +18,7 @@ void optimise(kernel_module& kernel) {
   // Induction variables keep their width: 64 bits would halve a CPU's lanes and double a GPU's work.
   kernel.run_llvm_passes(
       "function(early-cse<memssa>,sccp,correlated-propagation,instcombine<no-verify-fixpoint>,simplifycfg,"
-      "loop-mssa(licm,loop-rotate,licm,simple-loop-unswitch),loop(indvars<no-widen>,loop-deletion))");
+      "loop-mssa(licm,loop-rotate,licm,simple-loop-unswitch),loop(indvars-no-widen,loop-deletion))");
   mark_private_array_loops(kernel);
   kernel.run_llvm_passes(
       "function(loop(loop-unroll-full),sroa,scalarizer<load-store>,gvn,correlated-propagation,"
