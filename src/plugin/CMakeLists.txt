@@ -1,8 +1,10 @@
 # Clang's own LLVM provides every symbol when it loads the plugin: a second copy would collide with it.
 add_library(spoke_plugin MODULE
   annotations.cpp
+  attribute_tokens.cpp
   device_module.cpp
   faults.cpp
+  front_end.cpp
   host_module.cpp
   manifest.cpp
   plugin.cpp

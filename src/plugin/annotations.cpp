@@ -90,7 +90,8 @@ unit_contents take_annotations(Module& host) {
   kernel_map kernels = find_kernels(host);
   if (GlobalVariable* table = host.getNamedGlobal("llvm.global.annotations"))
     take_from(*table, unit, kernels);
-  for (auto& [entry, kernel] : kernels) {
+  // LLVM lists the newest use first.
+  for (auto& [entry, kernel] : reverse(kernels)) {
     describe_closure(kernel);
     unit.kernels.push_back(std::move(kernel));
   }

@@ -7,6 +7,7 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -253,7 +254,8 @@ void make_address_opaque(GlobalValue& value) {
 
 device_module copy_device_code(Module& host, const unit_contents& unit) {
   device_module device;
-  device.code = std::make_unique<Module>(host.getSourceFileName(), host.getContext());
+  // Without its folder, so that where a program is built does not change its kernels.
+  device.code = std::make_unique<Module>(sys::path::filename(host.getSourceFileName()), host.getContext());
   device.code->setTargetTriple(host.getTargetTriple());
   device.code->setDataLayout(host.getDataLayout());
   for (const StringRef name : {"Debug Info Version", "Dwarf Version"}) {

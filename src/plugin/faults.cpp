@@ -2,6 +2,7 @@
 
 #include "format/device_library.hpp"
 #include "plugin/device_module.hpp"
+#include "plugin/front_end_marks.hpp"
 
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -31,8 +32,8 @@ std::string readable(StringRef symbol) {
     std::free(text);
   }
   static const Regex innermost_brackets(R"(([[:alnum:]_')])(<[^<>]*>|\[abi:[^]]*\]))");
-  static const Regex scope_parameters(R"(\([^()]*\)( const)?::)");
-  static const Regex closure(R"((\$_[0-9]+|'lambda[0-9]*')::operator\(\))");
+  static const Regex scope_parameters(R"(\(([^()]|\([^()]*\))*\)( const)?::)");
+  static const Regex closure(R"((\$_[0-9]+|'lambda[0-9]*')::operator(\(\))?)");
   const auto replace_all = [&](const Regex& pattern, StringRef with) {
     while (pattern.match(full)) full = pattern.sub(with, full);
   };
@@ -186,8 +187,12 @@ struct frame {
   const DILocation* place = nullptr;
 
   bool is_library() const {
-    static const Regex library_scope("^_ZZ*N?[rVKRO]*(S[tabsiod]|4sycl|5spoke|6Kokkos|9__gnu_cxx)");
-    return library_scope.match(symbol);
+    if (!symbol.starts_with("_Z")) return false;
+    const StringRef scope = symbol.ltrim("_ZNrVKRO");
+    // The mangling abbreviates std and its commonest classes.
+    return scope.starts_with("S") || any_of(library_namespaces, [&](StringRef name) {
+             return scope.starts_with(std::to_string(name.size()) + name.str());
+           });
   }
   std::string line() const {
     return place != nullptr ? (place->getFilename() + ":" + Twine(place->getLine())).str()

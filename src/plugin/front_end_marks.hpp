@@ -1,4 +1,4 @@
-// What the plugin's front end leaves in the IR for its pass. Nothing else passes between them, because with
+// What the plugin's front end and its pass agree on. Only the IR passes between them, because with
 // -save-temps they run in different processes.
 #pragma once
 
@@ -11,5 +11,8 @@ inline constexpr std::string_view kernel_annotation = "spoke.kernel:";
 
 /// The flags of a compile unit whose source locations exist only for the plugin's own messages.
 inline constexpr std::string_view borrowed_locations = "spoke.locations";
+
+/// Code in these is not the user's: it wraps the user's function, or is called by it.
+inline constexpr std::string_view library_namespaces[] = {"std", "__gnu_cxx", "sycl", "spoke", "Kokkos"};
 
 }  // namespace spoke::plugin

@@ -1,0 +1,196 @@
+#include "compiler/toolchain.hpp"
+#include "format/image.hpp"
+
+#include <map>
+
+namespace spoke::test {
+namespace {
+
+using sizes = std::array<std::uint32_t, 3>;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+/// For each line of `text` that holds `mark`, the rest of it, under the number that `number_of` gives the
+/// line.
+std::multimap<int, std::string> marked_lines(const std::string& text, std::string_view mark, auto number_of) {
+  std::multimap<int, std::string> found;
+  std::istringstream lines(text);
+  int position = 0;
+  for (std::string line; std::getline(lines, line);) {
+    ++position;
+    if (const auto at = line.find(mark); at != std::string::npos) {
+      found.emplace(number_of(line, position), line.substr(at + mark.size()));
+    }
+  }
+  return found;
+}
+
+class refusal : public testing::TestWithParam<std::string> {};
+
+TEST_P(refusal, NamesTheLineTheReasonAndTheCallChain) {
+  const workspace here;
+  const outcome result = here.run("spoke++ -c -w -ferror-limit=0 refused.cpp " + GetParam());
+  EXPECT_FALSE(result.succeeded);
+  const auto expected =
+      marked_lines(here.read("refused.cpp"), "// refused: ", [](auto&, int position) { return position; });
+  const auto errors = marked_lines(result.output, "error: ", [](const std::string& line, int) {
+    return line.starts_with("refused.cpp:") ? std::stoi(line.substr(line.find(':') + 1)) : 0;
+  });
+  EXPECT_EQ(errors.size(), expected.size()) << result.output;
+  for (const auto& [line, words] : expected) {
+    ASSERT_EQ(errors.count(line), 1) << "line " << line << '\n' << result.output;
+    EXPECT_THAT(errors.find(line)->second, HasSubstr(words));
+  }
+  EXPECT_THAT(result.output, testing::ContainsRegex("in 'physics::checked' at refused.cpp:[0-9]+\n"
+                                                    " +called from 'physics::step' at refused.cpp:[0-9]+\n"
+                                                    " +called from 'kernels::lambda' at refused.cpp:[0-9]+\n"
+                                                    " +which is kernel 'stepper'"));
+}
+
+INSTANTIATE_TEST_SUITE_P(flags, refusal, testing::Values("-O0", "-O2 -g -std=c++20"));
+
+class acceptance : public testing::TestWithParam<std::string> {};
+
+TEST_P(acceptance, LookAlikesGiveValidDeviceCode) {
+  const workspace here;
+  here.run_quietly("spoke++ -c -Wall -Wextra accepted.cpp " + GetParam());
+  const outcome lowered =
+      here.run("SPOKE_CODEGEN_VERIFY=1 '" SPOKE_CODEGEN "' accepted.o --target reference");
+  EXPECT_TRUE(lowered.succeeded) << lowered.output;
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    flags, acceptance,
+    testing::Values("-O0 -g -fprofile-generate -finstrument-functions",
+                    "-O1 -fsanitize=address,undefined -fstack-protector-all --coverage",
+                    "-O2 -std=c++20 -fPIC -fopenmp -D_FORTIFY_SOURCE=2 -D_GLIBCXX_ASSERTIONS",
+                    "-O3 -ffast-math -march=native -fprofile-instr-generate -fcoverage-mapping",
+                    "-Os -fno-rtti -save-temps"));
+
+/// described.cpp, compiled once.
+class manifest : public testing::Test {
+protected:
+  static const std::string& object() {
+    static const std::string bytes = [] {
+      const workspace here;
+      here.run_quietly("spoke++ -c -Wall -Wextra described.cpp");
+      return here.read("described.o");
+    }();
+    return bytes;
+  }
+
+  static format::image image() {
+    std::string_view bytes = std::string_view(object()).substr(object().find("SPOKEIMG"));
+    return format::decode_image(bytes);
+  }
+
+  static format::kernel_description kernel(const std::string& name) {
+    for (const format::kernel_description& candidate : image().kernels) {
+      if (candidate.name == name) return candidate;
+    }
+    ADD_FAILURE() << "no kernel is called " << name;
+    return {};
+  }
+};
+
+TEST_F(manifest, AnUnnamedLambdaIsNamedAfterItsFunctionAndLine) {
+  const format::kernel_description first = image().kernels.front();
+  EXPECT_THAT(first.location, testing::MatchesRegex("described.cpp:[0-9]+"));
+  EXPECT_EQ(first.name, "lambda in solve (" + first.location + ")");
+}
+
+TEST_F(manifest, GroupSizesAreListedFastestAxisFirst) {
+  EXPECT_EQ(kernel("three_sizes").required_group_size, (sizes{8, 4, 2}));
+  EXPECT_EQ(kernel("hinted").group_size_hint, (sizes{32, 1, 1}));
+  EXPECT_EQ(kernel("hinted").required_group_size, sizes{});
+}
+
+TEST_F(manifest, EverySpellingAndPositionOfAnAttributeIsRead) {
+  EXPECT_EQ(kernel("older").required_group_size, (sizes{4, 4, 1}));
+  EXPECT_EQ(kernel("gnu").required_group_size, (sizes{64, 1, 1}));
+  EXPECT_EQ(kernel("prefixed").required_sub_group_size, 16);
+  EXPECT_EQ(kernel("read_ahead").required_sub_group_size, 32);
+  EXPECT_EQ(kernel("declared_apart").required_sub_group_size, 4);
+  EXPECT_THAT(kernel("aspects").needs.aspects, ElementsAre(sycl::aspect::gpu, sycl::aspect::fp16));
+}
+
+TEST_F(manifest, AttributesMayDependOnTemplateArguments) {
+  EXPECT_EQ(kernel("functor<16>").required_group_size, (sizes{2, 16, 1}));
+  EXPECT_EQ(kernel("dependent_name").required_group_size, (sizes{16, 1, 1}));
+  EXPECT_EQ(kernel("dependent_name").required_sub_group_size, 8);
+}
+
+TEST_F(manifest, AKernelNeedsWhatItReachesAndNothingElse) {
+  EXPECT_THAT(kernel("uses_double").needs.aspects, ElementsAre(sycl::aspect::fp64));
+  EXPECT_THAT(kernel("uses_atomic64").needs.aspects, ElementsAre(sycl::aspect::atomic64));
+  EXPECT_TRUE(kernel("uses_scratch").needs.uses_scratch);
+  EXPECT_THAT(kernel("uses_import").needs.imports, ElementsAre("_Z8importedi"));
+
+  const format::requirements local = kernel("uses_local").needs;
+  ASSERT_EQ(local.local_variables.size(), 1);
+  EXPECT_EQ(local.local_variables.front().bytes, 10 * sizeof(int));
+  EXPECT_THAT(local.aspects, IsEmpty());
+  EXPECT_THAT(local.imports, IsEmpty());
+  EXPECT_FALSE(local.uses_scratch);
+}
+
+TEST_F(manifest, AnExportedFunctionCarriesItsNeeds) {
+  const auto exports = image().exports;
+  ASSERT_EQ(exports.size(), 1);
+  EXPECT_EQ(exports.front().symbol, "_Z8exportedv");
+  EXPECT_TRUE(exports.front().needs.uses_scratch);
+}
+
+TEST_F(manifest, BuildingInAnotherFolderGivesTheSameObject) {
+  const workspace elsewhere;
+  elsewhere.run_quietly("spoke++ -c described.cpp");
+  EXPECT_TRUE(elsewhere.read("described.o") == object());
+}
+
+TEST(host_code, HoldsNoKernelsAndNoUnrequestedDebugInformation) {
+  const workspace here;
+  here.run_quietly("spoke++ -O0 -S -emit-llvm described.cpp && grep -v spoke.images described.ll > host.ll");
+  const std::string host = here.read("host.ll");
+  EXPECT_THAT(host, HasSubstr("@_Z5solve"));
+  EXPECT_THAT(host, Not(HasSubstr("only_for_kernels")));
+  EXPECT_THAT(host, Not(HasSubstr("DILocation")));
+}
+
+TEST(attributes, BadArgumentsAndUnknownNamesAreReportedAtTheAttribute) {
+  const outcome result = workspace().run("spoke++ -c bad_attributes.cpp");
+  EXPECT_FALSE(result.succeeded);
+  EXPECT_THAT(result.output,
+              testing::ContainsRegex("bad_attributes.cpp:4:.*work-group sizes must be positive"));
+  EXPECT_THAT(result.output, testing::ContainsRegex("bad_attributes.cpp:5:.*takes values of sycl::aspect"));
+  EXPECT_THAT(result.output, testing::ContainsRegex("bad_attributes.cpp:6:.*no attribute 'reqd_group_size'"));
+}
+
+TEST(driver, DefinesTheSingleSourceMacroOnly) {
+  const outcome macros = workspace().run("spoke++ -fsycl -E -dM -x c++ /dev/null");
+  EXPECT_THAT(macros.output, HasSubstr("__SYCL_SINGLE_SOURCE__"));
+  EXPECT_THAT(macros.output, Not(HasSubstr("__SYCL_DEVICE_ONLY__")));
+}
+
+TEST(driver, TakesFlagsMeantForOtherSyclCompilersEvenFromAResponseFile) {
+  workspace().run_quietly(
+      "echo -fsycl -fsycl-targets=spir64 -fno-sycl-rdc > flags && spoke++ @flags -fp-model=precise -fp-model "
+      "strict "
+      "-fp-model=fast=2 -Xsycl-target-backend=spir64 '-device pvc' -Werror -fsyntax-only -x c++ /dev/null");
+}
+
+TEST(driver, TheUsersIncludeFoldersComeFirst) {
+  workspace().run_quietly(
+      "mkdir -p own/sycl && echo 'int own;' > own/sycl/aspect.hpp && "
+      "printf '#include <sycl/aspect.hpp>\\nint* p = &own;' | spoke++ -Iown -fsyntax-only -x c++ -");
+}
+
+TEST(driver, ReportsItsVersionWithoutLinking) {
+  const outcome result = workspace().run("spoke++ -v");
+  EXPECT_TRUE(result.succeeded);
+  EXPECT_THAT(result.output, HasSubstr("clang version 22"));
+}
+
+}  // namespace
+}  // namespace spoke::test
