@@ -26,8 +26,9 @@ StringRef callee_name(const Instruction& instruction) {
 
 bool is_instrumentation(const Instruction& instruction) {
   const StringRef name = callee_name(instruction);
-  if (name.starts_with("__ubsan_") || name == "llvm.ubsantrap" || name.starts_with("llvm.instrprof.") ||
-      name.starts_with("__cyg_profile_") || name.starts_with("__llvm_profile_") || name == "mcount") {
+  if (name.starts_with("__ubsan_") || name.starts_with("__asan_") || name == "llvm.ubsantrap" ||
+      name.starts_with("llvm.instrprof.") || name.starts_with("__cyg_profile_") ||
+      name.starts_with("__llvm_profile_") || name == "mcount") {
     return true;
   }
   // At -O0, -fprofile-generate has already become writes to counters.
