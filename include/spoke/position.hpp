@@ -7,8 +7,12 @@
 
 namespace spoke {
 
-/// No device runs larger work-groups.
-inline constexpr unsigned max_work_items = 1024;
+inline constexpr unsigned max_sub_group_width = 32;
+
+template <typename T>
+constexpr T at_most(T value, T limit) noexcept {
+  return value < limit ? value : limit;
+}
 
 inline unsigned local_count() noexcept {
   return static_cast<unsigned>(__spoke_local_size(0) * __spoke_local_size(1) * __spoke_local_size(2));

@@ -3,11 +3,16 @@
 
 #include <spoke/builtins.hpp>
 #include <sycl/detail/kernel_sink.hpp>
+#include <sycl/detail/reduction_kernel.hpp>
+#include <sycl/exception.hpp>
 #include <sycl/item.hpp>
 #include <sycl/nd_item.hpp>
 #include <sycl/nd_range.hpp>
 
+#include <cstddef>
+#include <tuple>
 #include <type_traits>
+#include <utility>
 
 namespace sycl::detail {
 
@@ -123,6 +128,70 @@ void dispatch(spoke::command_group& group, nd_range<D> space, const Function& fu
   else
     set_kernel<spoke::kernel_kind::nd_range, with_offset<name>>(
         group, offset_nd_range_closure<D, Function>{function, space.get_offset()}, shape_of(space));
+}
+
+template <int D, typename Function>
+struct range_reduction_body {
+  Function function;
+  spoke::index_walk walk;
+
+  template <typename... Reducers>
+  void operator()(Reducers&... reducers) const {
+    const auto extent = make_index<range<D>>([&](int d) { return walk.extent[D - 1 - d]; });
+    walk.for_each<D>([&](std::size_t x, std::size_t y, std::size_t z) {
+      const std::size_t by_axis[] = {x, y, z};
+      call_with_item(function, make_index<id<D>>([&](int d) { return by_axis[D - 1 - d]; }), extent, reducers...);
+    });
+  }
+};
+
+template <int D, typename Function>
+struct nd_range_reduction_body {
+  Function function;
+  /// The user's range is empty, and one group runs only to store the results.
+  bool idle;
+
+  template <typename... Reducers>
+  void operator()(Reducers&... reducers) const {
+    if (!idle) call_with_nd_item(function, id<D>(), reducers...);
+  }
+};
+
+template <typename Name, int D, typename Function, typename... Variables>
+void dispatch_reduction(spoke::command_group& group, range<D> extent, const Function& function,
+                        const Variables&... variables) {
+  const spoke::reduction_plan plan =
+      spoke::plan_reduction(group.target_device(), shape_of(extent), (accumulator<Variables>::bytes + ...));
+  set_kernel<spoke::kernel_kind::nd_range, kernel_name<Name, Function>>(
+      group, reduction_closure(range_reduction_body<D, Function>{function, plan.walk}, variables...),
+      with_workspace<Variables...>(plan.shape));
+}
+
+template <typename Name, int D, typename Function, typename... Variables>
+void dispatch_reduction(spoke::command_group& group, nd_range<D> space, const Function& function,
+                        const Variables&... variables) {
+  if (space.get_offset() != id<D>())
+    throw exception(errc::feature_not_supported,
+                    "A kernel with a reduction cannot have the deprecated nd_range offset. Add the offset to "
+                    "the global id inside the kernel.");
+  const bool idle = space.get_global_range().size() == 0;
+  const range<D> local = space.get_local_range();
+  const range<D> one_group = local.size() == 0 ? range<D>() + 1 : local;
+  set_kernel<spoke::kernel_kind::nd_range, kernel_name<Name, Function>>(
+      group, reduction_closure(nd_range_reduction_body<D, Function>{function, idle}, variables...),
+      with_workspace<Variables...>(shape_of(idle ? nd_range<D>(one_group, one_group) : space)));
+}
+
+template <typename Name, typename Space, typename Arguments, std::size_t... Reductions>
+void dispatch_function_first(spoke::command_group& group, const Space& space, const Arguments& arguments,
+                             std::index_sequence<Reductions...>) {
+  dispatch_reduction<Name>(group, space, std::get<sizeof...(Reductions)>(arguments), std::get<Reductions>(arguments)...);
+}
+
+/// One or more reductions, then the kernel function.
+template <typename Name, typename Space, typename... Rest, when<(sizeof...(Rest) > 1)> = 0>
+void dispatch(spoke::command_group& group, const Space& space, const Rest&... rest) {
+  dispatch_function_first<Name>(group, space, std::tie(rest...), std::make_index_sequence<sizeof...(Rest) - 1>());
 }
 
 }  // namespace sycl::detail

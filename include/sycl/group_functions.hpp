@@ -1,0 +1,65 @@
+// The group type trait, and the functions that move values between work-items.
+#pragma once
+
+#include <spoke/collectives.hpp>
+#include <sycl/group.hpp>
+#include <sycl/sub_group.hpp>
+
+#include <type_traits>
+
+namespace sycl {
+
+template <typename T>
+struct is_group : std::false_type {};
+template <int Dimensions>
+struct is_group<group<Dimensions>> : std::true_type {};
+template <>
+struct is_group<sub_group> : std::true_type {};
+template <typename T>
+inline constexpr bool is_group_v = is_group<T>::value;
+
+namespace detail {
+
+template <typename Group>
+using collectives = std::conditional_t<std::is_same_v<Group, sub_group>, spoke::sub_group_collectives,
+                                       spoke::work_group_collectives>;
+
+template <typename Group>
+using when_group = when<is_group_v<Group>>;
+
+}  // namespace detail
+
+template <typename Group, typename T, detail::when_group<Group> = 0>
+T group_broadcast(Group, T x, typename Group::linear_id_type local_linear_id = 0) {
+  return detail::collectives<Group>::broadcast(x, static_cast<unsigned>(local_linear_id));
+}
+
+template <typename Group, typename T, detail::when_group<Group> = 0>
+T group_broadcast(Group g, T x, typename Group::id_type local_id) {
+  return sycl::group_broadcast(g, x, detail::linear_index(local_id, g.get_local_range()));
+}
+
+template <typename T>
+T select_from_group(sub_group, T x, sub_group::id_type remote_local_id) {
+  return spoke::shuffle(x, static_cast<unsigned>(remote_local_id[0]));
+}
+
+template <typename T>
+T shift_group_left(sub_group g, T x, sub_group::linear_id_type delta = 1) {
+  // A lane with no source keeps its own value, which programs ported from CUDA count on.
+  const unsigned lane = g.get_local_linear_id();
+  return spoke::shuffle(x, lane + delta < __spoke_sub_group_width() ? lane + delta : lane);
+}
+
+template <typename T>
+T shift_group_right(sub_group g, T x, sub_group::linear_id_type delta = 1) {
+  const unsigned lane = g.get_local_linear_id();
+  return spoke::shuffle(x, lane >= delta ? lane - delta : lane);
+}
+
+template <typename T>
+T permute_group_by_xor(sub_group g, T x, sub_group::linear_id_type mask) {
+  return spoke::shuffle(x, g.get_local_linear_id() ^ mask);
+}
+
+}  // namespace sycl
