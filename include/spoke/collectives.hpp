@@ -145,7 +145,8 @@ public:
     unsigned first = 0;
     do {
       const unsigned count = at_most(sub_group_count() - first, slots<T>);
-      if (lanes::rank() == lane_count() - 1 && sub_group - first < count) inbox<T>()[sub_group - first] = inclusive;
+      if (lanes::rank() == lane_count() - 1 && sub_group - first < count)
+        inbox<T>()[sub_group - first] = inclusive;
       barrier();
       if (sub_group == 0) scan_inbox(total, first != 0, count, op);
       barrier();

@@ -43,7 +43,8 @@ struct index_walk {
     const std::size_t walker = __spoke_group_id(0) * per_group + __spoke_sub_group_id();
     const std::size_t first = interleaved ? walker : walker * pieces / walkers;
     const std::size_t last = interleaved ? pieces : (walker + 1) * pieces / walkers;
-    for (std::size_t piece = first; piece < last; piece += interleaved ? walkers : 1) walk<Axes>(piece, visit);
+    for (std::size_t piece = first; piece < last; piece += interleaved ? walkers : 1)
+      walk<Axes>(piece, visit);
   }
 
 private:
@@ -79,7 +80,8 @@ struct reduction_plan {
 };
 
 /// How to reduce over `space.global` on a device, when each work-item accumulates `accumulator_bytes`.
-SPOKE_API reduction_plan plan_reduction(const device&, const launch_shape& space, std::size_t accumulator_bytes);
+SPOKE_API reduction_plan plan_reduction(const device&, const launch_shape& space,
+                                        std::size_t accumulator_bytes);
 
 /// Hands out the workspace after its zeroed start. The host and the kernel make the same requests.
 class workspace_layout {
@@ -127,7 +129,8 @@ template <typename T, typename Op>
 T combine_partials(const T* partials, const T& identity, const Op& op) {
   T sum = identity;
   const std::size_t rounds = group_count() / local_count();
-  for (std::size_t round = 0; round < rounds; ++round) sum = op(sum, partials[round * local_count() + local_rank()]);
+  for (std::size_t round = 0; round < rounds; ++round)
+    sum = op(sum, partials[round * local_count() + local_rank()]);
   const std::size_t tail = rounds * local_count() + local_rank();
   if (tail < group_count()) sum = op(sum, partials[tail]);
   return work_group_collectives::reduce(sum, op);

@@ -24,24 +24,24 @@ constexpr auto extreme(const T& x, const U& y) {
   if constexpr (shape<T>::is_scalar) {
     return (Larger ? x < y : y < x) ? y : x;
   } else {
-    with_element<T, element_of<T>> result = x;
-    for (int i = 0; i < shape<T>::size; ++i) result[i] = extreme<Larger>(x[i], y[i]);
-    return result;
+    return generate<owning<T>>([&](int i) { return extreme<Larger>(x[i], y[i]); });
   }
 }
 
 }  // namespace detail
 
-#define SPOKE_FUNCTION_OBJECT(name, expression)                      \
-  template <typename T = void>                                       \
-  struct name {                                                      \
+#define SPOKE_FUNCTION_OBJECT(name, expression)                                 \
+  template <typename T = void>                                                  \
+  struct name {                                                                 \
     constexpr T operator()(const T& x, const T& y) const { return expression; } \
-  };                                                                 \
-  template <>                                                        \
-  struct name<void> {                                                \
-    using is_transparent = void;                                     \
-    template <typename T, typename U>                                \
-    constexpr auto operator()(const T& x, const U& y) const { return expression; } \
+  };                                                                            \
+  template <>                                                                   \
+  struct name<void> {                                                           \
+    using is_transparent = void;                                                \
+    template <typename T, typename U>                                           \
+    constexpr auto operator()(const T& x, const U& y) const {                   \
+      return expression;                                                        \
+    }                                                                           \
   };
 SPOKE_FUNCTION_OBJECT(logical_and, (x && y))
 SPOKE_FUNCTION_OBJECT(logical_or, (x || y))
@@ -98,12 +98,14 @@ struct identity_value<Op, T, true> {
 
 template <typename BinaryOperation, typename AccumulatorT>
 struct has_known_identity
-    : std::bool_constant<detail::has_identity_element<std::remove_cv_t<BinaryOperation>, std::remove_cv_t<AccumulatorT>>> {};
+    : std::bool_constant<
+          detail::has_identity_element<std::remove_cv_t<BinaryOperation>, std::remove_cv_t<AccumulatorT>>> {};
 template <typename BinaryOperation, typename AccumulatorT>
 inline constexpr bool has_known_identity_v = has_known_identity<BinaryOperation, AccumulatorT>::value;
 
 template <typename BinaryOperation, typename AccumulatorT>
-struct known_identity : detail::identity_value<std::remove_cv_t<BinaryOperation>, std::remove_cv_t<AccumulatorT>> {};
+struct known_identity
+    : detail::identity_value<std::remove_cv_t<BinaryOperation>, std::remove_cv_t<AccumulatorT>> {};
 template <typename BinaryOperation, typename AccumulatorT>
 inline constexpr AccumulatorT known_identity_v = known_identity<BinaryOperation, AccumulatorT>::value;
 

@@ -37,7 +37,8 @@ T reduce_range(Ptr first, std::size_t count, Op& op) {
   all::barrier();
   T sum = static_cast<T>(first[rank < count ? rank : 0]);
   std::size_t base = all::size();
-  for (; base + all::size() <= count; base += all::size()) sum = combine(sum, static_cast<T>(first[base + rank]));
+  for (; base + all::size() <= count; base += all::size())
+    sum = combine(sum, static_cast<T>(first[base + rank]));
   if (base + rank < count) sum = combine(sum, static_cast<T>(first[base + rank]));
   return all::reduce(sum, combine, static_cast<unsigned>(spoke::at_most<std::size_t>(count, all::size())));
 }
@@ -158,20 +159,24 @@ T exclusive_scan_over_group(Group g, T x, Op op) {
 template <typename Group, typename InPtr, typename OutPtr, typename Op, detail::when_group<Group> = 0>
 OutPtr joint_inclusive_scan(Group, InPtr first, InPtr last, OutPtr result, Op op) {
   if (first == last) return result;
-  return detail::scan_range<Group, true>(first, last, result, static_cast<detail::pointee<OutPtr>>(*first), false, op);
+  return detail::scan_range<Group, true>(first, last, result, static_cast<detail::pointee<OutPtr>>(*first),
+                                         false, op);
 }
-template <typename Group, typename InPtr, typename OutPtr, typename Op, typename T, detail::when_group<Group> = 0>
+template <typename Group, typename InPtr, typename OutPtr, typename Op, typename T,
+          detail::when_group<Group> = 0>
 OutPtr joint_inclusive_scan(Group, InPtr first, InPtr last, OutPtr result, Op op, T init) {
   return detail::scan_range<Group, true>(first, last, result, init, true, op);
 }
 
-template <typename Group, typename InPtr, typename OutPtr, typename T, typename Op, detail::when_group<Group> = 0>
+template <typename Group, typename InPtr, typename OutPtr, typename T, typename Op,
+          detail::when_group<Group> = 0>
 OutPtr joint_exclusive_scan(Group, InPtr first, InPtr last, OutPtr result, T init, Op op) {
   return detail::scan_range<Group, false>(first, last, result, init, true, op);
 }
 template <typename Group, typename InPtr, typename OutPtr, typename Op, detail::when_group<Group> = 0>
 OutPtr joint_exclusive_scan(Group g, InPtr first, InPtr last, OutPtr result, Op op) {
-  return sycl::joint_exclusive_scan(g, first, last, result, detail::required_identity<detail::pointee<OutPtr>, Op>(), op);
+  return sycl::joint_exclusive_scan(g, first, last, result,
+                                    detail::required_identity<detail::pointee<OutPtr>, Op>(), op);
 }
 
 }  // namespace sycl

@@ -64,7 +64,8 @@ public:
   using binary_operation = BinaryOperation;
   static constexpr int dimensions = Dimensions;
 
-  reducer(const monoid& operation, typename monoid::partial* partials) : operation_(operation), partials_(partials) {}
+  reducer(const monoid& operation, typename monoid::partial* partials)
+      : operation_(operation), partials_(partials) {}
   reducer(const reducer&) = delete;
   reducer& operator=(const reducer&) = delete;
 
@@ -85,10 +86,10 @@ public:
   }
 
   // Members, not friends, so that they apply to the temporary that a subscript returns.
-#define SPOKE_REDUCER_SHORTHAND(op, family, condition)                                    \
+#define SPOKE_REDUCER_SHORTHAND(op, family, condition)                                     \
   template <int D = Dimensions, detail::when<combines_with<family, D> && (condition)> = 0> \
-  reducer& operator op(const T& partial) {                                                \
-    return combine(partial);                                                              \
+  reducer& operator op(const T& partial) {                                                 \
+    return combine(partial);                                                               \
   }
   SPOKE_REDUCER_SHORTHAND(+=, plus, true)
   SPOKE_REDUCER_SHORTHAND(*=, multiplies, true)
@@ -97,11 +98,13 @@ public:
   SPOKE_REDUCER_SHORTHAND(^=, bit_xor, is_integer)
 #undef SPOKE_REDUCER_SHORTHAND
 
-  template <int D = Dimensions, detail::when<combines_with<plus, D> && is_integer && !std::is_same_v<T, bool>> = 0>
+  template <int D = Dimensions,
+            detail::when<combines_with<plus, D> && is_integer && !std::is_same_v<T, bool>> = 0>
   reducer& operator++() {
     return combine(T(1));
   }
-  template <int D = Dimensions, detail::when<combines_with<plus, D> && is_integer && !std::is_same_v<T, bool>> = 0>
+  template <int D = Dimensions,
+            detail::when<combines_with<plus, D> && is_integer && !std::is_same_v<T, bool>> = 0>
   void operator++(int) {
     ++*this;
   }

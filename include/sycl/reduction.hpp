@@ -46,7 +46,8 @@ inline bool overwrites(const property_list& properties) {
 
 template <typename T, int Dimensions = 0, std::size_t Count = 1, typename Target, typename Op>
 auto make_reduction(const Target& target, const T& identity, const Op& op, const property_list& properties) {
-  return reduction_variables<Target, T, Op, true, Dimensions, Count>{target, {op, identity}, overwrites(properties)};
+  return reduction_variables<Target, T, Op, true, Dimensions, Count>{
+      target, {op, identity}, overwrites(properties)};
 }
 
 template <typename T, int Dimensions = 0, std::size_t Count = 1, typename Target, typename Op>
@@ -83,11 +84,13 @@ auto reduction(T* var, const std::remove_cv_t<T>& identity, BinaryOperation comb
   return detail::make_reduction<T>(var, identity, combiner, properties);
 }
 
-template <typename T, std::size_t Extent, typename BinaryOperation, detail::when<Extent != dynamic_extent> = 0>
+template <typename T, std::size_t Extent, typename BinaryOperation,
+          detail::when<Extent != dynamic_extent> = 0>
 auto reduction(span<T, Extent> vars, BinaryOperation combiner, const property_list& properties = {}) {
   return detail::make_reduction<T, 1, Extent>(vars.data(), combiner, properties);
 }
-template <typename T, std::size_t Extent, typename BinaryOperation, detail::when<Extent != dynamic_extent> = 0>
+template <typename T, std::size_t Extent, typename BinaryOperation,
+          detail::when<Extent != dynamic_extent> = 0>
 auto reduction(span<T, Extent> vars, const std::remove_cv_t<T>& identity, BinaryOperation combiner,
                const property_list& properties = {}) {
   return detail::make_reduction<T, 1, Extent>(vars.data(), identity, combiner, properties);
@@ -95,13 +98,14 @@ auto reduction(span<T, Extent> vars, const std::remove_cv_t<T>& identity, Binary
 
 template <typename BufferT, typename BinaryOperation>
 auto reduction(BufferT vars, handler& cgh, BinaryOperation combiner, const property_list& properties = {}) {
-  return detail::make_reduction<typename BufferT::value_type>(detail::reduction_accessor(vars, cgh), combiner, properties);
+  return detail::make_reduction<typename BufferT::value_type>(detail::reduction_accessor(vars, cgh), combiner,
+                                                              properties);
 }
 template <typename BufferT, typename BinaryOperation>
-auto reduction(BufferT vars, handler& cgh, const typename BufferT::value_type& identity, BinaryOperation combiner,
-               const property_list& properties = {}) {
-  return detail::make_reduction<typename BufferT::value_type>(detail::reduction_accessor(vars, cgh), identity, combiner,
-                                                              properties);
+auto reduction(BufferT vars, handler& cgh, const typename BufferT::value_type& identity,
+               BinaryOperation combiner, const property_list& properties = {}) {
+  return detail::make_reduction<typename BufferT::value_type>(detail::reduction_accessor(vars, cgh), identity,
+                                                              combiner, properties);
 }
 
 }  // namespace sycl

@@ -69,7 +69,8 @@ public:
     return last(Count);
   }
   template <size_type Offset, size_type Count = dynamic_extent>
-  constexpr span<T, Count == dynamic_extent && Extent != dynamic_extent ? Extent - Offset : Count> subspan() const noexcept {
+  constexpr span<T, Count == dynamic_extent && Extent != dynamic_extent ? Extent - Offset : Count> subspan()
+      const noexcept {
     return subspan(Offset, Count);
   }
 
@@ -90,11 +91,13 @@ template <typename Range>
 span(Range&&) -> span<std::remove_pointer_t<decltype(std::data(std::declval<Range&>()))>>;
 
 template <typename T, std::size_t Extent>
-span<const std::byte, Extent == dynamic_extent ? Extent : Extent * sizeof(T)> as_bytes(span<T, Extent> s) noexcept {
+span<const std::byte, Extent == dynamic_extent ? Extent : Extent * sizeof(T)> as_bytes(
+    span<T, Extent> s) noexcept {
   return {reinterpret_cast<const std::byte*>(s.data()), s.size_bytes()};
 }
 template <typename T, std::size_t Extent>
-span<std::byte, Extent == dynamic_extent ? Extent : Extent * sizeof(T)> as_writable_bytes(span<T, Extent> s) noexcept {
+span<std::byte, Extent == dynamic_extent ? Extent : Extent * sizeof(T)> as_writable_bytes(
+    span<T, Extent> s) noexcept {
   return {reinterpret_cast<std::byte*>(s.data()), s.size_bytes()};
 }
 

@@ -32,13 +32,15 @@ std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 
 }  // namespace
 
-reduction_plan plan_reduction(const device& target, const launch_shape& space, std::size_t accumulator_bytes) {
+reduction_plan plan_reduction(const device& target, const launch_shape& space,
+                              std::size_t accumulator_bytes) {
   const tuning& tuned = device_info::device_type(target) == sycl::info::device_type::gpu ? for_gpu : for_cpu;
   const std::size_t units = device_info::max_compute_units(target);
   const std::size_t group_size = std::min(tuned.group_size, device_info::max_work_group_size(target));
   const std::size_t indices = space.global[0] * space.global[1] * space.global[2];
 
-  const std::size_t fewest = std::clamp<std::size_t>(divide_up(indices, group_size), 1, units * tuned.fewest_groups);
+  const std::size_t fewest =
+      std::clamp<std::size_t>(divide_up(indices, group_size), 1, units * tuned.fewest_groups);
   const std::size_t most = accumulator_bytes > large_accumulator_bytes ? fewest : units * tuned.most_groups;
   // A whole number of groups for each unit keeps the units equally busy.
   const std::size_t groups = std::clamp(indices / tuned.worthwhile_indices / units * units, fewest, most);
@@ -55,7 +57,8 @@ reduction_plan plan_reduction(const device& target, const launch_shape& space, s
   walk.row_length = walk.flat ? indices : space.global[0];
   const std::size_t rows = indices / walk.row_length;
   // With few rows, several pieces for each sub-group even out what does not divide.
-  const std::size_t wanted = groups * divide_up(group_size, max_sub_group_width) * (tuned.interleaved ? 1 : 8);
+  const std::size_t wanted =
+      groups * divide_up(group_size, max_sub_group_width) * (tuned.interleaved ? 1 : 8);
   const std::size_t blocks = divide_up(walk.row_length, divide_up(wanted, rows) * max_sub_group_width);
   walk.piece_length = std::min(blocks * max_sub_group_width, tuned.longest_piece);
   walk.pieces_per_row = divide_up(walk.row_length, walk.piece_length);

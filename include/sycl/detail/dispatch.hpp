@@ -140,7 +140,8 @@ struct range_reduction_body {
     const auto extent = make_index<range<D>>([&](int d) { return walk.extent[D - 1 - d]; });
     walk.for_each<D>([&](std::size_t x, std::size_t y, std::size_t z) {
       const std::size_t by_axis[] = {x, y, z};
-      call_with_item(function, make_index<id<D>>([&](int d) { return by_axis[D - 1 - d]; }), extent, reducers...);
+      call_with_item(function, make_index<id<D>>([&](int d) { return by_axis[D - 1 - d]; }), extent,
+                     reducers...);
     });
   }
 };
@@ -185,13 +186,15 @@ void dispatch_reduction(spoke::command_group& group, nd_range<D> space, const Fu
 template <typename Name, typename Space, typename Arguments, std::size_t... Reductions>
 void dispatch_function_first(spoke::command_group& group, const Space& space, const Arguments& arguments,
                              std::index_sequence<Reductions...>) {
-  dispatch_reduction<Name>(group, space, std::get<sizeof...(Reductions)>(arguments), std::get<Reductions>(arguments)...);
+  dispatch_reduction<Name>(group, space, std::get<sizeof...(Reductions)>(arguments),
+                           std::get<Reductions>(arguments)...);
 }
 
 /// One or more reductions, then the kernel function.
 template <typename Name, typename Space, typename... Rest, when<(sizeof...(Rest) > 1)> = 0>
 void dispatch(spoke::command_group& group, const Space& space, const Rest&... rest) {
-  dispatch_function_first<Name>(group, space, std::tie(rest...), std::make_index_sequence<sizeof...(Rest) - 1>());
+  dispatch_function_first<Name>(group, space, std::tie(rest...),
+                                std::make_index_sequence<sizeof...(Rest) - 1>());
 }
 
 }  // namespace sycl::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 namespace sycl {
@@ -15,7 +16,7 @@ class marray;
 namespace detail {
 
 template <typename Vec, int... Indexes>
-class swizzle;
+class swizzled_vec;
 
 template <typename T>
 inline constexpr bool is_float = std::is_floating_point_v<T> || std::is_same_v<T, half>;
@@ -44,7 +45,7 @@ struct shape<vec<T, N>> {
 };
 
 template <typename Vec, int... Indexes>
-struct shape<swizzle<Vec, Indexes...>> : shape<vec<typename Vec::element_type, sizeof...(Indexes)>> {};
+struct shape<swizzled_vec<Vec, Indexes...>> : shape<vec<typename Vec::element_type, sizeof...(Indexes)>> {};
 
 template <typename T, std::size_t N>
 struct shape<marray<T, N>> {
@@ -61,6 +62,49 @@ using element_of = typename shape<T>::element;
 
 template <typename T, typename U>
 using with_element = typename shape<T>::template with<U>;
+
+/// The type that holds the value of a `T`: for a swizzle its vec, and otherwise itself.
+template <typename T>
+using owning = with_element<T, element_of<T>>;
+
+template <std::size_t Bytes>
+using signed_bits = std::conditional_t<Bytes <= 2, std::conditional_t<Bytes == 1, std::int8_t, std::int16_t>,
+                                       std::conditional_t<Bytes == 4, std::int32_t, std::int64_t>>;
+template <std::size_t Bytes>
+using unsigned_bits = std::make_unsigned_t<signed_bits<Bytes>>;
+
+/// The result of comparing two `T`. A vec answers with integers as wide as its elements, where true is -1.
+template <typename T>
+using mask_of =
+    with_element<T, std::conditional_t<shape<T>::is_vec, signed_bits<sizeof(element_of<T>)>, bool>>;
+
+template <typename Mask>
+constexpr element_of<Mask> mask_element(bool truth) noexcept {
+  return static_cast<element_of<Mask>>(truth ? -1 : 0);
+}
+
+/// Element `i` of an operand, as an `Element`. A scalar, or a single element, stands for all of them.
+template <typename Element, typename T>
+constexpr Element element_at(const T& operand, [[maybe_unused]] int i) {
+  if constexpr (shape<T>::is_scalar)
+    return static_cast<Element>(operand);
+  else
+    return static_cast<Element>(operand[shape<T>::size == 1 ? 0 : i]);
+}
+
+/// The `Result` whose element `i` is `element(i)`.
+template <typename Result, typename Function>
+constexpr Result generate(const Function& element) {
+  if constexpr (shape<Result>::is_scalar) {
+    return static_cast<Result>(element(0));
+  } else {
+    Result result{};
+    // Unrolled, the elements stay in registers.
+#pragma unroll 16
+    for (int i = 0; i < shape<Result>::size; ++i) result[i] = static_cast<element_of<Result>>(element(i));
+    return result;
+  }
+}
 
 }  // namespace detail
 }  // namespace sycl

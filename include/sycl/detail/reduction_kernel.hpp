@@ -15,7 +15,8 @@ class accumulator {
 public:
   static constexpr std::size_t bytes = Variables::count * sizeof(partial);
 
-  explicit accumulator(const Variables& variables) : variables_(variables), reducer_(variables.operation, own_) {
+  explicit accumulator(const Variables& variables)
+      : variables_(variables), reducer_(variables.operation, own_) {
     for (partial& element : own_) element = variables.operation.identity();
   }
 
@@ -67,7 +68,8 @@ template <typename... Variables>
 spoke::launch_shape with_workspace(spoke::launch_shape shape) {
   std::size_t groups = 1;
   // The runtime refuses a local size of zero.
-  for (int axis = 0; axis < 3; ++axis) groups *= shape.local[axis] == 0 ? 0 : shape.global[axis] / shape.local[axis];
+  for (int axis = 0; axis < 3; ++axis)
+    groups *= shape.local[axis] == 0 ? 0 : shape.global[axis] / shape.local[axis];
   spoke::workspace_layout workspace;
   (accumulator<Variables>::reserve(workspace, groups), ...);
   shape.workspace_bytes = workspace.bytes();

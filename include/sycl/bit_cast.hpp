@@ -1,0 +1,22 @@
+#pragma once
+
+#include <type_traits>
+
+#if __cplusplus >= 202002L
+#include <bit>
+#endif
+
+namespace sycl {
+
+#if __cplusplus >= 202002L
+using std::bit_cast;
+#else
+template <typename To, typename From,
+          typename = std::enable_if_t<sizeof(To) == sizeof(From) && std::is_trivially_copyable_v<To> &&
+                                      std::is_trivially_copyable_v<From> > >
+constexpr To bit_cast(const From& from) noexcept {
+  return __builtin_bit_cast(To, from);
+}
+#endif
+
+}  // namespace sycl

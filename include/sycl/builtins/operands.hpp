@@ -1,0 +1,88 @@
+// How a builtin function of scalars becomes one of vecs, swizzles and marrays too.
+//
+// Each builtin is a single variadic template. That is quick to parse, and it loses every tie in overload
+// resolution, so `sqrt(x)` is never ambiguous in a program that uses both the std and the sycl namespace.
+#pragma once
+
+#include <sycl/detail/element_traits.hpp>
+#include <sycl/half.hpp>
+#include <sycl/marray.hpp>
+#include <sycl/vec.hpp>
+
+#include <type_traits>
+#include <utility>
+
+namespace sycl::detail {
+
+// Picks the number that an enumeration or a class such as id<1> converts to.
+int as_number(int);
+unsigned as_number(unsigned);
+long as_number(long);
+unsigned long as_number(unsigned long);
+long long as_number(long long);
+unsigned long long as_number(unsigned long long);
+float as_number(float);
+double as_number(double);
+void as_number(...);
+
+template <typename T>
+auto operand_type() {
+  if constexpr (!shape<T>::is_scalar || (is_number<T> && !std::is_same_v<T, long double>))
+    return owning<T>();
+  else
+    return decltype(detail::as_number(std::declval<T>()))();
+}
+
+/// A scalar adapts to a vec or an marray, and an integer to a half. Returns void for a pair that does not
+/// fit.
+template <typename A, typename B, typename... Rest>
+auto common_operand_type() {
+  if constexpr (sizeof...(Rest) > 0)
+    return common_operand_type<decltype(common_operand_type<A, B>()), Rest...>();
+  else if constexpr (std::is_void_v<A> || std::is_void_v<B>)
+    return;
+  else if constexpr (std::is_same_v<A, B> || (!shape<A>::is_scalar && shape<B>::is_scalar) ||
+                     (is_float<A> && std::is_integral_v<B>))
+    return A();
+  else if constexpr ((shape<A>::is_scalar && !shape<B>::is_scalar) || (std::is_integral_v<A> && is_float<B>))
+    return B();
+  else if constexpr (shape<A>::is_scalar)
+    return decltype(A() + B())();
+}
+
+template <typename First, typename... Rest>
+struct common_operand_of {
+  using first = decltype(operand_type<First>());
+  using type = decltype(common_operand_type<first, first, decltype(operand_type<Rest>())...>());
+};
+
+/// The type that the arguments of a builtin are converted to, if there are `Count` of them.
+template <int Count, typename... Args>
+using common_operand = typename std::enable_if_t<sizeof...(Args) == Count, common_operand_of<Args...>>::type;
+
+template <typename T>
+using if_number = std::enable_if_t<is_number<element_of<T>>, T>;
+template <typename T>
+using if_integer =
+    std::enable_if_t<std::is_integral_v<element_of<T>> && !std::is_same_v<element_of<T>, bool>, T>;
+/// As in <cmath>, scalar integers are taken as doubles.
+template <typename T>
+using if_float = std::enable_if_t<is_float<element_of<T>> || std::is_integral_v<T>,
+                                  std::conditional_t<std::is_integral_v<T>, double, T>>;
+
+template <typename T>
+using float_operand = if_float<common_operand<1, T>>;
+
+}  // namespace sycl::detail
+
+/// Defines `name` as `scalar_function` of each element of `count` arguments. `kind` is number, integer or
+/// float.
+#define SPOKE_BUILTIN_AS(name, scalar_function, kind, count)                                             \
+  template <typename... Args>                                                                            \
+  auto name(Args... args) -> ::sycl::detail::if_##kind<::sycl::detail::common_operand<count, Args...>> { \
+    using namespace ::sycl::detail;                                                                      \
+    using V = if_##kind<common_operand<count, Args...>>;                                                 \
+    return ::sycl::detail::generate<V>(                                                                  \
+        [&](int i) { return scalar_function(element_at<element_of<V>>(args, i)...); });                  \
+  }
+#define SPOKE_BUILTIN(name, kind, count) SPOKE_BUILTIN_AS(name, ::sycl::detail::scalar::name, kind, count)
