@@ -83,6 +83,12 @@ std::uint32_t __spoke_shuffle32(std::uint32_t value, unsigned from_lane) noexcep
 std::uint64_t __spoke_shuffle64(std::uint64_t value, unsigned from_lane) noexcept;
 std::uint32_t __spoke_ballot(bool vote) noexcept;
 
+// The same for a segment: the lanes whose bits are set in `members`, which alone make the call. Only CUDA and
+// the CPU's vector code let a sub-group's segments diverge; elsewhere these are the sub-group's own calls.
+std::uint32_t __spoke_segment_shuffle(std::uint32_t value, unsigned from_lane,
+                                      std::uint32_t members) noexcept;
+void __spoke_segment_barrier(std::uint32_t members) noexcept;
+
 // Each returns the previous value. The operation is constant; an order or scope that is not means the
 // strongest. A compare-exchange is strong, and has succeeded if it returns `expected`.
 std::uint32_t __spoke_atomic32(spoke::atomic_op, void* address, std::uint32_t operand, spoke::order,
