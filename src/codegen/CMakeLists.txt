@@ -8,6 +8,7 @@ add_executable(spoke-codegen
   private_files.cpp
   target_machine.cpp
   passes/aliasing.cpp
+  passes/atomics.cpp
   passes/closure.cpp
   passes/declarations.cpp
   passes/inline.cpp

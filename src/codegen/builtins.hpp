@@ -1,6 +1,9 @@
 // The builtins of include/spoke/builtins.hpp as codegen sees them: calls to declared functions.
 #pragma once
 
+#include "codegen/errors.hpp"
+#include "format/image.hpp"
+
 #include <llvm/IR/IRBuilder.h>
 
 #include <optional>
@@ -47,9 +50,20 @@ std::optional<T> constant_argument(const llvm::CallInst& call, unsigned index) {
   return static_cast<T>(constant->getZExtValue());
 }
 
+/// The operation that is the first argument of an atomic or native builtin.
+template <typename Enum>
+Enum operation_of(const llvm::CallInst& call) {
+  const auto operation = constant_argument<Enum>(call, 0);
+  if (!operation) {
+    refuse("the first argument of " + call.getCalledFunction()->getName() +
+           " must be a compile-time constant");
+  }
+  return *operation;
+}
+
 /// Whether the variable lives in local memory, one for each work-group.
 inline bool is_local_variable(const llvm::GlobalVariable& variable) {
-  return variable.getSection() == "spoke.local";
+  return variable.getSection() == llvm::StringRef(format::local_section);
 }
 
 }  // namespace spoke::codegen

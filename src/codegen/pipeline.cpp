@@ -3,6 +3,7 @@
 
 #include "codegen/errors.hpp"
 #include "codegen/passes/aliasing.hpp"
+#include "codegen/passes/atomics.hpp"
 #include "codegen/passes/closure.hpp"
 #include "codegen/passes/declarations.hpp"
 #include "codegen/passes/inline.hpp"
@@ -10,7 +11,6 @@
 #include "codegen/passes/load.hpp"
 #include "codegen/passes/opportunities.hpp"
 #include "codegen/passes/simplify.hpp"
-#include "codegen/private_files.hpp"
 #include "codegen/targets.hpp"
 
 namespace spoke::codegen {
@@ -18,8 +18,7 @@ namespace spoke::codegen {
 format::kernel_binary compile(const format::job& job) {
   kernel_module kernel(job);
   kernel.step("load", load_kernel);
-  kernel.step("library",
-              [](kernel_module& kernel) { link_library(kernel, private_file("device_library.bc")); });
+  kernel.step("library", link_device_library);
   kernel.step("entry", describe_entry);
   kernel.step("inline", inline_everything);
   kernel.step("declarations", describe_declarations);
@@ -46,6 +45,7 @@ format::kernel_binary compile(const format::job& job) {
   switch (job.target.kind) {
     case format::target_kind::cpu:
     case format::target_kind::reference: return compile_for_reference(kernel);
+    case format::target_kind::ptx: return compile_for_ptx(kernel);
     default: internal_error("this target is not built in");
   }
 }

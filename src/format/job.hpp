@@ -6,6 +6,7 @@
 #pragma once
 
 #include "format/image.hpp"
+#include "format/ptx_abi.hpp"
 
 #include <array>
 #include <cstdint>
@@ -25,7 +26,8 @@ enum class target_kind : std::uint32_t {
 
 struct target {
   target_kind kind = target_kind::cpu;
-  /// LLVM's name for the processor, such as `sm_90` or `x86-64-v3`, or `native` for the one that runs codegen.
+  /// LLVM's name for the processor, such as `sm_90` or `x86-64-v3`, or `native` for the one that runs
+  /// codegen.
   std::string processor;
   /// For PTX, the newest ISA version that the driver takes: 87 for 8.7.
   std::uint32_t isa_version = 0;
@@ -108,12 +110,15 @@ struct kernel_facts {
   std::vector<closure_field> pointers;
   /// Whether knowing the global size would give better code.
   bool useful_global_size = false;
+  /// For PTX.
+  ptx_shape shape;
   /// For people: what was vectorised or specialised, and why not. One finding a line.
   std::string report;
 
   static void fields(auto& self, auto& visit) {
     visit(self.entry, self.sub_group_width, self.static_local_bytes, self.context_bytes_per_item,
-          self.has_loops, self.useful_values, self.pointers, self.useful_global_size, self.report);
+          self.has_loops, self.useful_values, self.pointers, self.useful_global_size, self.shape,
+          self.report);
   }
 };
 

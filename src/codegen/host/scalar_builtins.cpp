@@ -2,6 +2,7 @@
 
 #include "codegen/builtins.hpp"
 #include "codegen/errors.hpp"
+#include "codegen/passes/atomics.hpp"
 
 #include <spoke/builtins.hpp>
 
@@ -12,87 +13,8 @@
 namespace spoke::codegen::host {
 namespace {
 
-using llvm::AtomicOrdering;
-using llvm::AtomicRMWInst;
 using llvm::CallInst;
 using llvm::Value;
-
-template <typename Enum>
-Enum operation_of(const CallInst& call) {
-  const auto operation = constant_argument<Enum>(call, 0);
-  if (!operation) {
-    refuse("the first argument of " + call.getCalledFunction()->getName() +
-           " must be a compile-time constant");
-  }
-  return *operation;
-}
-
-/// An operation that only reads cannot release, and one that only writes cannot acquire.
-AtomicOrdering ordering_of(const CallInst& call, bool reads, bool writes) {
-  // The order and the scope are the last two arguments.
-  const order wanted = constant_argument<order>(call, call.arg_size() - 2).value_or(order::seq_cst);
-  if (wanted == order::seq_cst) return AtomicOrdering::SequentiallyConsistent;
-  const bool acquires = reads && (wanted == order::acquire || wanted == order::acq_rel);
-  const bool releases = writes && (wanted == order::release || wanted == order::acq_rel);
-  if (acquires) return releases ? AtomicOrdering::AcquireRelease : AtomicOrdering::Acquire;
-  return releases ? AtomicOrdering::Release : AtomicOrdering::Monotonic;
-}
-
-AtomicRMWInst::BinOp update_of(atomic_op operation) {
-  switch (operation) {
-    case atomic_op::exchange: return AtomicRMWInst::Xchg;
-    case atomic_op::add: return AtomicRMWInst::Add;
-    case atomic_op::bit_and: return AtomicRMWInst::And;
-    case atomic_op::bit_or: return AtomicRMWInst::Or;
-    case atomic_op::bit_xor: return AtomicRMWInst::Xor;
-    case atomic_op::signed_min: return AtomicRMWInst::Min;
-    case atomic_op::signed_max: return AtomicRMWInst::Max;
-    case atomic_op::unsigned_min: return AtomicRMWInst::UMin;
-    case atomic_op::unsigned_max: return AtomicRMWInst::UMax;
-    case atomic_op::float_add: return AtomicRMWInst::FAdd;
-    case atomic_op::float_min: return AtomicRMWInst::FMin;
-    case atomic_op::float_max: return AtomicRMWInst::FMax;
-    default: refuse("a kernel uses an atomic operation that does not exist");
-  }
-}
-
-Value* atomic(llvm::IRBuilder<>& builder, const CallInst& call) {
-  Value* address = call.getArgOperand(1);
-  Value* operand = call.getArgOperand(2);
-  llvm::Type* type = call.getType();
-  const llvm::Align alignment(type->getIntegerBitWidth() / 8);
-
-  const auto operation = operation_of<atomic_op>(call);
-  if (operation == atomic_op::load) {
-    llvm::LoadInst* load = builder.CreateAlignedLoad(type, address, alignment);
-    load->setAtomic(ordering_of(call, true, false));
-    return load;
-  }
-  if (operation == atomic_op::store) {
-    builder.CreateAlignedStore(operand, address, alignment)->setAtomic(ordering_of(call, false, true));
-    return operand;
-  }
-  const AtomicRMWInst::BinOp update = update_of(operation);
-  if (AtomicRMWInst::isFPOperation(update)) {
-    operand = builder.CreateBitCast(operand, alignment == 4 ? builder.getFloatTy() : builder.getDoubleTy());
-  }
-  return builder.CreateBitCast(
-      builder.CreateAtomicRMW(update, address, operand, alignment, ordering_of(call, true, true)), type);
-}
-
-Value* compare_exchange(llvm::IRBuilder<>& builder, const CallInst& call) {
-  Value* outcome =
-      builder.CreateAtomicCmpXchg(call.getArgOperand(0), call.getArgOperand(1), call.getArgOperand(2), {},
-                                  ordering_of(call, true, true), ordering_of(call, true, false));
-  return builder.CreateExtractValue(outcome, 0);
-}
-
-Value* fence(llvm::IRBuilder<>& builder, const CallInst& call) {
-  const AtomicOrdering ordering = ordering_of(call, true, true);
-  if (ordering == AtomicOrdering::Monotonic) return builder.CreateIntrinsic(llvm::Intrinsic::donothing, {});
-  const bool one_thread = constant_argument<scope>(call, 1).value_or(scope::system) <= scope::work_group;
-  return builder.CreateFence(ordering, one_thread ? llvm::SyncScope::SingleThread : llvm::SyncScope::System);
-}
 
 Value* reciprocal(llvm::IRBuilder<>& builder, Value* x) {
   return builder.CreateFDiv(llvm::ConstantFP::get(x->getType(), 1), x);
@@ -155,15 +77,9 @@ void lower_each(llvm::Function& function, Value* (*lower)(llvm::IRBuilder<>&, bu
 }  // namespace
 
 void lower_atomics(llvm::Function& function) {
-  lower_each(function, [](llvm::IRBuilder<>& builder, builtin which, const CallInst& call) -> Value* {
-    switch (which) {
-      case builtin::atomic32:
-      case builtin::atomic64: return atomic(builder, call);
-      case builtin::compare_exchange32:
-      case builtin::compare_exchange64: return compare_exchange(builder, call);
-      case builtin::fence: return fence(builder, call);
-      default: return nullptr;
-    }
+  // One thread runs a whole work-group.
+  lower_atomic_builtins(function, [](scope reach) -> llvm::SyncScope::ID {
+    return reach <= scope::work_group ? llvm::SyncScope::SingleThread : llvm::SyncScope::System;
   });
 }
 

@@ -4,6 +4,8 @@
 #include <spoke/kernel.hpp>
 
 #include "codegen/builtins.hpp"
+#include "codegen/passes/load.hpp"
+#include "codegen/private_files.hpp"
 #include "format/device_library.hpp"
 
 #include <llvm/ADT/StringSwitch.h>
@@ -109,6 +111,37 @@ void lower_checked_printf(llvm::Module& module) {
   });
 }
 
+/// Clang writes some functions with two results as intrinsics, which not every target has.
+void call_library_for_pairs(kernel_module& kernel) {
+  for (llvm::Function& function : *kernel.module) {
+    const llvm::Intrinsic::ID id = function.getIntrinsicID();
+    if (id != llvm::Intrinsic::frexp && id != llvm::Intrinsic::modf && id != llvm::Intrinsic::sincos)
+      continue;
+    llvm::Type* number = function.getArg(0)->getType();
+    if (!number->isFloatTy() && !number->isDoubleTy()) continue;
+    const std::string symbol =
+        llvm::Intrinsic::getBaseName(id).split('.').second.str() + (number->isFloatTy() ? "f" : "");
+
+    replace_calls(*kernel.module, function.getName(), [&](llvm::IRBuilder<>& builder, llvm::CallInst& call) {
+      auto* pair = llvm::IRBuilder<>(&call.getFunction()->front().front()).CreateAlloca(call.getType());
+      llvm::Value* second = builder.CreateStructGEP(call.getType(), pair, 1);
+      llvm::Value* x = call.getArgOperand(0);
+      llvm::Type* pointer = builder.getPtrTy();
+      if (id == llvm::Intrinsic::sincos) {
+        builder.CreateCall(
+            kernel.module->getOrInsertFunction(symbol, builder.getVoidTy(), number, pointer, pointer),
+            {x, pair, second});
+      } else {
+        builder.CreateStore(
+            builder.CreateCall(kernel.module->getOrInsertFunction(symbol, number, number, pointer),
+                               {x, second}),
+            pair);
+      }
+      return builder.CreateLoad(call.getType(), pair);
+    });
+  }
+}
+
 }  // namespace
 
 void describe_declarations(kernel_module& kernel) {
@@ -153,14 +186,9 @@ void describe_declarations(kernel_module& kernel) {
   }
 }
 
-void relax_atomics(kernel_module& kernel) {
-  for (const builtin which :
-       {builtin::atomic32, builtin::atomic64, builtin::compare_exchange32, builtin::compare_exchange64}) {
-    for (llvm::CallInst* call : calls_to(*kernel.module, which)) {
-      if (constant_argument<order>(*call, 3) == order::relaxed)
-        call->setOnlyAccessesInaccessibleMemOrArgMem();
-    }
-  }
+void link_device_library(kernel_module& kernel) {
+  call_library_for_pairs(kernel);
+  link_library(kernel, private_file("device_library.bc"));
 }
 
 }  // namespace spoke::codegen

@@ -4,11 +4,11 @@
 
 namespace spoke::codegen {
 
+/// Defines the C functions that are written once for every target, in library/.
+void link_device_library(kernel_module&);
+
 /// Tells LLVM what the functions that remain after inlining do: builtins get precise attributes, and maths
 /// touches no errno and becomes an intrinsic where that is exact. Refuses a function that no target has.
 void describe_declarations(kernel_module&);
-
-/// Lets other memory accesses move across relaxed atomics. Assumes that constant arguments are folded.
-void relax_atomics(kernel_module&);
 
 }  // namespace spoke::codegen

@@ -11,7 +11,7 @@ namespace {
 bool is_packed(llvm::Value* value) {
   using namespace llvm::PatternMatch;
   return value->getType()->isIntegerTy(64) &&
-         match(value, m_c_DisjointOr(m_Shl(m_ZExt(m_Value()), m_SpecificInt(32)), m_ZExt(m_Value())));
+         match(value, m_c_DisjointOr(m_Shl(m_ZExt(m_Value()), m_SpecificInt(32)), m_Value()));
 }
 
 llvm::Value* half_of(llvm::IRBuilder<>& builder, llvm::Value* pair, unsigned shift) {

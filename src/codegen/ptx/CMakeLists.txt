@@ -1,0 +1,12 @@
+target_sources(spoke-codegen PRIVATE
+  c_library.cpp coarsen.cpp compile.cpp kernel_function.cpp machine.cpp maths.cpp synchronisation.cpp)
+
+# Without it the build still works, and codegen looks under CUDA_HOME when a kernel needs maths.
+find_file(SPOKE_LIBDEVICE libdevice.10.bc
+  HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH
+  PATHS /usr/local/cuda /opt/cuda /usr/lib/cuda
+  PATH_SUFFIXES nvvm/libdevice
+  DOC "NVIDIA's maths library for PTX, from a CUDA toolkit")
+if(SPOKE_LIBDEVICE)
+  configure_file("${SPOKE_LIBDEVICE}" "${SPOKE_PRIVATE_DIR}/libdevice.10.bc" COPYONLY)
+endif()

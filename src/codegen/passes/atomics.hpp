@@ -1,0 +1,15 @@
+#pragma once
+
+#include <spoke/builtins.hpp>
+
+#include "codegen/kernel_module.hpp"
+
+namespace spoke::codegen {
+
+/// Lets other memory accesses move across relaxed atomics. Assumes that constant arguments are folded.
+void relax_atomics(kernel_module&);
+
+/// For targets: turns the atomic and fence builtins into LLVM's instructions, with the target's own scopes.
+void lower_atomic_builtins(llvm::Function&, llvm::function_ref<llvm::SyncScope::ID(scope)> name_scope);
+
+}  // namespace spoke::codegen

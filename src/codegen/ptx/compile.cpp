@@ -1,0 +1,34 @@
+// The PTX target's part of the pipeline.
+#include "codegen/ptx/c_library.hpp"
+#include "codegen/ptx/coarsen.hpp"
+#include "codegen/ptx/kernel_function.hpp"
+#include "codegen/ptx/machine.hpp"
+#include "codegen/ptx/maths.hpp"
+#include "codegen/ptx/synchronisation.hpp"
+#include "codegen/target_machine.hpp"
+#include "codegen/targets.hpp"
+
+namespace spoke::codegen {
+
+format::kernel_binary compile_for_ptx(kernel_module& kernel) {
+  const auto machine = ptx::create_machine(kernel.job.target);
+  kernel.step("retarget", [&](kernel_module&) { ptx::retarget(kernel, *machine); });
+  kernel.step("shape", ptx::choose_shape);
+  kernel.step("collectives", ptx::lower_collectives);
+  kernel.step("kernel-function", ptx::make_kernel_function);
+  // Before the maths library, whose branches would part the work-items.
+  kernel.step("coarsen", ptx::coarsen);
+  kernel.step("ptx-atomics", ptx::lower_atomics);
+  kernel.step("address-spaces", "function(infer-address-spaces)", machine.get());
+  kernel.step("c-library", ptx::lower_c_library);
+  kernel.step("maths", ptx::lower_maths);
+  kernel.step("ptx-optimise", "default<O3>", machine.get());
+
+  std::string code;
+  kernel.step("emit", [&](kernel_module&) {
+    code = emit(*kernel.module, *machine, llvm::CodeGenFileType::AssemblyFile);
+  });
+  return {std::move(code), kernel.facts};
+}
+
+}  // namespace spoke::codegen

@@ -1,0 +1,282 @@
+#include "codegen/ptx/kernel_function.hpp"
+
+#include <spoke/builtins.hpp>
+
+#include "codegen/builtins.hpp"
+#include "codegen/host/local_variables.hpp"
+#include "codegen/passes/launch_geometry.hpp"
+#include "codegen/ptx/coarsen.hpp"
+#include "codegen/ptx/machine.hpp"
+#include "codegen/targets.hpp"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/Support/FormatVariadic.h>
+
+namespace spoke::codegen::ptx {
+namespace {
+
+using format::launch_parameters;
+using format::ptx_parameters;
+using llvm::CallInst;
+using llvm::Value;
+using builder_type = llvm::IRBuilder<>;
+namespace intrinsic = llvm::Intrinsic;
+
+constexpr intrinsic::ID thread_index[] = {intrinsic::nvvm_read_ptx_sreg_tid_x,
+                                          intrinsic::nvvm_read_ptx_sreg_tid_y,
+                                          intrinsic::nvvm_read_ptx_sreg_tid_z};
+constexpr intrinsic::ID thread_count[] = {intrinsic::nvvm_read_ptx_sreg_ntid_x,
+                                          intrinsic::nvvm_read_ptx_sreg_ntid_y,
+                                          intrinsic::nvvm_read_ptx_sreg_ntid_z};
+constexpr intrinsic::ID block_index[] = {intrinsic::nvvm_read_ptx_sreg_ctaid_x,
+                                         intrinsic::nvvm_read_ptx_sreg_ctaid_y,
+                                         intrinsic::nvvm_read_ptx_sreg_ctaid_z};
+
+/// By axis; 0 where the launch decides.
+std::array<std::uint32_t, 3> fixed_block(const kernel_module& kernel) {
+  if (kernel.job.kernel.kind == kernel_kind::nd_range) return known_local_size(kernel.job);
+  const format::ptx_shape& shape = kernel.facts.shape;
+  if (shape.block_axes == 1) return {shape.block_threads, 1, 1};
+  return {0, 0, shape.block_axes == 2 ? 1U : 0U};
+}
+
+/// The mangled name, which NVIDIA's profilers demangle, without what PTX does not allow in it.
+std::string entry_name(llvm::StringRef symbol) {
+  std::string name = symbol.split('.').first.str();
+  std::ranges::replace_if(name, [](char c) { return !llvm::isAlnum(c) && c != '$'; }, '_');
+  return name;
+}
+
+void pass_by_value(llvm::Argument& parameter, std::uint64_t bytes, std::uint64_t alignment,
+                   unsigned architecture) {
+  llvm::LLVMContext& context = parameter.getContext();
+  llvm::AttrBuilder attributes(context);
+  attributes.addByValAttr(
+      llvm::ArrayType::get(llvm::Type::getInt8Ty(context), std::max<std::uint64_t>(bytes, 1)));
+  attributes.addAlignmentAttr(alignment).addAttribute(llvm::Attribute::ReadOnly);
+  // Lets the kernel take the parameter's address without making a copy in each thread.
+  if (architecture >= 70) attributes.addAttribute("nvvm.grid_constant");
+  parameter.addAttrs(attributes);
+}
+
+/// Moves the body into a function with CUDA's signature.
+void replace_entry(kernel_module& kernel) {
+  const format::kernel_description& description = kernel.job.kernel;
+  llvm::Type* pointer = llvm::PointerType::get(kernel.context, 0);
+  auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(kernel.context), {pointer, pointer}, false);
+  auto* function = llvm::Function::Create(type, llvm::GlobalValue::ExternalLinkage, "", *kernel.module);
+  function->setCallingConv(llvm::CallingConv::PTX_Kernel);
+  function->setConvergent();
+  function->setDoesNotThrow();
+
+  const unsigned architecture = architecture_of(kernel.job.target);
+  pass_by_value(*function->getArg(0), sizeof(ptx_parameters), alignof(ptx_parameters), architecture);
+  if (description.closure_size <= format::ptx_max_closure_bytes) {
+    pass_by_value(*function->getArg(1), description.closure_size, description.closure_alignment,
+                  architecture);
+  } else {
+    function->addParamAttrs(
+        1, llvm::AttrBuilder(kernel.context, kernel.entry->getAttributes().getParamAttrs(0)));
+  }
+
+  // ptxas then keeps to the registers that let a block of this size start.
+  if (const auto block = fixed_block(kernel); block[0] != 0) {
+    function->addFnAttr("nvvm.reqntid", llvm::formatv("{0},{1},{2}", block[0], block[1], block[2]).str());
+  } else if (description.kind != kernel_kind::nd_range) {
+    function->addFnAttr("nvvm.maxntid", std::to_string(kernel.facts.shape.block_threads));
+  }
+
+  function->splice(function->end(), kernel.entry);
+  kernel.entry->getArg(0)->replaceAllUsesWith(function->getArg(1));
+  std::exchange(kernel.entry, function)->eraseFromParent();
+  function->setName(entry_name(description.symbol));
+  kernel.facts.entry = function->getName();
+}
+
+/// Computes positions once, at the start of the kernel: in 32 bits if the range is small.
+class positions {
+public:
+  positions(kernel_module& kernel, builder_type& builder)
+      : kernel_(kernel),
+        builder_(builder),
+        index_type_(builder.getIntNTy(kernel.job.variant.small_range ? 32 : 64)),
+        block_(fixed_block(kernel)) {
+    for (unsigned axis = 0; axis < 3; ++axis) place(axis);
+  }
+
+  Value* parameter(llvm::Type* type, std::size_t offset) {
+    return builder_.CreateLoad(
+        type, builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), kernel_.entry->getArg(0), offset));
+  }
+
+  /// Whether the thread has a work-item to run.
+  Value* in_range() {
+    const format::ptx_shape& shape = kernel_.facts.shape;
+    Value* inside = builder_.getTrue();
+    if (kernel_.job.kernel.kind == kernel_kind::range) {
+      for (unsigned axis = 0; axis < shape.block_axes; ++axis) {
+        inside = builder_.CreateAnd(builder_.CreateICmpULT(global_id_[axis], global_size_[axis]), inside);
+      }
+    } else if (shape.coarsening > 1) {
+      inside = builder_.CreateICmpULT(group_id_[shape.coarse_axis], group_count_[shape.coarse_axis]);
+    }
+    return inside;
+  }
+
+  void replace_builtins() {
+    replace_by_axis(builtin::global_id, global_id_);
+    replace_by_axis(builtin::global_size, global_size_);
+    replace_by_axis(builtin::local_id, local_id_);
+    replace_by_axis(builtin::local_size, local_size_);
+    replace_by_axis(builtin::group_id, group_id_);
+    replace_by_axis(builtin::group_count, group_count_);
+
+    Value* rank =
+        multiply_add(multiply_add(local_id_[2], local_size_[1], local_id_[1]), local_size_[0], local_id_[0]);
+    rank = builder_.CreateTrunc(rank, builder_.getInt32Ty());
+    replace_calls(*kernel_.module, builtin::sub_group_id, [&](builder_type& builder, CallInst&) {
+      return builder.CreateUDiv(rank, builder.getInt32(warp_size));
+    });
+    replace_calls(*kernel_.module, builtin::sub_group_lane, [&](builder_type& builder, CallInst&) {
+      return builder.CreateURem(rank, builder.getInt32(warp_size));
+    });
+  }
+
+private:
+  using by_axis = std::array<Value*, 3>;
+
+  Value* index(std::uint64_t value) { return llvm::ConstantInt::get(index_type_, value); }
+  Value* widen(Value* value) { return builder_.CreateZExt(value, index_type_); }
+  Value* read(intrinsic::ID special_register) {
+    return widen(builder_.CreateIntrinsic(special_register, {}));
+  }
+  Value* size_parameter(std::size_t offset, unsigned axis) {
+    return parameter(index_type_, offset + axis * sizeof(std::uint64_t));
+  }
+  Value* multiply_add(Value* a, Value* b, Value* c) {
+    return builder_.CreateNUWAdd(builder_.CreateNUWMul(a, b), c);
+  }
+
+  void place(unsigned axis) {
+    const format::variant& variant = kernel_.job.variant;
+    const format::ptx_shape& shape = kernel_.facts.shape;
+    const std::uint64_t known_size = variant.global_size[axis];
+    global_size_[axis] =
+        known_size ? index(known_size) : size_parameter(offsetof(launch_parameters, global_size), axis);
+    group_count_[axis] = known_size && block_[axis]
+                             ? index(known_size / block_[axis])
+                             : size_parameter(offsetof(launch_parameters, group_count), axis);
+    local_size_[axis] = block_[axis] ? index(block_[axis]) : read(thread_count[axis]);
+    local_id_[axis] = block_[axis] == 1 ? index(0) : read(thread_index[axis]);
+
+    Value* block = read(block_index[axis]);
+    const bool fits_one_grid =
+        known_size ? known_size <= format::ptx_max_grid[axis] : axis == 0 && variant.small_range;
+    if (!fits_one_grid)
+      block = builder_.CreateNUWAdd(block, size_parameter(offsetof(ptx_parameters, first_block), axis));
+    group_id_[axis] = block;
+    global_id_[axis] = multiply_add(block, local_size_[axis], local_id_[axis]);
+    if (shape.coarsening == 1 || axis != shape.coarse_axis) return;
+
+    // The item's number is added last, so that the items' addresses differ by constants.
+    Value* item = widen(item_in_thread(builder_));
+    Value* count = widen(items_per_thread(builder_));
+    if (kernel_.job.kernel.kind == kernel_kind::range && axis != 0) {
+      global_id_[axis] = multiply_add(global_id_[axis], count, item);
+      return;
+    }
+    group_id_[axis] = multiply_add(block, count, item);
+    Value* first = multiply_add(builder_.CreateNUWMul(block, count), local_size_[axis], local_id_[axis]);
+    global_id_[axis] = multiply_add(item, local_size_[axis], first);
+  }
+
+  void replace_by_axis(builtin which, const by_axis& values) {
+    replace_calls(*kernel_.module, which, [&](builder_type& builder, CallInst& call) {
+      return builder.CreateZExt(values[*constant_argument<unsigned>(call, 0)], call.getType(), "",
+                                /*IsNonNeg=*/true);
+    });
+  }
+
+  kernel_module& kernel_;
+  builder_type& builder_;
+  llvm::IntegerType* index_type_;
+  std::array<std::uint32_t, 3> block_;
+  by_axis global_id_{}, global_size_{}, local_id_{}, local_size_{}, group_id_{}, group_count_{};
+};
+
+/// The same generic pointer, from which LLVM's inference learns that it points to global memory.
+void mark_global(llvm::Instruction& pointer) {
+  builder_type builder(pointer.getNextNode());
+  auto* global =
+      llvm::cast<llvm::Instruction>(builder.CreateAddrSpaceCast(&pointer, builder.getPtrTy(global_space)));
+  pointer.replaceAllUsesWith(builder.CreateAddrSpaceCast(global, pointer.getType()));
+  global->setOperand(0, &pointer);
+}
+
+void mark_closure_pointers_global(llvm::Function& function) {
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+    if (load && load->getType()->isPointerTy() &&
+        llvm::isa<llvm::Argument>(llvm::getUnderlyingObject(load->getPointerOperand(), 0))) {
+      mark_global(*load);
+    }
+  }
+}
+
+/// All local memory is sized at launch, variables first, because CUDA allows only 48 KiB of variables.
+void lower_memory(kernel_module& kernel, builder_type& builder, positions& launch) {
+  llvm::Module& module = *kernel.module;
+  auto* shared = new llvm::GlobalVariable(module, llvm::ArrayType::get(builder.getInt8Ty(), 0), false,
+                                          llvm::GlobalValue::ExternalLinkage, nullptr, "local_memory",
+                                          nullptr, llvm::GlobalValue::NotThreadLocal, shared_space);
+  shared->setAlignment(llvm::Align(local_memory_alignment));
+  Value* start = builder.Insert(new llvm::AddrSpaceCastInst(shared, builder.getPtrTy()));
+  kernel.facts.static_local_bytes =
+      llvm::alignTo(host::place_local_variables(builder, start), local_memory_alignment);
+
+  Value* dynamic =
+      builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), start, kernel.facts.static_local_bytes);
+  Value* scratch = builder.CreateInBoundsPtrAdd(
+      dynamic, launch.parameter(builder.getInt32Ty(), offsetof(launch_parameters, scratch_offset)));
+  Value* workspace = launch.parameter(builder.getPtrTy(), offsetof(launch_parameters, workspace));
+  replace_calls(module, builtin::dynamic_local, [&](builder_type&, CallInst&) { return dynamic; });
+  replace_calls(module, builtin::scratch, [&](builder_type&, CallInst&) { return scratch; });
+  replace_calls(module, builtin::workspace, [&](builder_type&, CallInst&) { return workspace; });
+
+  replace_calls(module, builtin::address_space, [](builder_type& builder, CallInst& call) {
+    const auto number = [&](address_space space) { return builder.getInt32(static_cast<int>(space)); };
+    const auto is_in = [&](intrinsic::ID test) {
+      return builder.CreateIntrinsic(test, {call.getArgOperand(0)});
+    };
+    Value* unshared = builder.CreateSelect(is_in(intrinsic::nvvm_isspacep_local),
+                                           number(address_space::work_item), number(address_space::global));
+    return builder.CreateSelect(is_in(intrinsic::nvvm_isspacep_shared), number(address_space::local),
+                                unshared);
+  });
+}
+
+}  // namespace
+
+void make_kernel_function(kernel_module& kernel) {
+  replace_entry(kernel);
+  llvm::Function& function = *kernel.entry;
+  llvm::BasicBlock* body = &function.front();
+  auto* start = llvm::BasicBlock::Create(kernel.context, "start", &function, body);
+  auto* outside = llvm::BasicBlock::Create(kernel.context, "outside", &function);
+  builder_type(outside).CreateRetVoid();
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(*body)) {
+    if (llvm::isa<llvm::AllocaInst>(instruction)) instruction.moveBefore(*start, start->end());
+  }
+
+  builder_type builder(start);
+  positions launch(kernel, builder);
+  builder.SetInsertPoint(builder.CreateCondBr(launch.in_range(), body, outside));
+  launch.replace_builtins();
+  lower_memory(kernel, builder, launch);
+  mark_closure_pointers_global(function);
+  kernel.facts.sub_group_width = warp_size;
+}
+
+}  // namespace spoke::codegen::ptx

@@ -1,0 +1,73 @@
+#include "codegen/ptx/machine.hpp"
+
+#include "codegen/errors.hpp"
+#include "codegen/target_machine.hpp"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+
+namespace spoke::codegen::ptx {
+namespace {
+
+constexpr llvm::StringLiteral triple = "nvptx64-nvidia-cuda";
+
+/// The first with scoped and 64-bit floating-point atomics.
+constexpr unsigned oldest_architecture = 60;
+/// The first with shuffles and votes that name their lanes.
+constexpr unsigned oldest_isa = 60;
+
+}  // namespace
+
+unsigned architecture_of(const format::target& target) {
+  llvm::StringRef name = target.processor;
+  unsigned number = 0;
+  if (!name.consume_front("sm_") || name.getAsInteger(10, number) || number < oldest_architecture ||
+      number > 9999) {
+    refuse("'" + target.processor + "' is not an NVIDIA architecture from sm_" +
+           llvm::Twine(oldest_architecture) + " onwards");
+  }
+  return number;
+}
+
+std::unique_ptr<llvm::TargetMachine> create_machine(const format::target& target) {
+  const auto any_gpu = create_target_machine(triple, "", "", llvm::CodeGenOptLevel::None);
+  const llvm::MCSubtargetInfo& known = *any_gpu->getMCSubtargetInfo();
+
+  unsigned architecture = architecture_of(target);
+  while (!known.isCPUStringValid("sm_" + std::to_string(architecture))) --architecture;
+
+  unsigned isa = oldest_isa;
+  for (const llvm::SubtargetFeatureKV& feature : known.getAllProcessorFeatures()) {
+    llvm::StringRef name = feature.Key;
+    unsigned version = 0;
+    if (name.consume_front("ptx") && !name.getAsInteger(10, version) && version <= target.isa_version) {
+      isa = std::max(isa, version);
+    }
+  }
+  return create_target_machine(triple, "sm_" + std::to_string(architecture), "+ptx" + std::to_string(isa),
+                               llvm::CodeGenOptLevel::Aggressive);
+}
+
+void retarget(kernel_module& kernel, const llvm::TargetMachine& machine) {
+  for (const llvm::Instruction& instruction : llvm::instructions(*kernel.entry)) {
+    const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+    if (variable && !variable->isStaticAlloca()) {
+      kernel.refuse("an array's size is not a constant; give it a fixed size, or use local memory", variable);
+    }
+    const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    const llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
+    if (callee && callee->isTargetIntrinsic()) {
+      kernel.refuse("it uses " + callee->getName() + ", which only the host's processor has", call);
+    }
+    if (instruction.getType()->isX86_FP80Ty() || instruction.getType()->isFP128Ty()) {
+      kernel.refuse("it uses long double, which NVIDIA GPUs lack; use double", &instruction);
+    }
+  }
+  llvm::StripDebugInfo(*kernel.module);
+  kernel.module->setTargetTriple(machine.getTargetTriple());
+  kernel.module->setDataLayout(machine.createDataLayout());
+}
+
+}  // namespace spoke::codegen::ptx

@@ -1,0 +1,22 @@
+// The NVIDIA GPU that PTX is written for.
+#pragma once
+
+#include "codegen/kernel_module.hpp"
+
+#include <memory>
+
+namespace spoke::codegen::ptx {
+
+enum address_space_number : unsigned { global_space = 1, shared_space = 3 };
+
+/// The newest architecture and ISA that LLVM knows and the target takes. PTX runs on every later
+/// architecture.
+std::unique_ptr<llvm::TargetMachine> create_machine(const format::target&);
+
+/// Gives the module the machine's triple and layout, and drops debug information. Refuses what only x86 has.
+void retarget(kernel_module&, const llvm::TargetMachine&);
+
+/// 90 for sm_90.
+unsigned architecture_of(const format::target&);
+
+}  // namespace spoke::codegen::ptx

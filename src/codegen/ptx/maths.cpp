@@ -1,0 +1,193 @@
+#include "codegen/ptx/maths.hpp"
+
+#include <spoke/builtins.hpp>
+
+#include "codegen/builtins.hpp"
+#include "codegen/passes/load.hpp"
+#include "codegen/private_files.hpp"
+#include "codegen/ptx/machine.hpp"
+#include "format/device_library.hpp"
+
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/Support/FileSystem.h>
+
+#include <cstdlib>
+
+namespace spoke::codegen::ptx {
+namespace {
+
+using llvm::CallInst;
+using llvm::Instruction;
+using llvm::StringRef;
+using llvm::Value;
+using builder_type = llvm::IRBuilder<>;
+
+constexpr llvm::StringLiteral in_libdevice_but_not_c[] = {"rsqrt", "sinpi", "cospi", "powi"};
+
+/// LLVM lowers these intrinsics exactly.
+constexpr llvm::StringLiteral instructions[] = {"ceil",      "copysign", "fabs",  "floor", "fma",
+                                                "nearbyint", "rint",     "round", "sqrt",  "trunc"};
+
+/// Those with a faster and rougher form for `float`.
+constexpr llvm::StringLiteral approximations[] = {"sin", "cos",  "tan",   "exp", "exp10",
+                                                  "log", "log2", "log10", "pow"};
+
+/// C's name for the `double` form of what an instruction computes, or empty if it needs no library.
+StringRef function_of(const Instruction& instruction) {
+  if (instruction.getOpcode() == Instruction::FRem) return "fmod";
+  const auto* call = llvm::dyn_cast<CallInst>(&instruction);
+  const llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
+  if (!callee) return {};
+  const auto is_known = [](StringRef name) {
+    return llvm::is_contained(format::real_functions, std::string_view(name)) ||
+           llvm::is_contained(in_libdevice_but_not_c, name);
+  };
+  StringRef name = callee->getName();
+  if (name.consume_front("llvm.")) {
+    name = name.split('.').first;
+    if (llvm::is_contained(instructions, name)) return {};
+  }
+  name.consume_front("__spoke_");
+  if (!is_known(name)) name.consume_back("f");
+  if (!is_known(name)) return {};
+  // `long` and `long long` are the same here, and libdevice has only the second.
+  return llvm::StringSwitch<StringRef>(name).Case("lrint", "llrint").Case("lround", "llround").Default(name);
+}
+
+/// The first argument decides the precision.
+CallInst* call_libdevice(builder_type& builder, const llvm::Twine& name, llvm::Type* result,
+                         llvm::ArrayRef<Value*> arguments) {
+  llvm::SmallVector<llvm::Type*> types;
+  for (const Value* argument : arguments) types.push_back(argument->getType());
+  const std::string symbol = ("__nv_" + name + (types[0]->isFloatTy() ? "f" : "")).str();
+  llvm::Module& module = *builder.GetInsertBlock()->getModule();
+  return builder.CreateCall(module.getOrInsertFunction(symbol, llvm::FunctionType::get(result, types, false)),
+                            arguments);
+}
+
+bool may_approximate(const Instruction& instruction) {
+  return instruction.getType()->isFloatTy() && instruction.hasApproxFunc();
+}
+
+void lower_function(Instruction& instruction, StringRef name) {
+  builder_type builder(&instruction);
+  // libdevice has no half precision.
+  const auto widened = [&](llvm::Type* type) { return type->is16bitFPTy() ? builder.getFloatTy() : type; };
+  llvm::SmallVector<Value*> arguments;
+  // A call's last operand is the function.
+  for (Value* argument : llvm::drop_end(instruction.operands(), llvm::isa<CallInst>(instruction) ? 1 : 0)) {
+    arguments.push_back(
+        argument->getType()->is16bitFPTy() ? builder.CreateFPExt(argument, builder.getFloatTy()) : argument);
+  }
+  const bool rough = may_approximate(instruction) && llvm::is_contained(approximations, name);
+  Value* result =
+      call_libdevice(builder, (rough ? "fast_" : "") + name, widened(instruction.getType()), arguments);
+  if (instruction.getType()->is16bitFPTy()) result = builder.CreateFPTrunc(result, instruction.getType());
+  instruction.replaceAllUsesWith(result);
+  instruction.eraseFromParent();
+}
+
+/// A sine and a cosine of one angle share most of their work.
+void pair_sines_with_cosines(llvm::BasicBlock& block) {
+  llvm::SmallVector<std::pair<Instruction*, Instruction*>> pairs;
+  llvm::SmallDenseMap<Value*, Instruction*> unpaired;
+  for (Instruction& instruction : block) {
+    const StringRef name = function_of(instruction);
+    if ((name != "sin" && name != "cos") || may_approximate(instruction) ||
+        instruction.getType()->is16bitFPTy())
+      continue;
+    Instruction*& earlier = unpaired[instruction.getOperand(0)];
+    if (earlier && function_of(*earlier) != name) {
+      pairs.emplace_back(std::exchange(earlier, nullptr), &instruction);
+    } else {
+      earlier = &instruction;
+    }
+  }
+  for (const auto& [first, second] : pairs) {
+    builder_type variables(&block.getParent()->front().front());
+    Value* sine = variables.CreateAlloca(first->getType());
+    Value* cosine = variables.CreateAlloca(first->getType());
+    builder_type builder(first);
+    call_libdevice(builder, "sincos", builder.getVoidTy(), {first->getOperand(0), sine, cosine});
+    for (Instruction* call : {first, second}) {
+      call->replaceAllUsesWith(
+          builder.CreateLoad(call->getType(), function_of(*call) == "sin" ? sine : cosine));
+    }
+  }
+  // Not sooner, because the angle of one pair may be a result of another.
+  for (const auto& [first, second] : pairs) {
+    first->eraseFromParent();
+    second->eraseFromParent();
+  }
+}
+
+Value* native(builder_type& builder, CallInst& call) {
+  namespace intrinsic = llvm::Intrinsic;
+  Value* x = call.getArgOperand(1);
+  const auto rough = [&](StringRef name) { return call_libdevice(builder, "fast_" + name, x->getType(), x); };
+  switch (operation_of<native_op>(call)) {
+    case native_op::sin: return rough("sin");
+    case native_op::cos: return rough("cos");
+    case native_op::tan: return rough("tan");
+    case native_op::exp: return rough("exp");
+    case native_op::exp10: return rough("exp10");
+    case native_op::log: return rough("log");
+    case native_op::log2: return rough("log2");
+    case native_op::log10: return rough("log10");
+    case native_op::exp2: return builder.CreateUnaryIntrinsic(intrinsic::nvvm_ex2_approx_ftz, x);
+    case native_op::sqrt: return builder.CreateIntrinsic(intrinsic::nvvm_sqrt_approx_ftz_f, {x});
+    case native_op::rsqrt: return builder.CreateIntrinsic(intrinsic::nvvm_rsqrt_approx_ftz_f, {x});
+    case native_op::recip: return builder.CreateIntrinsic(intrinsic::nvvm_rcp_approx_ftz_f, {x});
+  }
+  refuse("a kernel uses a native function that does not exist");
+}
+
+std::string find_libdevice(const kernel_module& kernel) {
+  std::string path = private_file("libdevice.10.bc");
+  if (llvm::sys::fs::exists(path)) return path;
+  const char* toolkit = std::getenv("CUDA_HOME");
+  path = std::string(toolkit ? toolkit : "/usr/local/cuda") + "/nvvm/libdevice/libdevice.10.bc";
+  if (llvm::sys::fs::exists(path)) return path;
+  kernel.refuse(
+      "its maths needs NVIDIA's libdevice, which was not found when Spoke was built and is not at " + path +
+      "; set CUDA_HOME to a CUDA toolkit");
+}
+
+/// libdevice asks how it should behave. It keeps subnormal numbers and takes exact square roots.
+void answer_libdevice(kernel_module& kernel) {
+  replace_calls(*kernel.module, "__nvvm_reflect", [&](builder_type& builder, CallInst& call) {
+    StringRef question;
+    llvm::getConstantStringInfo(call.getArgOperand(0)->stripPointerCasts(), question);
+    return builder.getInt32(llvm::StringSwitch<unsigned>(question)
+                                .Case("__CUDA_ARCH", architecture_of(kernel.job.target) * 10)
+                                .Case("__CUDA_PREC_SQRT", 1)
+                                .Default(0));
+  });
+}
+
+}  // namespace
+
+void lower_maths(kernel_module& kernel) {
+  replace_calls(*kernel.module, builtin::native, native);
+  for (llvm::BasicBlock& block : *kernel.entry) pair_sines_with_cosines(block);
+  for (Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(*kernel.entry))) {
+    if (const StringRef name = function_of(instruction); !name.empty()) {
+      lower_function(instruction, name);
+    } else if (llvm::is_contained({Instruction::FMul, Instruction::FAdd, Instruction::FSub},
+                                  instruction.getOpcode())) {
+      instruction.setHasAllowContract(true);
+    }
+  }
+
+  const auto is_from_libdevice = [](const llvm::Function& function) {
+    return function.getName().starts_with("__nv_");
+  };
+  if (llvm::none_of(*kernel.module, is_from_libdevice)) return;
+  link_library(kernel, find_libdevice(kernel));
+  answer_libdevice(kernel);
+}
+
+}  // namespace spoke::codegen::ptx

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "codegen/kernel_module.hpp"
+
+namespace spoke::codegen::ptx {
+
+/// Turns the maths that PTX has no exact instruction for into calls to NVIDIA's libdevice, and links it.
+/// Lets multiplications and additions fuse across statements, as CUDA does.
+void lower_maths(kernel_module&);
+
+}  // namespace spoke::codegen::ptx

@@ -1,0 +1,159 @@
+#include "codegen/ptx/synchronisation.hpp"
+
+#include "codegen/builtins.hpp"
+#include "codegen/passes/atomics.hpp"
+#include "codegen/ptx/machine.hpp"
+#include "codegen/targets.hpp"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/IR/PatternMatch.h>
+
+namespace spoke::codegen::ptx {
+namespace {
+
+using llvm::AtomicOrdering;
+using llvm::AtomicRMWInst;
+using llvm::CallInst;
+using llvm::Value;
+using builder_type = llvm::IRBuilder<>;
+namespace intrinsic = llvm::Intrinsic;
+
+/// PTX waits only for those of the named lanes that exist, so this also serves a partial sub-group.
+constexpr std::uint32_t all_lanes = 0xffffffff;
+
+llvm::SyncScope::ID name_scope(llvm::LLVMContext& context, scope reach) {
+  if (reach == scope::system) return llvm::SyncScope::System;
+  return context.getOrInsertSyncScopeID(reach == scope::device ? "device" : "block");
+}
+
+/// A barrier orders memory among those that wait at it. A wider scope takes fences as well.
+void lower_barrier(llvm::Module& module, builtin which, scope implied, intrinsic::ID barrier,
+                   std::uint32_t operand) {
+  replace_calls(module, which, [&](builder_type& builder, CallInst& call) {
+    const scope reach = constant_argument<scope>(call, 0).value_or(scope::system);
+    if (reach > implied) builder.CreateFence(AtomicOrdering::Release, name_scope(module.getContext(), reach));
+    builder.CreateIntrinsic(barrier, {builder.getInt32(operand)});
+    if (reach > implied) builder.CreateFence(AtomicOrdering::Acquire, name_scope(module.getContext(), reach));
+    return nullptr;
+  });
+}
+
+Value* shuffle_word(builder_type& builder, Value* word, Value* from_lane) {
+  using namespace llvm::PatternMatch;
+  Value* lane = nullptr;
+  llvm::ConstantInt* distance = nullptr;
+  const bool butterfly = match(from_lane, m_Xor(m_Value(lane), m_ConstantInt(distance))) &&
+                         builtin_of(*lane) == builtin::sub_group_lane;
+  return builder.CreateIntrinsic(
+      butterfly ? intrinsic::nvvm_shfl_sync_bfly_i32 : intrinsic::nvvm_shfl_sync_idx_i32,
+      {builder.getInt32(all_lanes), word, butterfly ? distance : from_lane, builder.getInt32(warp_size - 1)});
+}
+
+/// PTX's name for the operation, or empty if LLVM makes a compare-and-swap loop of it.
+std::string ptx_operation(const AtomicRMWInst& update) {
+  const unsigned bits = update.getType()->getPrimitiveSizeInBits();
+  const auto sized = [bits](const char* name) {
+    return bits == 32 || bits == 64 ? name + std::to_string(bits) : "";
+  };
+  switch (update.getOperation()) {
+    case AtomicRMWInst::Xchg: return sized("exch.b");
+    case AtomicRMWInst::Add:
+    case AtomicRMWInst::Sub: return sized("add.u");
+    case AtomicRMWInst::And: return sized("and.b");
+    case AtomicRMWInst::Or: return sized("or.b");
+    case AtomicRMWInst::Xor: return sized("xor.b");
+    case AtomicRMWInst::Min: return sized("min.s");
+    case AtomicRMWInst::Max: return sized("max.s");
+    case AtomicRMWInst::UMin: return sized("min.u");
+    case AtomicRMWInst::UMax: return sized("max.u");
+    case AtomicRMWInst::FAdd: return sized("add.f");
+    default: return "";
+  }
+}
+
+/// LLVM 22 writes every `atom` as relaxed and of device scope, whatever the instruction asks.
+void keep_order_and_scope(AtomicRMWInst& update) {
+  const AtomicOrdering ordering = update.getOrdering();
+  const llvm::SyncScope::ID reach = update.getSyncScopeID();
+  update.setOrdering(AtomicOrdering::Monotonic);
+  if (llvm::isAcquireOrStronger(ordering))
+    builder_type(update.getNextNode()).CreateFence(AtomicOrdering::Acquire, reach);
+  builder_type builder(&update);
+  if (llvm::isReleaseOrStronger(ordering)) {
+    builder.CreateFence(
+        ordering == AtomicOrdering::SequentiallyConsistent ? ordering : AtomicOrdering::Release, reach);
+  }
+
+  const std::string operation = ptx_operation(update);
+  const Value* object = llvm::getUnderlyingObject(update.getPointerOperand(), 0);
+  const bool host_can_see =
+      object->getType()->getPointerAddressSpace() != shared_space && !llvm::isa<llvm::AllocaInst>(object);
+  if (reach != llvm::SyncScope::System || !host_can_see || operation.empty()) return;
+  llvm::Type* bits = builder.getIntNTy(update.getType()->getPrimitiveSizeInBits());
+  Value* operand = builder.CreateBitCast(update.getValOperand(), bits);
+  if (update.getOperation() == AtomicRMWInst::Sub) operand = builder.CreateNeg(operand);
+  Value* address = builder.CreateAddrSpaceCast(update.getPointerOperand(), builder.getPtrTy());
+  auto* instruction =
+      llvm::InlineAsm::get(llvm::FunctionType::get(bits, {address->getType(), bits}, false),
+                           "atom.sys." + operation + " $0, [$1], $2;",
+                           bits->isIntegerTy(32) ? "=r,l,r,~{memory}" : "=l,l,l,~{memory}", true);
+  update.replaceAllUsesWith(
+      builder.CreateBitCast(builder.CreateCall(instruction, {address, operand}), update.getType()));
+  update.eraseFromParent();
+}
+
+/// Before sm_70, PTX has no ordered loads and stores.
+void order_with_fences(llvm::Instruction& access) {
+  auto* load = llvm::dyn_cast<llvm::LoadInst>(&access);
+  auto* store = llvm::dyn_cast<llvm::StoreInst>(&access);
+  if (!load && !store) return;
+  if (!llvm::isStrongerThanMonotonic(load ? load->getOrdering() : store->getOrdering())) return;
+  load ? load->setOrdering(AtomicOrdering::Monotonic) : store->setOrdering(AtomicOrdering::Monotonic);
+  for (llvm::Instruction* before : {&access, access.getNextNode()}) {
+    builder_type(before).CreateFence(AtomicOrdering::AcquireRelease, *llvm::getAtomicSyncScopeID(&access));
+  }
+}
+
+}  // namespace
+
+void lower_collectives(kernel_module& kernel) {
+  llvm::Module& module = *kernel.module;
+  lower_barrier(module, builtin::group_barrier, scope::work_group,
+                intrinsic::nvvm_barrier_cta_sync_aligned_all, 0);
+  lower_barrier(module, builtin::sub_group_barrier, scope::sub_group, intrinsic::nvvm_bar_warp_sync,
+                all_lanes);
+
+  replace_calls(module, builtin::shuffle32, [](builder_type& builder, CallInst& call) {
+    return shuffle_word(builder, call.getArgOperand(0), call.getArgOperand(1));
+  });
+  replace_calls(module, builtin::shuffle64, [](builder_type& builder, CallInst& call) {
+    Value* words =
+        builder.CreateBitCast(call.getArgOperand(0), llvm::FixedVectorType::get(builder.getInt32Ty(), 2));
+    for (const unsigned half : {0, 1}) {
+      Value* word = shuffle_word(builder, builder.CreateExtractElement(words, half), call.getArgOperand(1));
+      words = builder.CreateInsertElement(words, word, half);
+    }
+    return builder.CreateBitCast(words, call.getType());
+  });
+  replace_calls(module, builtin::ballot, [](builder_type& builder, CallInst& call) {
+    return builder.CreateIntrinsic(intrinsic::nvvm_vote_ballot_sync,
+                                   {builder.getInt32(all_lanes), call.getArgOperand(0)});
+  });
+}
+
+void lower_atomics(kernel_module& kernel) {
+  lower_atomic_builtins(*kernel.entry, [&](scope reach) { return name_scope(kernel.context, reach); });
+  const bool has_ordered_accesses = architecture_of(kernel.job.target) >= 70;
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(*kernel.entry))) {
+    if (auto* update = llvm::dyn_cast<AtomicRMWInst>(&instruction)) {
+      keep_order_and_scope(*update);
+    } else if (!has_ordered_accesses) {
+      order_with_fences(instruction);
+    }
+  }
+}
+
+}  // namespace spoke::codegen::ptx

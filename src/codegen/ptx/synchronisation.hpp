@@ -1,0 +1,15 @@
+// How work-items meet on an NVIDIA GPU: a work-group is a block, and a sub-group is a warp.
+#pragma once
+
+#include "codegen/kernel_module.hpp"
+
+namespace spoke::codegen::ptx {
+
+/// Lowers barriers, shuffles and ballots. Assumes that lane numbers are still builtins.
+void lower_collectives(kernel_module&);
+
+/// Lowers the atomic and fence builtins, and Clang's own atomics, to what keeps their order and scope in PTX.
+/// Assumes that local memory has its address space.
+void lower_atomics(kernel_module&);
+
+}  // namespace spoke::codegen::ptx

@@ -1,0 +1,42 @@
+// How the CUDA backend passes a launch to PTX. A kernel has two parameters: `ptx_parameters`, then its
+// closure.
+#pragma once
+
+#include "format/launch_abi.hpp"
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace spoke::format {
+
+struct ptx_parameters {
+  launch_parameters launch;
+  /// A grid that exceeds `ptx_max_grid` is launched in parts. This is where the part starts, in blocks.
+  std::uint64_t first_block[3];
+  /// How many work-items each thread runs: 1, or ptx_shape::coarsening.
+  std::uint32_t items_per_thread;
+};
+
+inline constexpr std::array<std::uint32_t, 3> ptx_max_grid{0x7fffffff, 0xffff, 0xffff};
+
+/// Every GPU takes 4096 bytes of parameters. A larger closure goes to device memory and is passed by address.
+inline constexpr std::size_t ptx_max_closure_bytes = 3840;
+
+/// How a kernel's work-items map to threads.
+struct ptx_shape {
+  /// For a range kernel: the threads in a block, and how many axes a block may spread over. A block along one
+  /// axis has exactly that many threads; any other has at most that many.
+  std::uint32_t block_threads = 0;
+  std::uint32_t block_axes = 1;
+  /// If above 1, a thread can run this many work-items in step. They lie along `coarse_axis`: in neighbouring
+  /// blocks, except that a range kernel takes neighbouring rows when the axis is not 0.
+  std::uint32_t coarsening = 1;
+  std::uint32_t coarse_axis = 0;
+
+  static void fields(auto& self, auto& visit) {
+    visit(self.block_threads, self.block_axes, self.coarsening, self.coarse_axis);
+  }
+};
+
+}  // namespace spoke::format
