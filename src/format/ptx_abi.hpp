@@ -18,6 +18,9 @@ struct ptx_parameters {
   std::uint32_t items_per_thread;
 };
 
+/// The first with scoped and 64-bit floating-point atomics.
+inline constexpr unsigned ptx_oldest_architecture = 60;
+
 inline constexpr std::array<std::uint32_t, 3> ptx_max_grid{0x7fffffff, 0xffff, 0xffff};
 
 /// Every GPU takes 4096 bytes of parameters. A larger closure goes to device memory and is passed by address.

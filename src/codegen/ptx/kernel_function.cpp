@@ -88,6 +88,7 @@ void replace_entry(kernel_module& kernel) {
     function->addFnAttr("nvvm.maxntid", std::to_string(kernel.facts.shape.block_threads));
   }
 
+  function->setSubprogram(kernel.entry->getSubprogram());
   function->splice(function->end(), kernel.entry);
   kernel.entry->getArg(0)->replaceAllUsesWith(function->getArg(1));
   std::exchange(kernel.entry, function)->eraseFromParent();

@@ -3,6 +3,7 @@
 #include "codegen/errors.hpp"
 #include "codegen/target_machine.hpp"
 
+#include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -13,20 +14,36 @@ namespace {
 
 constexpr llvm::StringLiteral triple = "nvptx64-nvidia-cuda";
 
-/// The first with scoped and 64-bit floating-point atomics.
-constexpr unsigned oldest_architecture = 60;
 /// The first with shuffles and votes that name their lanes.
 constexpr unsigned oldest_isa = 60;
+
+/// Line directives serve NVIDIA's profilers and sanitizer. Anything more would make ptxas stop optimising.
+void keep_only_lines(llvm::Module& module) {
+  llvm::stripNonLineTableDebugInfo(module);
+  llvm::DebugInfoFinder finder;
+  finder.processModule(module);
+  llvm::NamedMDNode* units = module.getNamedMetadata("llvm.dbg.cu");
+  if (!units) return;
+  units->clearOperands();
+  for (const llvm::DICompileUnit* unit : finder.compile_units()) {
+    llvm::DIBuilder builder(module);
+    llvm::DICompileUnit* lines = builder.createCompileUnit(unit->getSourceLanguage(), unit->getFile(), "", true, "", 0, "",
+                                                           llvm::DICompileUnit::DebugDirectivesOnly);
+    for (llvm::DISubprogram* function : finder.subprograms()) {
+      if (function->getUnit() == unit) function->replaceUnit(lines);
+    }
+  }
+}
 
 }  // namespace
 
 unsigned architecture_of(const format::target& target) {
   llvm::StringRef name = target.processor;
   unsigned number = 0;
-  if (!name.consume_front("sm_") || name.getAsInteger(10, number) || number < oldest_architecture ||
+  if (!name.consume_front("sm_") || name.getAsInteger(10, number) || number < format::ptx_oldest_architecture ||
       number > 9999) {
     refuse("'" + target.processor + "' is not an NVIDIA architecture from sm_" +
-           llvm::Twine(oldest_architecture) + " onwards");
+           llvm::Twine(format::ptx_oldest_architecture) + " onwards");
   }
   return number;
 }
@@ -65,7 +82,7 @@ void retarget(kernel_module& kernel, const llvm::TargetMachine& machine) {
       kernel.refuse("it uses long double, which NVIDIA GPUs lack; use double", &instruction);
     }
   }
-  llvm::StripDebugInfo(*kernel.module);
+  keep_only_lines(*kernel.module);
   kernel.module->setTargetTriple(machine.getTargetTriple());
   kernel.module->setDataLayout(machine.createDataLayout());
 }

@@ -1,0 +1,159 @@
+// The part of NVIDIA's driver API that Spoke uses, declared here so that the build needs no CUDA toolkit.
+// Device addresses are written as pointers, which the driver's ABI passes in the same way.
+#pragma once
+
+#include <cstddef>
+
+namespace spoke::backend::cuda {
+
+using context_handle = struct CUctx_st*;
+using module_handle = struct CUmod_st*;
+using function_handle = struct CUfunc_st*;
+using stream_handle = struct CUstream_st*;
+using event_handle = struct CUevent_st*;
+
+enum class status : int {
+  success = 0,
+  out_of_memory = 2,
+  deinitialised = 4,
+  no_device = 100,
+  not_ready = 600,
+  illegal_address = 700,
+  assertion = 710,
+  illegal_instruction = 715,
+  misaligned_address = 716,
+  invalid_address_space = 717,
+  launch_failed = 719,
+};
+
+enum class device_attribute : int {
+  max_block_threads = 1,
+  max_block_x = 2,
+  max_block_y = 3,
+  max_block_z = 4,
+  clock_khz = 13,
+  multiprocessors = 16,
+  integrated = 18,
+  ecc_enabled = 32,
+  l2_cache_bytes = 38,
+  max_multiprocessor_threads = 39,
+  capability_major = 75,
+  capability_minor = 76,
+  managed_memory = 83,
+  host_native_atomics = 86,
+  pageable_memory_access = 88,
+  concurrent_managed_access = 89,
+  max_block_shared_bytes = 97,
+};
+
+enum class function_attribute : int {
+  max_block_threads = 0,
+  local_bytes = 3,
+  registers = 4,
+  max_dynamic_shared_bytes = 8,
+};
+
+enum class jit_option : int { error_log = 5, error_log_bytes = 6, line_information = 13 };
+enum class pointer_attribute : int { memory_type = 2 };
+enum class memory_type : int { pageable = 0, host = 1, device = 2, any = 4 };
+
+inline constexpr unsigned stream_non_blocking = 1;
+inline constexpr unsigned event_without_timing = 2;
+inline constexpr unsigned managed_for_every_stream = 1;
+inline constexpr unsigned host_memory_for_every_device = 3;
+
+/// CUDA_MEMCPY2D.
+struct rectangle_copy {
+  struct side {
+    std::size_t x = 0;
+    std::size_t y = 0;
+    memory_type type = memory_type::any;
+    const void* host_address = nullptr;
+    const void* address = nullptr;
+    void* array = nullptr;
+    std::size_t pitch = 0;
+  };
+  side from;
+  side to;
+  std::size_t row_bytes;
+  std::size_t rows;
+};
+
+// The name, the suffix of the symbol that has these parameters, and the parameters.
+#define SPOKE_FOR_EACH_CUDA_CALL(X)                                                                       \
+  X(cuInit, "", unsigned)                                                                                 \
+  X(cuDriverGetVersion, "", int*)                                                                         \
+  X(cuGetErrorName, "", status, const char**)                                                             \
+  X(cuGetErrorString, "", status, const char**)                                                           \
+  X(cuDeviceGetCount, "", int*)                                                                           \
+  X(cuDeviceGet, "", int*, int)                                                                           \
+  X(cuDeviceGetName, "", char*, int, int)                                                                 \
+  X(cuDeviceGetAttribute, "", int*, device_attribute, int)                                                \
+  X(cuDeviceTotalMem, "_v2", std::size_t*, int)                                                           \
+  X(cuDevicePrimaryCtxRetain, "", context_handle*, int)                                                   \
+  X(cuCtxGetCurrent, "", context_handle*)                                                                 \
+  X(cuCtxSetCurrent, "", context_handle)                                                                  \
+  X(cuCtxSynchronize, "")                                                                                 \
+  X(cuMemGetInfo, "_v2", std::size_t*, std::size_t*)                                                      \
+  X(cuMemAlloc, "_v2", void**, std::size_t)                                                               \
+  X(cuMemAllocManaged, "", void**, std::size_t, unsigned)                                                 \
+  X(cuMemHostAlloc, "", void**, std::size_t, unsigned)                                                    \
+  X(cuMemFree, "_v2", void*)                                                                              \
+  X(cuMemFreeHost, "", void*)                                                                             \
+  X(cuPointerGetAttributes, "", unsigned, const pointer_attribute*, void**, const void*)                  \
+  X(cuMemcpyAsync, "", void*, const void*, std::size_t, stream_handle)                                    \
+  X(cuMemcpy2DAsync, "_v2", const rectangle_copy*, stream_handle)                                         \
+  X(cuMemsetD8Async, "", void*, unsigned char, std::size_t, stream_handle)                                \
+  X(cuMemsetD16Async, "", void*, unsigned short, std::size_t, stream_handle)                              \
+  X(cuMemsetD32Async, "", void*, unsigned, std::size_t, stream_handle)                                    \
+  X(cuMemPrefetchAsync, "", const void*, std::size_t, int, stream_handle)                                 \
+  X(cuStreamCreate, "", stream_handle*, unsigned)                                                         \
+  X(cuStreamDestroy, "_v2", stream_handle)                                                                \
+  X(cuStreamSynchronize, "", stream_handle)                                                               \
+  X(cuStreamWaitEvent, "", stream_handle, event_handle, unsigned)                                         \
+  X(cuEventCreate, "", event_handle*, unsigned)                                                           \
+  X(cuEventDestroy, "_v2", event_handle)                                                                  \
+  X(cuEventRecord, "", event_handle, stream_handle)                                                       \
+  X(cuEventQuery, "", event_handle)                                                                       \
+  X(cuEventSynchronize, "", event_handle)                                                                 \
+  X(cuEventElapsedTime, "", float*, event_handle, event_handle)                                           \
+  X(cuModuleLoadDataEx, "", module_handle*, const void*, unsigned, const jit_option*, void**)             \
+  X(cuModuleGetFunction, "", function_handle*, module_handle, const char*)                                \
+  X(cuFuncGetAttribute, "", int*, function_attribute, function_handle)                                    \
+  X(cuFuncSetAttribute, "", function_handle, function_attribute, int)                                     \
+  X(cuLaunchKernel, "", function_handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,      \
+    unsigned, stream_handle, void**, void**)
+
+/// Throws a sycl::exception with the call, the driver's code and, where it is known, the likely cause.
+[[noreturn]] void fail_call(const char* name, status result);
+
+template <typename... Parameters>
+struct driver_call {
+  const char* name;
+  /// Leaves the result to the caller.
+  status (*unchecked)(Parameters...) = nullptr;
+
+  void check(status result) const {
+    if (result != status::success) [[unlikely]]
+      fail_call(name, result);
+  }
+
+  void operator()(Parameters... arguments) const { check(unchecked(arguments...)); }
+
+  /// Returns false for the one failure that the caller expects.
+  bool succeeds_unless(status expected, Parameters... arguments) const {
+    const status result = unchecked(arguments...);
+    if (result != expected) check(result);
+    return result != expected;
+  }
+};
+
+// Each may be called once `open_driver` has returned.
+#define SPOKE_DECLARE(name, suffix, ...) inline constinit driver_call<__VA_ARGS__> name{#name};
+SPOKE_FOR_EACH_CUDA_CALL(SPOKE_DECLARE)
+#undef SPOKE_DECLARE
+
+/// Loads and initialises the driver, or throws a sycl::exception that says why it cannot.
+void open_driver();
+
+}  // namespace spoke::backend::cuda

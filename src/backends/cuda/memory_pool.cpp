@@ -1,0 +1,109 @@
+#include "backends/cuda/memory_pool.hpp"
+
+#include "runtime/arithmetic.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace spoke::backend::cuda {
+namespace {
+
+using sycl::usm::alloc;
+
+constexpr std::size_t driver_alignment = 256;
+/// The driver maps large blocks in pages of this size.
+constexpr std::size_t large_page = std::size_t{2} << 20;
+/// What is kept is lost to other programs and to CUDA libraries, so it is at most this part of the memory.
+constexpr std::size_t spare_divisor = 16;
+constexpr std::size_t most_spare_blocks = 256;
+/// A smaller managed allocation arrives in a fault or two.
+constexpr std::size_t smallest_moved = 256 << 10;
+
+/// Eight sizes for each doubling, so that requests that differ a little share their blocks.
+std::size_t block_size_for(std::size_t bytes) {
+  return round_up(bytes, std::clamp(std::bit_floor(bytes) / 8, driver_alignment, large_page));
+}
+
+void* allocate_from_driver(alloc kind, std::size_t bytes) {
+  void* start = nullptr;
+  constexpr status no_room = status::out_of_memory;
+  const bool allocated =
+      kind == alloc::device   ? cuMemAlloc.succeeds_unless(no_room, &start, bytes)
+      : kind == alloc::shared ? cuMemAllocManaged.succeeds_unless(no_room, &start, bytes, managed_for_every_stream)
+                              : cuMemHostAlloc.succeeds_unless(no_room, &start, bytes, host_memory_for_every_device);
+  return allocated ? start : nullptr;
+}
+
+}  // namespace
+
+memory_pool::memory_pool(const gpu& owner, std::size_t device_bytes)
+    : device_bytes_(device_bytes), can_prefetch_(owner.attribute(device_attribute::concurrent_managed_access) != 0) {}
+
+void* memory_pool::take_block(alloc kind, std::size_t bytes) {
+  const auto fitting = std::find_if(spare_.rbegin(), spare_.rend(),
+                                    [&](const block& one) { return one.kind == kind && one.bytes == bytes; });
+  if (fitting != spare_.rend()) {
+    void* const start = fitting->start;
+    spare_.erase(std::next(fitting).base());
+    spare_bytes_ -= bytes;
+    return start;
+  }
+  if (void* start = allocate_from_driver(kind, bytes)) return start;
+  keep_at_most(0);
+  return allocate_from_driver(kind, bytes);
+}
+
+void* memory_pool::allocate(alloc kind, std::size_t bytes, std::size_t alignment) {
+  // The driver would promise any amount of managed memory, and fail only when it was touched.
+  if (bytes > device_bytes_ || alignment > device_bytes_) return nullptr;
+  const std::size_t size = block_size_for(bytes + (alignment > driver_alignment ? alignment : 1));
+  const std::lock_guard lock(mutex_);
+  void* const start = take_block(kind, size);
+  if (!start) return nullptr;
+  auto* const address = reinterpret_cast<void*>(round_up(reinterpret_cast<std::uintptr_t>(start), alignment));
+  in_use_.emplace(address, block{kind, size, start});
+  if (kind == alloc::shared && can_prefetch_ && bytes >= smallest_moved && bytes <= device_bytes_ / 4) {
+    unmoved_.emplace(address, bytes);
+    unmoved_count_ = unmoved_.size();
+  }
+  return address;
+}
+
+void memory_pool::deallocate(void* address) {
+  const std::lock_guard lock(mutex_);
+  unmoved_count_ -= unmoved_.erase(address);
+  const block freed = in_use_.extract(address).mapped();
+  // One that is too large to keep goes first, so that it does not push out all the others.
+  spare_.insert(freed.bytes > device_bytes_ / spare_divisor ? spare_.begin() : spare_.end(), freed);
+  spare_bytes_ += freed.bytes;
+  keep_at_most(device_bytes_ / spare_divisor);
+}
+
+void memory_pool::keep_at_most(std::size_t bytes) {
+  while (spare_bytes_ > bytes || spare_.size() > most_spare_blocks) {
+    const block oldest = spare_.front();
+    spare_.pop_front();
+    spare_bytes_ -= oldest.bytes;
+    (oldest.kind == alloc::host ? cuMemFreeHost : cuMemFree).unchecked(oldest.start);
+  }
+}
+
+std::size_t memory_pool::spare_device_bytes() {
+  const std::lock_guard lock(mutex_);
+  std::size_t bytes = 0;
+  for (const block& one : spare_) bytes += one.kind == alloc::device ? one.bytes : 0;
+  return bytes;
+}
+
+std::span<const std::byte> memory_pool::take_unmoved(const void* address) {
+  const std::lock_guard lock(mutex_);
+  const auto found = unmoved_.lower_bound(address);
+  if (found == unmoved_.end()) return {};
+  const std::span whole(static_cast<const std::byte*>(found->first), found->second);
+  if (address >= whole.data() + whole.size()) return {};
+  unmoved_.erase(found);
+  unmoved_count_ = unmoved_.size();
+  return whole;
+}
+
+}  // namespace spoke::backend::cuda

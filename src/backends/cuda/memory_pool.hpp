@@ -1,0 +1,56 @@
+#pragma once
+
+#include "backends/cuda/gpu.hpp"
+#include "runtime/backend.hpp"
+
+#include <list>
+#include <map>
+#include <mutex>
+#include <span>
+#include <unordered_map>
+
+namespace spoke::backend::cuda {
+
+/// Device, managed and pinned memory. The driver takes up to milliseconds to allocate or free, so freed
+/// blocks are kept for the next request of their size. Any thread that has entered the GPU may call.
+class memory_pool {
+public:
+  memory_pool(const gpu& owner, std::size_t device_bytes);
+
+  /// No allocation ends where another starts, so a pointer belongs to one at most. Null if memory is short.
+  void* allocate(sycl::usm::alloc kind, std::size_t bytes, std::size_t alignment);
+  void deallocate(void* address);
+
+  /// Device memory that is kept, and that the driver therefore counts as used.
+  std::size_t spare_device_bytes();
+
+  /// Whether a large managed allocation has yet to meet a kernel. Its pages would come one fault at a time.
+  bool has_unmoved_memory() const { return unmoved_count_.load(std::memory_order_relaxed) != 0; }
+
+  /// If `address` is in such an allocation, returns all of that allocation, and does so only once.
+  std::span<const std::byte> take_unmoved(const void* address);
+
+private:
+  struct block {
+    sycl::usm::alloc kind;
+    std::size_t bytes;
+    void* start;
+  };
+
+  void* take_block(sycl::usm::alloc kind, std::size_t bytes);
+  void keep_at_most(std::size_t bytes);
+
+  const std::size_t device_bytes_;
+  const bool can_prefetch_;
+
+  std::mutex mutex_;
+  std::unordered_map<void*, block> in_use_;
+  /// The oldest first.
+  std::list<block> spare_;
+  std::size_t spare_bytes_ = 0;
+  /// Sizes by start, descending, so that lower_bound finds the allocation that could hold an address.
+  std::map<const void*, std::size_t, std::greater<>> unmoved_;
+  std::atomic<std::size_t> unmoved_count_{0};
+};
+
+}  // namespace spoke::backend::cuda
