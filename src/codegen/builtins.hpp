@@ -14,6 +14,7 @@
   X(global_id) X(global_size) X(local_id) X(local_size) X(group_id) X(group_count)        \
   X(sub_group_width) X(sub_group_id) X(sub_group_lane)                                    \
   X(group_barrier) X(sub_group_barrier) X(fence) X(shuffle32) X(shuffle64) X(ballot)      \
+  X(segment_shuffle) X(segment_barrier)                                                   \
   X(atomic32) X(atomic64) X(compare_exchange32) X(compare_exchange64)                     \
   X(dynamic_local) X(scratch) X(workspace) X(address_space)                               \
   X(native) X(rsqrtf) X(rsqrt) X(sinpif) X(sinpi) X(cospif) X(cospi)

@@ -14,6 +14,13 @@
 #include "codegen/targets.hpp"
 
 namespace spoke::codegen {
+namespace {
+
+bool has_segments(format::target_kind kind) {
+  return kind == format::target_kind::ptx || kind == format::target_kind::reference;
+}
+
+}  // namespace
 
 format::kernel_binary compile(const format::job& job) {
   kernel_module kernel(job);
@@ -21,6 +28,7 @@ format::kernel_binary compile(const format::job& job) {
   kernel.step("library", link_device_library);
   kernel.step("entry", describe_entry);
   kernel.step("inline", inline_everything);
+  if (!has_segments(job.target.kind)) kernel.step("segments", widen_segments);
   kernel.step("declarations", describe_declarations);
 
   // The reference is what optimised code is tested against, so it shares no optimisation with it.

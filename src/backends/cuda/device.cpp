@@ -39,8 +39,13 @@ public:
   sycl::info::device_type device_type() const override { return sycl::info::device_type::gpu; }
   std::vector<sycl::aspect> aspects() const override {
     using sycl::aspect;
-    std::vector all{aspect::gpu, aspect::fp16, aspect::fp64, aspect::atomic64, aspect::queue_profiling,
-                    aspect::usm_device_allocations, aspect::usm_host_allocations};
+    std::vector all{aspect::gpu,
+                    aspect::fp16,
+                    aspect::fp64,
+                    aspect::atomic64,
+                    aspect::queue_profiling,
+                    aspect::usm_device_allocations,
+                    aspect::usm_host_allocations};
     if (ask(host_native_atomics)) all.push_back(aspect::usm_atomic_host_allocations);
     if (ask(managed_memory)) all.push_back(aspect::usm_shared_allocations);
     if (ask(concurrent_managed_access)) all.push_back(aspect::usm_atomic_shared_allocations);
@@ -49,7 +54,9 @@ public:
   }
   std::uint32_t max_compute_units() const override { return ask(multiprocessors); }
   std::size_t max_work_group_size() const override { return ask(max_block_threads); }
-  axis_sizes max_axis_sizes() const override { return {ask(max_block_x), ask(max_block_y), ask(max_block_z)}; }
+  axis_sizes max_axis_sizes() const override {
+    return {ask(max_block_x), ask(max_block_y), ask(max_block_z)};
+  }
   std::uint64_t local_mem_size() const override { return local_memory_capacity(shared_.owner); }
   std::vector<std::size_t> sub_group_sizes() const override { return {32}; }
 
@@ -78,9 +85,12 @@ public:
   std::vector<order> atomic_memory_order_capabilities() const override {
     return orders_up_to(shared_.owner.architecture() >= volta ? order::seq_cst : order::acq_rel);
   }
-  std::vector<order> atomic_fence_order_capabilities() const override { return atomic_memory_order_capabilities(); }
+  std::vector<order> atomic_fence_order_capabilities() const override {
+    return atomic_memory_order_capabilities();
+  }
   std::vector<scope> atomic_memory_scope_capabilities() const override {
-    return scopes_between(scope::sub_group, shared_.owner.architecture() >= volta ? scope::system : scope::device);
+    return scopes_between(scope::sub_group,
+                          shared_.owner.architecture() >= volta ? scope::system : scope::device);
   }
   std::vector<scope> atomic_fence_scope_capabilities() const override {
     return scopes_between(scope::work_item, scope::work_group);
@@ -118,7 +128,8 @@ public:
     return {format::target_kind::ptx, concat("sm_", shared_.owner.architecture()), newest_ptx_version(), {}};
   }
 
-  std::unique_ptr<backend::kernel> load(const format::kernel_description& description, const format::variant& /*variant*/,
+  std::unique_ptr<backend::kernel> load(const format::kernel_description& description,
+                                        const format::variant& /*variant*/,
                                         const format::kernel_binary& binary,
                                         const std::filesystem::path& /*file*/) override {
     shared_.owner.enter();

@@ -38,8 +38,9 @@ void fail_call(const char* name, status result) {
   const char* meaning = nullptr;
   cuGetErrorName.unchecked(result, &code);
   cuGetErrorString.unchecked(result, &meaning);
-  const std::string failure = concat(name, " failed with ", code ? code : "an unknown code", " (",
-                                     static_cast<int>(result), ')', meaning ? ": " : "", meaning ? meaning : "");
+  const std::string failure =
+      concat(name, " failed with ", code ? code : "an unknown code", " (", static_cast<int>(result), ')',
+             meaning ? ": " : "", meaning ? meaning : "");
   if (const char* fault = kernel_fault(result)) {
     fail(sycl::errc::kernel, fault, " This process cannot use the device again. ", failure);
   }

@@ -68,7 +68,8 @@ void postpone_exit_handlers(void* library) {
   if (dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&map)) != 0) return;
   const std::uintptr_t slot = import_slot(*map, "__cxa_atexit");
   const std::uintptr_t page_bytes = sysconf(_SC_PAGESIZE);
-  if (slot != 0 && mprotect(reinterpret_cast<void*>(slot / page_bytes * page_bytes), page_bytes, PROT_READ | PROT_WRITE) == 0) {
+  if (slot != 0 && mprotect(reinterpret_cast<void*>(slot / page_bytes * page_bytes), page_bytes,
+                            PROT_READ | PROT_WRITE) == 0) {
     *reinterpret_cast<decltype(&postpone)*>(slot) = postpone;
   }
 }

@@ -25,7 +25,8 @@ std::array<std::uint32_t, 3> block_for_range(const format::ptx_shape& shape, con
   const std::uint32_t width = covering(0, usual_block_width);
   const std::uint32_t height = covering(1, shape.block_threads / width);
   const std::uint32_t depth =
-      shape.block_axes == 2 ? 1 : covering(2, std::min(shape.block_threads / (width * height), deepest_block));
+      shape.block_axes == 2 ? 1
+                            : covering(2, std::min(shape.block_threads / (width * height), deepest_block));
   // What the slower axes leave unused goes back to the fastest.
   return {covering(0, shape.block_threads / (height * depth)), height, depth};
 }
@@ -41,12 +42,14 @@ grid plan_grid(kernel_kind kind, const format::kernel_facts& facts, const format
     std::ranges::copy(launch.group_count, plan.blocks.begin());
   } else {
     plan.block = block_for_range(shape, launch.global_size);
-    for (unsigned axis = 0; axis < 3; ++axis) plan.blocks[axis] = divide_up(launch.global_size[axis], plan.block[axis]);
+    for (unsigned axis = 0; axis < 3; ++axis)
+      plan.blocks[axis] = divide_up(launch.global_size[axis], plan.block[axis]);
   }
 
   // Fewer threads must still fill the GPU. Those that loop keep it busy sooner.
   const std::uint64_t items = launch.global_size[0] * launch.global_size[1] * launch.global_size[2];
-  const std::uint64_t enough_threads = resident_threads * (facts.has_loops ? loop_fill_percent : fill_percent) / 100;
+  const std::uint64_t enough_threads =
+      resident_threads * (facts.has_loops ? loop_fill_percent : fill_percent) / 100;
   std::uint64_t& coarse_blocks = plan.blocks[shape.coarse_axis];
   if (items / shape.coarsening >= enough_threads && coarse_blocks >= shape.coarsening) {
     plan.items_per_thread = shape.coarsening;

@@ -15,7 +15,8 @@ std::uint32_t local_memory_capacity(const gpu& owner);
 
 class kernel final : public backend::kernel {
 public:
-  kernel(const gpu& owner, const format::kernel_description& description, const format::kernel_binary& binary);
+  kernel(const gpu& owner, const format::kernel_description& description,
+         const format::kernel_binary& binary);
 
   std::size_t max_group_size() const override { return max_group_size_; }
   const format::kernel_facts& facts() const { return facts_; }

@@ -28,16 +28,18 @@ void* allocate_from_driver(alloc kind, std::size_t bytes) {
   void* start = nullptr;
   constexpr status no_room = status::out_of_memory;
   const bool allocated =
-      kind == alloc::device   ? cuMemAlloc.succeeds_unless(no_room, &start, bytes)
-      : kind == alloc::shared ? cuMemAllocManaged.succeeds_unless(no_room, &start, bytes, managed_for_every_stream)
-                              : cuMemHostAlloc.succeeds_unless(no_room, &start, bytes, host_memory_for_every_device);
+      kind == alloc::device ? cuMemAlloc.succeeds_unless(no_room, &start, bytes)
+      : kind == alloc::shared
+          ? cuMemAllocManaged.succeeds_unless(no_room, &start, bytes, managed_for_every_stream)
+          : cuMemHostAlloc.succeeds_unless(no_room, &start, bytes, host_memory_for_every_device);
   return allocated ? start : nullptr;
 }
 
 }  // namespace
 
 memory_pool::memory_pool(const gpu& owner, std::size_t device_bytes)
-    : device_bytes_(device_bytes), can_prefetch_(owner.attribute(device_attribute::concurrent_managed_access) != 0) {}
+    : device_bytes_(device_bytes),
+      can_prefetch_(owner.attribute(device_attribute::concurrent_managed_access) != 0) {}
 
 void* memory_pool::take_block(alloc kind, std::size_t bytes) {
   const auto fitting = std::find_if(spare_.rbegin(), spare_.rend(),

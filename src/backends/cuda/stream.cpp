@@ -34,7 +34,8 @@ void stream::run(const launch& request) {
 
 void stream::move_managed_memory(const kernel& code, std::span<const std::byte> closure) {
   for (const format::closure_field& pointer : code.facts().pointers) {
-    const auto whole = shared_.memory.take_unmoved(reinterpret_cast<const void*>(read_field(closure, pointer)));
+    const auto whole =
+        shared_.memory.take_unmoved(reinterpret_cast<const void*>(read_field(closure, pointer)));
     if (!whole.empty()) run(prefetch_command{whole.data(), whole.size()});
   }
 }
@@ -68,7 +69,9 @@ std::unique_ptr<backend::marker> stream::record(bool timed) {
   return std::make_unique<marker>(shared_.owner, self, timed ? origin_ : nullptr);
 }
 
-void stream::follow(backend::marker& point) { cuStreamWaitEvent(handle(), static_cast<marker&>(point).event(), 0); }
+void stream::follow(backend::marker& point) {
+  cuStreamWaitEvent(handle(), static_cast<marker&>(point).event(), 0);
+}
 
 void stream::synchronize() { cuStreamSynchronize(handle()); }
 

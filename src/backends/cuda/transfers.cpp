@@ -56,7 +56,9 @@ constexpr unsigned fill_block_threads = 256;
 constexpr unsigned fill_words_per_thread = 8;
 
 std::byte* plus(void* address, std::size_t bytes) { return static_cast<std::byte*>(address) + bytes; }
-const std::byte* plus(const void* address, std::size_t bytes) { return static_cast<const std::byte*>(address) + bytes; }
+const std::byte* plus(const void* address, std::size_t bytes) {
+  return static_cast<const std::byte*>(address) + bytes;
+}
 
 memory_type type_of(const void* address) {
   constexpr pointer_attribute wanted = pointer_attribute::memory_type;
@@ -71,7 +73,8 @@ unsigned lane_count() { return std::min(std::thread::hardware_concurrency() / 2,
 /// The shortest power of two of bytes that the pattern repeats, or else its size.
 std::size_t period_of(std::span<const std::byte> pattern) {
   for (std::size_t period = 1; pattern.size() % period == 0; period *= 2) {
-    if (std::equal(pattern.begin() + static_cast<std::ptrdiff_t>(period), pattern.end(), pattern.begin())) return period;
+    if (std::equal(pattern.begin() + static_cast<std::ptrdiff_t>(period), pattern.end(), pattern.begin()))
+      return period;
   }
   return pattern.size();
 }
@@ -86,7 +89,8 @@ Word word_at(const void* address) {
 /// Sends some copies of the pattern, then doubles what has been written.
 void fill_by_doubling(const fill_command& command, stream_handle stream) {
   std::vector<std::byte> seed;
-  const std::size_t copies = std::clamp<std::size_t>(largest_inline_copy / command.pattern_bytes, 1, command.count);
+  const std::size_t copies =
+      std::clamp<std::size_t>(largest_inline_copy / command.pattern_bytes, 1, command.count);
   for (std::size_t i = 0; i < copies; ++i) {
     seed.insert(seed.end(), plus(command.pattern, 0), plus(command.pattern, command.pattern_bytes));
   }
@@ -123,11 +127,14 @@ void transfers::copy(const copy_command& command, stream_handle stream) {
   }
   if (std::max(to_pitch, from_pitch) <= largest_pitch) {
     const rectangle_copy rectangle{{.address = command.from, .pitch = from_pitch},
-                                   {.address = command.to, .pitch = to_pitch}, command.row_bytes, command.rows};
+                                   {.address = command.to, .pitch = to_pitch},
+                                   command.row_bytes,
+                                   command.rows};
     return cuMemcpy2DAsync(&rectangle, stream);
   }
   for (std::size_t row = 0; row < command.rows; ++row) {
-    copy_bytes(plus(command.to, row * to_pitch), plus(command.from, row * from_pitch), command.row_bytes, stream);
+    copy_bytes(plus(command.to, row * to_pitch), plus(command.from, row * from_pitch), command.row_bytes,
+               stream);
   }
 }
 
@@ -185,7 +192,8 @@ void transfers::copy_staged(const copy_command& whole, bool to_device, stream_ha
   };
 
   std::vector<std::future<void>> others;
-  for (std::size_t number = 1; number < lanes_.size(); ++number) others.push_back(std::async(std::launch::async, work, number));
+  for (std::size_t number = 1; number < lanes_.size(); ++number)
+    others.push_back(std::async(std::launch::async, work, number));
   work(0);
   for (std::future<void>& other : others) other.get();
 }
@@ -214,7 +222,8 @@ void transfers::fill_word_pairs(const fill_command& command, stream_handle strea
   auto even = word_at<std::uint64_t>(command.pattern);
   auto odd = word_at<std::uint64_t>(plus(command.pattern, command.pattern_bytes - sizeof even));
   void* arguments[] = {static_cast<void*>(&to), &words, &even, &odd};
-  const auto blocks = static_cast<unsigned>(divide_up(words, std::uint64_t{fill_block_threads} * fill_words_per_thread));
+  const auto blocks =
+      static_cast<unsigned>(divide_up(words, std::uint64_t{fill_block_threads} * fill_words_per_thread));
   cuLaunchKernel(fill_kernel_, blocks, 1, 1, fill_block_threads, 1, 1, 0, stream, arguments, nullptr);
 }
 

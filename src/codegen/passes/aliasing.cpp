@@ -108,6 +108,7 @@ region_set written_by(const llvm::Instruction& instruction, const region_map& ma
     if (called == builtin::group_barrier || called == builtin::sub_group_barrier) {
       return is_within_launch(0) ? none : ~none;
     }
+    if (called == builtin::segment_barrier) return none;
     if (called == builtin::fence) return is_within_launch(1) ? none : ~none;
     if (called == builtin::atomic32 || called == builtin::atomic64) {
       if (is_within_launch(4)) return map.touched_through(call->getArgOperand(1));

@@ -60,10 +60,12 @@ void describe_builtin(llvm::Function& function, builtin which) {
   };
   switch (which) {
     case builtin::group_barrier:
+    case builtin::segment_barrier:
     case builtin::sub_group_barrier: return function.setConvergent();
     case builtin::fence: return;
     case builtin::shuffle32:
     case builtin::shuffle64:
+    case builtin::segment_shuffle:
     case builtin::ballot: function.setOnlyAccessesInaccessibleMemory(); return function.setConvergent();
     case builtin::atomic32:
     case builtin::atomic64: return keeps_no_copy(1);
@@ -184,6 +186,25 @@ void describe_declarations(kernel_module& kernel) {
   for (const char* absent : {"printf", "puts", "putchar", "strlen", "bcmp", "memcmp", "sincos", "sincosf"}) {
     kernel.entry->addFnAttr(std::string("no-builtin-") + absent);
   }
+}
+
+void widen_segments(kernel_module& kernel) {
+  const auto call_instead = [&](builtin from, builtin to, auto arguments_of) {
+    replace_calls(*kernel.module, from, [&](llvm::IRBuilder<>& builder, llvm::CallInst& call) {
+      const llvm::SmallVector<llvm::Value*> arguments = arguments_of(builder, call);
+      auto* type = llvm::FunctionType::get(
+          call.getType(), llvm::SmallVector<llvm::Type*>(arguments.size(), builder.getInt32Ty()), false);
+      llvm::FunctionCallee callee = kernel.module->getOrInsertFunction(symbol_of(to), type);
+      return builder.CreateCall(callee, arguments);
+    });
+  };
+  using values = llvm::SmallVector<llvm::Value*>;
+  call_instead(builtin::segment_shuffle, builtin::shuffle32,
+               [](llvm::IRBuilder<>&, llvm::CallInst& call) { return values(llvm::drop_end(call.args())); });
+  call_instead(builtin::segment_barrier, builtin::sub_group_barrier,
+               [](llvm::IRBuilder<>& builder, llvm::CallInst&) {
+                 return values{builder.getInt32(static_cast<int>(scope::sub_group))};
+               });
 }
 
 void link_device_library(kernel_module& kernel) {

@@ -9,6 +9,7 @@
 #include "codegen/ptx/machine.hpp"
 #include "codegen/targets.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>

@@ -27,8 +27,9 @@ void keep_only_lines(llvm::Module& module) {
   units->clearOperands();
   for (const llvm::DICompileUnit* unit : finder.compile_units()) {
     llvm::DIBuilder builder(module);
-    llvm::DICompileUnit* lines = builder.createCompileUnit(unit->getSourceLanguage(), unit->getFile(), "", true, "", 0, "",
-                                                           llvm::DICompileUnit::DebugDirectivesOnly);
+    llvm::DICompileUnit* lines =
+        builder.createCompileUnit(unit->getSourceLanguage(), unit->getFile(), "", true, "", 0, "",
+                                  llvm::DICompileUnit::DebugDirectivesOnly);
     for (llvm::DISubprogram* function : finder.subprograms()) {
       if (function->getUnit() == unit) function->replaceUnit(lines);
     }
@@ -40,8 +41,8 @@ void keep_only_lines(llvm::Module& module) {
 unsigned architecture_of(const format::target& target) {
   llvm::StringRef name = target.processor;
   unsigned number = 0;
-  if (!name.consume_front("sm_") || name.getAsInteger(10, number) || number < format::ptx_oldest_architecture ||
-      number > 9999) {
+  if (!name.consume_front("sm_") || name.getAsInteger(10, number) ||
+      number < format::ptx_oldest_architecture || number > 9999) {
     refuse("'" + target.processor + "' is not an NVIDIA architecture from sm_" +
            llvm::Twine(format::ptx_oldest_architecture) + " onwards");
   }

@@ -13,7 +13,8 @@ enum address_space_number : unsigned { global_space = 1, shared_space = 3 };
 /// architecture.
 std::unique_ptr<llvm::TargetMachine> create_machine(const format::target&);
 
-/// Gives the module the machine's triple and layout, and of debug information keeps the lines. Refuses what only x86 has.
+/// Gives the module the machine's triple and layout, and of debug information keeps the lines. Refuses what
+/// only x86 has.
 void retarget(kernel_module&, const llvm::TargetMachine&);
 
 /// 90 for sm_90.

@@ -41,7 +41,7 @@ void lower_barrier(llvm::Module& module, builtin which, scope implied, intrinsic
   });
 }
 
-Value* shuffle_word(builder_type& builder, Value* word, Value* from_lane) {
+Value* shuffle_word(builder_type& builder, Value* word, Value* from_lane, Value* members) {
   using namespace llvm::PatternMatch;
   Value* lane = nullptr;
   llvm::ConstantInt* distance = nullptr;
@@ -49,7 +49,7 @@ Value* shuffle_word(builder_type& builder, Value* word, Value* from_lane) {
                          builtin_of(*lane) == builtin::sub_group_lane;
   return builder.CreateIntrinsic(
       butterfly ? intrinsic::nvvm_shfl_sync_bfly_i32 : intrinsic::nvvm_shfl_sync_idx_i32,
-      {builder.getInt32(all_lanes), word, butterfly ? distance : from_lane, builder.getInt32(warp_size - 1)});
+      {members, word, butterfly ? distance : from_lane, builder.getInt32(warp_size - 1)});
 }
 
 /// PTX's name for the operation, or empty if LLVM makes a compare-and-swap loop of it.
@@ -126,21 +126,28 @@ void lower_collectives(kernel_module& kernel) {
   lower_barrier(module, builtin::sub_group_barrier, scope::sub_group, intrinsic::nvvm_bar_warp_sync,
                 all_lanes);
 
-  replace_calls(module, builtin::shuffle32, [](builder_type& builder, CallInst& call) {
-    return shuffle_word(builder, call.getArgOperand(0), call.getArgOperand(1));
+  Value* everyone = builder_type(kernel.context).getInt32(all_lanes);
+  replace_calls(module, builtin::shuffle32, [&](builder_type& builder, CallInst& call) {
+    return shuffle_word(builder, call.getArgOperand(0), call.getArgOperand(1), everyone);
   });
-  replace_calls(module, builtin::shuffle64, [](builder_type& builder, CallInst& call) {
+  replace_calls(module, builtin::segment_shuffle, [](builder_type& builder, CallInst& call) {
+    return shuffle_word(builder, call.getArgOperand(0), call.getArgOperand(1), call.getArgOperand(2));
+  });
+  replace_calls(module, builtin::segment_barrier, [](builder_type& builder, CallInst& call) {
+    return builder.CreateIntrinsic(intrinsic::nvvm_bar_warp_sync, {call.getArgOperand(0)});
+  });
+  replace_calls(module, builtin::shuffle64, [&](builder_type& builder, CallInst& call) {
     Value* words =
         builder.CreateBitCast(call.getArgOperand(0), llvm::FixedVectorType::get(builder.getInt32Ty(), 2));
     for (const unsigned half : {0, 1}) {
-      Value* word = shuffle_word(builder, builder.CreateExtractElement(words, half), call.getArgOperand(1));
+      Value* word =
+          shuffle_word(builder, builder.CreateExtractElement(words, half), call.getArgOperand(1), everyone);
       words = builder.CreateInsertElement(words, word, half);
     }
     return builder.CreateBitCast(words, call.getType());
   });
-  replace_calls(module, builtin::ballot, [](builder_type& builder, CallInst& call) {
-    return builder.CreateIntrinsic(intrinsic::nvvm_vote_ballot_sync,
-                                   {builder.getInt32(all_lanes), call.getArgOperand(0)});
+  replace_calls(module, builtin::ballot, [&](builder_type& builder, CallInst& call) {
+    return builder.CreateIntrinsic(intrinsic::nvvm_vote_ballot_sync, {everyone, call.getArgOperand(0)});
   });
 }
 
