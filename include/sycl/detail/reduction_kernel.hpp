@@ -15,8 +15,16 @@ class accumulator {
 public:
   static constexpr std::size_t bytes = Variables::count * sizeof(partial);
 
-  explicit accumulator(const Variables& variables)
-      : variables_(variables), reducer_(variables.operation, own_) {
+  /// A separate object, because one that points into itself cannot be moved to registers.
+  union storage {
+    // Being in a union, the elements need no default constructor.
+    storage() {}  // NOLINT(modernize-use-equals-default)
+    partial elements[Variables::count];
+  };
+
+  /// `own` must outlive it.
+  accumulator(const Variables& variables, storage&& own)
+      : variables_(variables), own_(own.elements), reducer_(variables.operation, own_) {
     for (partial& element : own_) element = variables.operation.identity();
   }
 
@@ -42,12 +50,9 @@ public:
 
 private:
   const Variables& variables_;
+  partial (&own_)[Variables::count];
   typename Variables::reducer_type reducer_;
   partial* partials_ = nullptr;
-  // Being in a union, the elements need no default constructor.
-  union {
-    partial own_[Variables::count];
-  };
 };
 
 template <typename Body, typename... Accumulators>
@@ -61,7 +66,7 @@ void accumulate_and_reduce(const Body& body, Accumulators&&... accumulators) {
 /// The closure of an nd_range kernel that calls `body(reducers...)` once in each work-item.
 template <typename Body, typename... Variables>
 auto reduction_closure(const Body& body, const Variables&... variables) {
-  return [=] { detail::accumulate_and_reduce(body, accumulator<Variables>(variables)...); };
+  return [=] { detail::accumulate_and_reduce(body, accumulator<Variables>(variables, {})...); };
 }
 
 template <typename... Variables>
