@@ -14,8 +14,8 @@ struct ptx_parameters {
   launch_parameters launch;
   /// A grid that exceeds `ptx_max_grid` is launched in parts. This is where the part starts, in blocks.
   std::uint64_t first_block[3];
-  /// How many work-items each thread runs: 1, or ptx_shape::coarsening.
-  std::uint32_t items_per_thread;
+  /// For a coarse entry, from one work-group's local memory to the next, in units of local_memory_alignment.
+  std::uint32_t local_stride;
 };
 
 /// The first with scoped and 64-bit floating-point atomics.
@@ -26,14 +26,17 @@ inline constexpr std::array<std::uint32_t, 3> ptx_max_grid{0x7fffffff, 0xffff, 0
 /// Every GPU takes 4096 bytes of parameters. A larger closure goes to device memory and is passed by address.
 inline constexpr std::size_t ptx_max_closure_bytes = 3840;
 
+/// Follows kernel_facts::entry in the name of the coarse entry.
+inline constexpr const char* ptx_coarse_suffix = "_coarse";
+
 /// How a kernel's work-items map to threads.
 struct ptx_shape {
   /// For a range kernel: the threads in a block, and how many axes a block may spread over. A block along one
   /// axis has exactly that many threads; any other has at most that many.
   std::uint32_t block_threads = 0;
   std::uint32_t block_axes = 1;
-  /// If above 1, a thread can run this many work-items in step. They lie along `coarse_axis`: in neighbouring
-  /// blocks, except that a range kernel takes neighbouring rows when the axis is not 0.
+  /// If above 1, there is a coarse entry, in which a thread runs this many work-items. They lie along
+  /// `coarse_axis`: in neighbouring blocks, except that a range kernel takes neighbouring rows on axis 1.
   std::uint32_t coarsening = 1;
   std::uint32_t coarse_axis = 0;
 

@@ -48,8 +48,6 @@ enum class device_attribute : int {
 
 enum class function_attribute : int {
   max_block_threads = 0,
-  local_bytes = 3,
-  registers = 4,
   max_dynamic_shared_bytes = 8,
 };
 

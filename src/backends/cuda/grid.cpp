@@ -33,29 +33,37 @@ std::array<std::uint32_t, 3> block_for_range(const format::ptx_shape& shape, con
 
 }  // namespace
 
-grid plan_grid(kernel_kind kind, const format::kernel_facts& facts, const format::launch_parameters& launch,
-               std::uint64_t resident_threads) {
-  const format::ptx_shape& shape = facts.shape;
+grid plan_grid(kernel_kind kind, const format::kernel_facts& facts, const format::launch_parameters& launch) {
   grid plan{};
+  plan.local_bytes = facts.static_local_bytes + launch.dynamic_local_bytes;
   if (kind == kernel_kind::nd_range) {
     std::ranges::copy(launch.local_size, plan.block.begin());
     std::ranges::copy(launch.group_count, plan.blocks.begin());
-  } else {
-    plan.block = block_for_range(shape, launch.global_size);
-    for (unsigned axis = 0; axis < 3; ++axis)
-      plan.blocks[axis] = divide_up(launch.global_size[axis], plan.block[axis]);
+    return plan;
   }
-
-  // Fewer threads must still fill the GPU. Those that loop keep it busy sooner.
-  const std::uint64_t items = launch.global_size[0] * launch.global_size[1] * launch.global_size[2];
-  const std::uint64_t enough_threads =
-      resident_threads * (facts.has_loops ? loop_fill_percent : fill_percent) / 100;
-  std::uint64_t& coarse_blocks = plan.blocks[shape.coarse_axis];
-  if (items / shape.coarsening >= enough_threads && coarse_blocks >= shape.coarsening) {
-    plan.items_per_thread = shape.coarsening;
-    coarse_blocks = divide_up(coarse_blocks, shape.coarsening);
-  }
+  plan.block = block_for_range(facts.shape, launch.global_size);
+  for (unsigned axis = 0; axis < 3; ++axis)
+    plan.blocks[axis] = divide_up(launch.global_size[axis], plan.block[axis]);
   return plan;
+}
+
+std::optional<grid> coarsen_grid(const grid& plain, const format::kernel_facts& facts,
+                                 const gpu_capacity& capacity) {
+  const std::uint32_t factor = facts.shape.coarsening;
+  if (factor == 1 || plain.blocks[facts.shape.coarse_axis] < factor) return std::nullopt;
+  grid coarse = plain;
+  coarse.blocks[facts.shape.coarse_axis] = divide_up(plain.blocks[facts.shape.coarse_axis], factor);
+  coarse.local_stride = round_up(plain.local_bytes, local_memory_alignment);
+  coarse.local_bytes = coarse.local_stride * factor;
+
+  // Threads that loop keep a multiprocessor busy sooner.
+  const std::uint64_t block_threads = std::uint64_t{coarse.block[0]} * coarse.block[1] * coarse.block[2];
+  const std::uint64_t threads = block_threads * coarse.blocks[0] * coarse.blocks[1] * coarse.blocks[2];
+  const std::uint64_t enough = std::uint64_t{capacity.multiprocessors} * capacity.threads *
+                               (facts.has_loops ? loop_fill_percent : fill_percent) / 100;
+  const bool local_memory_fits =
+      coarse.local_bytes * divide_up(capacity.threads / 2, block_threads) <= capacity.local_bytes;
+  return threads >= enough && local_memory_fits ? std::optional(coarse) : std::nullopt;
 }
 
 }  // namespace spoke::backend::cuda

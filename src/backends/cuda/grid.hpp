@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 namespace spoke::backend::cuda {
 
@@ -14,11 +15,23 @@ struct grid {
   /// Threads in a block, and blocks, by axis. The blocks may be more than one launch can take.
   std::array<std::uint32_t, 3> block;
   std::array<std::uint64_t, 3> blocks;
-  std::uint32_t items_per_thread = 1;
+  /// Shared memory for a block, and the distance between its work-groups' parts if it runs several.
+  std::uint32_t local_bytes;
+  std::uint32_t local_stride;
 };
 
-/// `resident_threads` is how many threads the whole GPU can hold at once.
-grid plan_grid(kernel_kind kind, const format::kernel_facts& facts, const format::launch_parameters& launch,
-               std::uint64_t resident_threads);
+struct gpu_capacity {
+  std::uint32_t multiprocessors;
+  // Of each multiprocessor.
+  std::uint32_t threads;
+  std::uint32_t local_bytes;
+};
+
+/// With a thread for each work-item.
+grid plan_grid(kernel_kind kind, const format::kernel_facts& facts, const format::launch_parameters& launch);
+
+/// The same launch for the kernel's coarse entry, if it has one and that would still fill the GPU.
+std::optional<grid> coarsen_grid(const grid& plain, const format::kernel_facts& facts,
+                                 const gpu_capacity& capacity);
 
 }  // namespace spoke::backend::cuda

@@ -1,6 +1,5 @@
 #include "backends/cuda/kernel.hpp"
 
-#include "backends/cuda/grid.hpp"
 #include "runtime/error.hpp"
 
 #include <algorithm>
@@ -12,9 +11,30 @@ namespace {
 /// Left out of the reported capacity, for the gaps that align local variables.
 constexpr std::uint32_t local_padding_bytes = 1024;
 
+/// A grid that is too large for one launch goes in parts.
+void launch_grid(function_handle function, const grid& plan, stream_handle stream,
+                 const format::launch_parameters& parameters, const void* closure) {
+  format::ptx_parameters header{
+      parameters, {}, static_cast<std::uint32_t>(plan.local_stride / local_memory_alignment)};
+  void* arguments[] = {&header, const_cast<void*>(closure)};
+  auto& first = header.first_block;
+  constexpr auto& most = format::ptx_max_grid;
+  const auto part = [&](unsigned axis) {
+    return static_cast<unsigned>(std::min<std::uint64_t>(plan.blocks[axis] - first[axis], most[axis]));
+  };
+  for (first[2] = 0; first[2] < plan.blocks[2]; first[2] += most[2]) {
+    for (first[1] = 0; first[1] < plan.blocks[1]; first[1] += most[1]) {
+      for (first[0] = 0; first[0] < plan.blocks[0]; first[0] += most[0]) {
+        cuLaunchKernel(function, part(0), part(1), part(2), plan.block[0], plan.block[1], plan.block[2],
+                       plan.local_bytes, stream, arguments, nullptr);
+      }
+    }
+  }
+}
+
 }  // namespace
 
-function_handle load_ptx(const char* ptx, const char* entry, const std::string& name) {
+module_handle load_ptx(const char* ptx, const std::string& name) {
   char log[4096] = {};
   const jit_option options[] = {jit_option::error_log, jit_option::error_log_bytes,
                                 jit_option::line_information};
@@ -27,9 +47,7 @@ function_handle load_ptx(const char* ptx, const char* entry, const std::string& 
          "'. cuModuleLoadDataEx failed with code ", static_cast<int>(result), ":\n", log);
   }
   cuModuleLoadDataEx.check(result);
-  function_handle function = nullptr;
-  cuModuleGetFunction(&function, module, entry);
-  return function;
+  return module;
 }
 
 std::uint32_t local_memory_capacity(const gpu& owner) {
@@ -40,35 +58,36 @@ kernel::kernel(const gpu& owner, const format::kernel_description& description,
                const format::kernel_binary& binary)
     : kind_(description.kind),
       facts_(binary.facts),
-      resident_threads_(std::uint64_t{owner.attribute(device_attribute::multiprocessors)} *
-                        owner.attribute(device_attribute::max_multiprocessor_threads)),
-      function_(load_ptx(binary.code.c_str(), facts_.entry.c_str(), description.name)) {
-  cuFuncGetAttribute(&max_group_size_, function_attribute::max_block_threads, function_);
-  // This only allows more than 48 KiB. What a launch asks for decides how much of the cache it takes.
-  cuFuncSetAttribute(function_, function_attribute::max_dynamic_shared_bytes,
-                     static_cast<int>(local_memory_capacity(owner) + local_padding_bytes));
+      capacity_{owner.attribute(device_attribute::multiprocessors),
+                owner.attribute(device_attribute::max_multiprocessor_threads),
+                owner.attribute(device_attribute::max_block_shared_bytes)} {
+  const module_handle module = load_ptx(binary.code.c_str(), description.name);
+  plain_ = find_entry(module, facts_.entry);
+  if (facts_.shape.coarsening > 1) coarse_ = find_entry(module, facts_.entry + format::ptx_coarse_suffix);
 }
 
-void kernel::launch(stream_handle stream, const format::launch_parameters& parameters,
-                    const void* closure) const {
-  const grid plan = plan_grid(kind_, facts_, parameters, resident_threads_);
-  format::ptx_parameters header{parameters, {}, plan.items_per_thread};
-  void* arguments[] = {&header, const_cast<void*>(closure)};
-  const auto local_bytes = static_cast<unsigned>(facts_.static_local_bytes + parameters.dynamic_local_bytes);
+kernel::entry kernel::find_entry(module_handle module, const std::string& name) const {
+  function_handle function = nullptr;
+  cuModuleGetFunction(&function, module, name.c_str());
+  // This only allows more than 48 KiB. What a launch asks for decides how much of the cache it takes.
+  cuFuncSetAttribute(function, function_attribute::max_dynamic_shared_bytes,
+                     static_cast<int>(capacity_.local_bytes));
+  int threads = 0;
+  cuFuncGetAttribute(&threads, function_attribute::max_block_threads, function);
+  return {function, static_cast<std::uint32_t>(threads)};
+}
 
-  auto& first = header.first_block;
-  constexpr auto& most = format::ptx_max_grid;
-  const auto part = [&](unsigned axis) {
-    return static_cast<unsigned>(std::min<std::uint64_t>(plan.blocks[axis] - first[axis], most[axis]));
-  };
-  for (first[2] = 0; first[2] < plan.blocks[2]; first[2] += most[2]) {
-    for (first[1] = 0; first[1] < plan.blocks[1]; first[1] += most[1]) {
-      for (first[0] = 0; first[0] < plan.blocks[0]; first[0] += most[0]) {
-        cuLaunchKernel(function_, part(0), part(1), part(2), plan.block[0], plan.block[1], plan.block[2],
-                       local_bytes, stream, arguments, nullptr);
-      }
-    }
+void kernel::launch(stream_handle stream, const format::launch_parameters& parameters, const void* closure) {
+  const grid plain = plan_grid(kind_, facts_, parameters);
+  const std::optional<grid> coarse = coarsen_grid(plain, facts_, capacity_);
+  if (!coarse || plain.block[0] * plain.block[1] * plain.block[2] > coarse_.max_block_threads) {
+    return launch_grid(plain_.function, plain, stream, parameters, closure);
   }
+  const auto& size = parameters.global_size;
+  trial_.run(stream, size[0] * size[1] * size[2], [&](bool is_coarse) {
+    launch_grid(is_coarse ? coarse_.function : plain_.function, is_coarse ? *coarse : plain, stream,
+                parameters, closure);
+  });
 }
 
 }  // namespace spoke::backend::cuda

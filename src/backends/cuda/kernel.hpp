@@ -1,6 +1,7 @@
 #pragma once
 
-#include "backends/cuda/gpu.hpp"
+#include "backends/cuda/grid.hpp"
+#include "backends/cuda/trial.hpp"
 #include "runtime/backend.hpp"
 
 #include <string>
@@ -8,7 +9,7 @@
 namespace spoke::backend::cuda {
 
 /// Has the driver compile PTX for the GPU that the thread has entered. `name` is for messages.
-function_handle load_ptx(const char* ptx, const char* entry, const std::string& name);
+module_handle load_ptx(const char* ptx, const std::string& name);
 
 /// The local memory that a work-group may ask for.
 std::uint32_t local_memory_capacity(const gpu& owner);
@@ -18,18 +19,27 @@ public:
   kernel(const gpu& owner, const format::kernel_description& description,
          const format::kernel_binary& binary);
 
-  std::size_t max_group_size() const override { return max_group_size_; }
+  std::size_t max_group_size() const override { return plain_.max_block_threads; }
   const format::kernel_facts& facts() const { return facts_; }
 
   /// `closure` is the second parameter of format/ptx_abi.hpp.
-  void launch(stream_handle stream, const format::launch_parameters& parameters, const void* closure) const;
+  void launch(stream_handle stream, const format::launch_parameters& parameters, const void* closure);
 
 private:
+  struct entry {
+    function_handle function = nullptr;
+    /// Its registers may not allow every size of block.
+    std::uint32_t max_block_threads = 0;
+  };
+
+  entry find_entry(module_handle module, const std::string& name) const;
+
   const kernel_kind kind_;
   const format::kernel_facts facts_;
-  const std::uint64_t resident_threads_;
-  function_handle function_;
-  int max_group_size_ = 0;
+  const gpu_capacity capacity_;
+  entry plain_;
+  entry coarse_;
+  trial trial_;
 };
 
 }  // namespace spoke::backend::cuda

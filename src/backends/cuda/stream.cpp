@@ -22,7 +22,7 @@ stream_handle stream::handle() const {
 }
 
 void stream::run(const launch& request) {
-  const auto& code = static_cast<const kernel&>(request.kernel);
+  auto& code = static_cast<kernel&>(request.kernel);
   if (shared_.memory.has_unmoved_memory()) [[unlikely]]
     move_managed_memory(code, request.closure);
   if (request.closure.size() <= format::ptx_max_closure_bytes) {

@@ -34,8 +34,9 @@ bool can_define_any(const llvm::Module& source, const llvm::Module& module) {
 void internalise(kernel_module& kernel) {
   for (llvm::GlobalValue& value : kernel.module->global_values()) {
     if (value.isDeclaration()) continue;
-    value.setLinkage(&value == kernel.entry ? llvm::GlobalValue::ExternalLinkage
-                                            : llvm::GlobalValue::InternalLinkage);
+    const auto* function = llvm::dyn_cast<llvm::Function>(&value);
+    const bool is_entry = function && (function == kernel.entry || function->hasKernelCallingConv());
+    value.setLinkage(is_entry ? llvm::GlobalValue::ExternalLinkage : llvm::GlobalValue::InternalLinkage);
     if (auto* object = llvm::dyn_cast<llvm::GlobalObject>(&value)) object->setComdat(nullptr);
   }
   kernel.module->getComdatSymbolTable().clear();

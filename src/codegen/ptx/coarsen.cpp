@@ -1,15 +1,21 @@
 #include "codegen/ptx/coarsen.hpp"
 
 #include "codegen/builtins.hpp"
+#include "codegen/ptx/lockstep.hpp"
+#include "codegen/ptx/machine.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SCCIterator.h>
-#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/PostDominators.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Transforms/Utils/ValueMapper.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/CodeExtractor.h>
 
 namespace spoke::codegen::ptx {
 namespace {
@@ -17,6 +23,7 @@ namespace {
 using llvm::BasicBlock;
 using llvm::Instruction;
 using llvm::Value;
+using block_set = llvm::SmallSetVector<BasicBlock*, 16>;
 
 constexpr llvm::StringLiteral item_symbol = "spoke.item_in_thread";
 constexpr llvm::StringLiteral count_symbol = "spoke.items_per_thread";
@@ -24,117 +31,10 @@ constexpr llvm::StringLiteral count_symbol = "spoke.items_per_thread";
 unsigned tune(const char* name, unsigned usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
 
 // Limits on the instructions that each work-item adds, beyond which registers run short.
-const std::size_t most_instructions_for_four = tune("T_FOUR", 80);
-const std::size_t most_instructions_for_two = tune("T_TWO", 200);
-
-using instruction_set = llvm::SmallSetVector<const Instruction*, 32>;
-
-/// The seeds and all that is computed from them.
-instruction_set spread(llvm::Function& function, llvm::function_ref<bool(const Instruction&)> is_seed) {
-  instruction_set reached;
-  for (const Instruction& instruction : llvm::instructions(function)) {
-    if (is_seed(instruction)) reached.insert(&instruction);
-  }
-  for (std::size_t next = 0; next < reached.size(); ++next) {
-    for (const llvm::User* user : reached[next]->users()) reached.insert(llvm::cast<Instruction>(user));
-  }
-  return reached;
-}
-
-bool writes(const Instruction& instruction) {
-  return instruction.mayWriteToMemory() &&
-         !llvm::isa<llvm::AssumeInst, llvm::NoAliasScopeDeclInst>(instruction);
-}
-
-/// The axis of a builtin whose answer differs between neighbouring work-groups.
-std::optional<unsigned> axis_of_id(const Instruction& instruction) {
-  const std::optional<builtin> which = builtin_of(instruction);
-  if (which != builtin::global_id && which != builtin::group_id) return std::nullopt;
-  return constant_argument<unsigned>(llvm::cast<llvm::CallInst>(instruction), 0);
-}
-
-/// Why work-items cannot share a thread at this instruction, or null.
-const char* obstacle_in(const Instruction& instruction) {
-  if (llvm::isa<llvm::AllocaInst>(instruction)) return "it keeps a private array in memory";
-  if (instruction.isAtomic() || instruction.isVolatile()) return "work-items may wait for each other";
-  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-  if (!call || call->doesNotReturn()) return nullptr;
-  const std::optional<builtin> which = builtin_of(*call);
-  if (call->isConvergent() || which == builtin::dynamic_local || which == builtin::scratch) {
-    return "work-items work together";
-  }
-  if (!writes(*call) || llvm::isa<llvm::MemIntrinsic>(call)) return nullptr;
-  // A relaxed atomic whose result is not used cannot be part of waiting.
-  return which && call->onlyAccessesInaccessibleMemOrArgMem() && call->use_empty()
-             ? nullptr
-             : "it has ordered side effects";
-}
-
-/// Maths functions expand to this many instructions, more or less.
-std::size_t size_of(const Instruction* instruction) {
-  const auto* call = llvm::dyn_cast<llvm::CallInst>(instruction);
-  if (!call || !call->getType()->isFloatingPointTy())
-    return instruction->getOpcode() == Instruction::FDiv ? 10 : 1;
-  const auto* known = llvm::dyn_cast<llvm::IntrinsicInst>(call);
-  namespace id = llvm::Intrinsic;
-  const bool simple = known && llvm::is_contained({id::fmuladd, id::fma, id::fabs, id::minnum, id::maxnum},
-                                                  known->getIntrinsicID());
-  return simple ? 1 : 20;
-}
-
-/// What coarsening along one axis would do.
-class analysis {
-public:
-  analysis(llvm::Function& function, unsigned axis)
-      : function_(function),
-        varying_(
-            spread(function, [&](const Instruction& one) { return axis_of_id(one) == axis || writes(one); })),
-        from_data_(spread(function, [&](const Instruction& one) {
-          return one.mayReadFromMemory() && varying_.contains(&one);
-        })) {
-    for (auto component = llvm::scc_begin(&function); !component.isAtEnd(); ++component) {
-      if (component.hasCycle()) in_loops_.insert_range(*component);
-    }
-  }
-
-  std::size_t size_per_item() const {
-    std::size_t size = 0;
-    for (const Instruction* instruction : varying_) size += size_of(instruction);
-    return size;
-  }
-
-  /// Why it would not pay, or null.
-  const char* obstacle() const {
-    for (const Instruction& instruction : llvm::instructions(function_)) {
-      if (const char* reason = obstacle_in(instruction)) return reason;
-      if (!instruction.isTerminator() || !varying_.contains(&instruction)) continue;
-      if (!llvm::isa<llvm::BranchInst>(instruction) || from_data_.contains(&instruction) ||
-          in_loops_.contains(instruction.getParent()) || follows_a_write(*instruction.getParent())) {
-        return "neighbouring work-items may branch different ways";
-      }
-    }
-    if (!in_loops_.empty() && !shares_loads_in_loops()) return "its loops have no load that work-items share";
-    return size_per_item() > most_instructions_for_two ? "it is long enough already" : nullptr;
-  }
-
-private:
-  static bool follows_a_write(const BasicBlock& block) {
-    return llvm::any_of(llvm::inverse_depth_first(&block),
-                        [](const BasicBlock* earlier) { return llvm::any_of(*earlier, writes); });
-  }
-
-  bool shares_loads_in_loops() const {
-    return llvm::any_of(llvm::instructions(function_), [&](const Instruction& one) {
-      return llvm::isa<llvm::LoadInst>(one) && in_loops_.contains(one.getParent()) &&
-             !varying_.contains(&one);
-    });
-  }
-
-  llvm::Function& function_;
-  instruction_set varying_;
-  instruction_set from_data_;
-  llvm::SmallPtrSet<const BasicBlock*, 16> in_loops_;
-};
+const std::size_t most_instructions_for_four = tune("T_FOUR", 100);
+const std::size_t most_instructions_for_two = tune("T_TWO", 250);
+/// Each branch that is set aside costs a pass over the function.
+constexpr unsigned most_parts_set_aside = 16;
 
 Value* call_placeholder(llvm::IRBuilder<>& builder, llvm::StringRef symbol) {
   llvm::Module& module = *builder.GetInsertBlock()->getModule();
@@ -143,157 +43,201 @@ Value* call_placeholder(llvm::IRBuilder<>& builder, llvm::StringRef symbol) {
   return call;
 }
 
-/// Builds the copy that runs work-items in step.
-class lockstep_copier {
-public:
-  lockstep_copier(llvm::Function& function, unsigned items, const llvm::CallInst& item,
-                  const llvm::CallInst& count)
-      : function_(function),
-        varying_(spread(function, [&](const Instruction& one) { return &one == &item || writes(one); })),
-        copies_(items) {
-    for (const auto [number, copy] : llvm::enumerate(copies_)) {
-      copy[&item] = llvm::ConstantInt::get(item.getType(), number);
-      copy[&count] = llvm::ConstantInt::get(count.getType(), items);
+bool is_convergent(const Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  return call && call->isConvergent();
+}
+
+bool loads_global_memory(const Instruction& instruction) {
+  const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+  if (!load) return false;
+  const Value* object = llvm::getUnderlyingObject(load->getPointerOperand(), 0);
+  return !llvm::isa<llvm::Argument>(object) && object->getType()->getPointerAddressSpace() != shared_space;
+}
+
+/// Why work-items cannot share a thread at this instruction, or null.
+const char* obstacle_in(const Instruction& instruction) {
+  if (llvm::isa<llvm::AllocaInst>(instruction)) return "it keeps a private array in memory";
+  if (instruction.isAtomic() || instruction.isVolatile()) return "work-items may wait for each other";
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  if (!call || !has_effect(*call) || call->doesNotReturn() || call->isConvergent() ||
+      llvm::isa<llvm::MemIntrinsic>(call)) {
+    return nullptr;
+  }
+  // A relaxed atomic whose result is not used cannot be part of waiting.
+  const bool is_plain_update =
+      builtin_of(*call) && call->onlyAccessesInaccessibleMemOrArgMem() && call->use_empty();
+  return is_plain_update ? nullptr : "it has ordered side effects";
+}
+
+/// Maths functions expand to this many instructions, more or less.
+std::size_t size_of(const Instruction& instruction) {
+  if (llvm::isa<llvm::CastInst>(instruction)) return 0;
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  if (!call || !call->getType()->isFloatingPointTy())
+    return instruction.getOpcode() == Instruction::FDiv ? 10 : 1;
+  namespace id = llvm::Intrinsic;
+  return llvm::is_contained({id::fmuladd, id::fma, id::fabs, id::minnum, id::maxnum}, call->getIntrinsicID())
+             ? 1
+             : 20;
+}
+
+block_set blocks_in_loops(llvm::Function& function) {
+  block_set blocks;
+  for (auto component = llvm::scc_begin(&function); !component.isAtEnd(); ++component) {
+    if (component.hasCycle()) blocks.insert_range(*component);
+  }
+  return blocks;
+}
+
+/// The blocks from `head` up to, and without, the one where all paths from it meet. Empty if they never do,
+/// or if they loop or hold a collective, which cannot run for one work-item after another.
+block_set part_from(BasicBlock* head, const llvm::PostDominatorTree& post_dominators) {
+  const BasicBlock* meeting = post_dominators[head]->getIDom()->getBlock();
+  if (!meeting) return {};
+  block_set part;
+  part.insert(head);
+  for (std::size_t next = 0; next < part.size(); ++next) {
+    for (BasicBlock* successor : llvm::successors(part[next])) {
+      if (successor == head || (successor != meeting && llvm::any_of(*successor, is_convergent))) return {};
+      if (successor != meeting) part.insert(successor);
     }
   }
+  llvm::SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> back_edges;
+  llvm::FindFunctionBackedges(*head->getParent(), back_edges);
+  return llvm::any_of(back_edges, [&](const auto& edge) { return llvm::is_contained(part, edge.second); })
+             ? block_set{}
+             : part;
+}
 
-  /// Returns its first block.
-  BasicBlock* copy(llvm::ArrayRef<BasicBlock*> blocks, BasicBlock* on_disagreement) {
-    for (const BasicBlock* block : blocks)
-      share(block, BasicBlock::Create(function_.getContext(), "", &function_));
-    for (const BasicBlock* block : blocks) {
-      for (const Instruction& instruction : *block) repeat(instruction);
+/// A copy of the kernel on its way to being the coarse entry.
+class candidate {
+public:
+  explicit candidate(Instruction& item)
+      : item_(item),
+        function_(*item.getFunction()),
+        is_collective_(llvm::any_of(llvm::instructions(function_), is_convergent)) {}
+
+  /// The instructions that each work-item adds. Few values outlive a collective, so it starts the count
+  /// again.
+  std::size_t size_per_item() const {
+    const instruction_set varying = varying_with(item_);
+    std::size_t largest = 0;
+    std::size_t size = 0;
+    for (const Instruction& instruction : llvm::instructions(function_)) {
+      if (is_convergent(instruction)) size = 0;
+      if (varying.contains(&instruction)) largest = std::max(largest, size += size_of(instruction));
     }
-    for (const auto& [instruction, item] : made_) {
-      llvm::RemapInstruction(instruction, copies_[item],
-                             llvm::RF_IgnoreMissingLocals | llvm::RF_NoModuleLevelChanges);
+    return largest;
+  }
+
+  /// Why it would be wrong or would not pay, or null.
+  const char* obstacle() const {
+    for (const Instruction& instruction : llvm::instructions(function_)) {
+      if (const char* reason = obstacle_in(instruction)) return reason;
     }
-    for (const BasicBlock* block : blocks) {
-      if (varying_.contains(block->getTerminator())) require_agreement(*block, on_disagreement);
+    if (size_per_item() > most_instructions_for_two) return "it is long enough already";
+
+    const instruction_set varying = varying_with(item_);
+    const block_set looping = blocks_in_loops(function_);
+    bool loads = false;
+    bool shares_loads = false;
+    for (const BasicBlock* block : looping) {
+      for (const Instruction& instruction : llvm::make_filter_range(*block, loads_global_memory)) {
+        loads = true;
+        shares_loads |= !varying.contains(&instruction);
+      }
     }
-    return copy_of(*blocks.front());
+    // A loop keeps a thread busy by itself, unless it is a few steps in local memory between barriers.
+    const bool pays = looping.empty() || shares_loads || (is_collective_ && !loads);
+    return pays || tune("T_LOOPS", 0) ? nullptr : "its loops have no load that work-items share";
+  }
+
+  /// Moves each part where work-items may go different ways into a function, which they call in turn.
+  bool set_divergence_aside() {
+    for (unsigned count = 0; count < most_parts_set_aside; ++count) {
+      BasicBlock* block = first_divergent_block();
+      if (!block) return true;
+      if (!set_aside(block)) return false;
+    }
+    return false;
   }
 
 private:
-  BasicBlock* copy_of(const BasicBlock& block) { return llvm::cast<BasicBlock>(copies_[0][&block]); }
-
-  void share(const Value* original, Value* copy) {
-    for (llvm::ValueToValueMapTy& item : copies_) item[original] = copy;
-  }
-
-  void repeat(const Instruction& original) {
-    if (copies_[0].count(&original) != 0) return;
-    const bool once = original.isTerminator() || !varying_.contains(&original);
-    for (unsigned item = 0; item < (once ? 1 : copies_.size()); ++item) {
-      Instruction* copy = original.clone();
-      BasicBlock* block = copy_of(*original.getParent());
-      copy->insertInto(block, block->end());
-      made_.emplace_back(copy, item);
-      copies_[item][&original] = copy;
-      if (once) share(&original, copy);
+  /// Branches on position alone part work-items only at the edges of the range, where the thread can afford
+  /// to start again. With collectives, only the first test is sure to make a whole work-group do so.
+  BasicBlock* first_divergent_block() const {
+    const instruction_set varying = varying_with(item_);
+    const instruction_set from_data = spread(
+        function_, [&](const Instruction& one) { return one.mayReadFromMemory() && varying.contains(&one); });
+    const block_set looping = blocks_in_loops(function_);
+    const auto can_restart = [&](BasicBlock* block) {
+      const auto has_effects = [](const BasicBlock* earlier) { return llvm::any_of(*earlier, has_effect); };
+      return block->isEntryBlock() ||
+             (!is_collective_ && llvm::isa<llvm::BranchInst>(block->getTerminator()) &&
+              !from_data.contains(block->getTerminator()) && !looping.contains(block) &&
+              llvm::none_of(llvm::inverse_depth_first(block), has_effects));
+    };
+    for (BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&function_)) {
+      if (varying.contains(block->getTerminator()) && !can_restart(block)) return block;
     }
+    return nullptr;
   }
 
-  /// The copy of the branch already follows the first work-item.
-  void require_agreement(const BasicBlock& block, BasicBlock* on_disagreement) {
-    const Value* condition = llvm::cast<llvm::BranchInst>(block.getTerminator())->getCondition();
-    BasicBlock* test = copy_of(block);
-    BasicBlock* agreed = test->splitBasicBlock(test->getTerminator());
-    test->getTerminator()->eraseFromParent();
-    llvm::IRBuilder<> builder(test);
-    Value* same = builder.getTrue();
-    for (llvm::ValueToValueMapTy& item : llvm::drop_begin(copies_)) {
-      same = builder.CreateAnd(builder.CreateICmpEQ(item[condition], copies_[0][condition]), same);
-    }
-    builder.CreateCondBr(same, agreed, on_disagreement);
+  bool set_aside(BasicBlock* block) {
+    BasicBlock* head = block->splitBasicBlock(block->getTerminator());
+    const block_set part = part_from(head, llvm::PostDominatorTree(function_));
+    if (part.empty()) return false;
+    llvm::Function* aside = llvm::CodeExtractor(part.getArrayRef())
+                                .extractCodeRegion(llvm::CodeExtractorAnalysisCache(function_));
+    if (aside) aside->addFnAttr(llvm::Attribute::AlwaysInline);
+    return aside != nullptr;
   }
 
+  Instruction& item_;
   llvm::Function& function_;
-  instruction_set varying_;
-  std::vector<llvm::ValueToValueMapTy> copies_;
-  std::vector<std::pair<Instruction*, unsigned>> made_;
+  const bool is_collective_;
 };
 
-/// Makes the blocks a loop, entered through `entrance`, that runs `count` work-items. Returns the item's
-/// number.
-Value* loop_over_items(llvm::ArrayRef<BasicBlock*> blocks, BasicBlock* entrance, Value* count) {
-  llvm::Function* function = entrance->getParent();
-  llvm::LLVMContext& context = function->getContext();
-  auto* next = BasicBlock::Create(context, "next_item", function);
-  auto* done = BasicBlock::Create(context, "done", function);
-  for (BasicBlock* block : blocks) {
-    if (!llvm::isa<llvm::ReturnInst>(block->getTerminator())) continue;
-    block->getTerminator()->eraseFromParent();
-    llvm::IRBuilder<>(block).CreateBr(next);
-  }
-  llvm::IRBuilder<>(entrance).CreateBr(blocks.front());
-  llvm::IRBuilder<>(done).CreateRetVoid();
-
-  llvm::IRBuilder<> builder(&blocks.front()->front());
-  llvm::PHINode* item = builder.CreatePHI(count->getType(), 2);
-  builder.SetInsertPoint(next);
-  Value* following = builder.CreateNUWAdd(item, builder.getInt32(1));
-  item->addIncoming(builder.getInt32(0), entrance);
-  item->addIncoming(following, next);
-
-  // This path serves only edges and small launches, so it should stay small.
-  auto* properties = llvm::MDNode::getDistinct(
-      context,
-      {nullptr, llvm::MDNode::get(context, llvm::MDString::get(context, "llvm.loop.unroll.disable"))});
-  properties->replaceOperandWith(0, properties);
-  builder.CreateCondBr(builder.CreateICmpULT(following, count), blocks.front(), done)
-      ->setMetadata(llvm::LLVMContext::MD_loop, properties);
-  return item;
+void replace_by(Instruction& placeholder, unsigned value) {
+  placeholder.replaceAllUsesWith(llvm::ConstantInt::get(placeholder.getType(), value));
+  placeholder.eraseFromParent();
 }
 
 }  // namespace
-
-void choose_shape(kernel_module& kernel) {
-  format::ptx_shape& shape = kernel.facts.shape;
-  if (kernel.job.kernel.kind == kernel_kind::single_task) {
-    shape.block_threads = 1;
-    return;
-  }
-  for (const Instruction& instruction : llvm::instructions(*kernel.entry)) {
-    shape.block_axes = std::max(shape.block_axes, axis_of_id(instruction).value_or(0) + 1);
-  }
-  // Small blocks of long work-items spread more evenly over the multiprocessors.
-  shape.block_threads = tune("T_BLOCK", kernel.facts.has_loops ? 128 : 256);
-
-  shape.coarse_axis = shape.block_axes > 1 ? 1 : 0;
-  const analysis coarse(*kernel.entry, shape.coarse_axis);
-  const bool has_local_variables = llvm::any_of(kernel.module->globals(), is_local_variable);
-  if (const char* reason = has_local_variables ? "work-items work together" : coarse.obstacle()) {
-    return kernel.report(llvm::Twine("not coarsened: ") + reason);
-  }
-  shape.coarsening = tune("T_COARSE", coarse.size_per_item() > most_instructions_for_four ? 2 : 4);
-  kernel.report(llvm::formatv("coarsened: in a large launch, a thread runs {0} work-items along axis {1}",
-                              shape.coarsening, shape.coarse_axis));
-}
 
 Value* item_in_thread(llvm::IRBuilder<>& builder) { return call_placeholder(builder, item_symbol); }
 Value* items_per_thread(llvm::IRBuilder<>& builder) { return call_placeholder(builder, count_symbol); }
 
 void coarsen(kernel_module& kernel) {
-  const unsigned items = kernel.facts.shape.coarsening;
-  if (items == 1) return;
-  llvm::Function& function = *kernel.entry;
-  const auto blocks = llvm::to_vector(llvm::make_pointer_range(function));
-  auto* one_by_one = BasicBlock::Create(kernel.context, "one_by_one", &function);
-  BasicBlock* in_step = lockstep_copier(function, items, *calls_to(*kernel.module, item_symbol).front(),
-                                        *calls_to(*kernel.module, count_symbol).front())
-                            .copy(blocks, one_by_one);
+  // Every path then ends in one place, where those that part can be said to meet.
+  kernel.run_llvm_passes("function(mergereturn)");
+  Instruction& plain_item = *calls_to(*kernel.module, item_symbol).front();
+  Instruction& plain_count = *calls_to(*kernel.module, count_symbol).front();
+  llvm::ValueToValueMapTy copies;
+  llvm::Function* coarse = llvm::CloneFunction(kernel.entry, copies);
+  auto& item = llvm::cast<Instruction>(*copies[&plain_item]);
+  auto& count = llvm::cast<Instruction>(*copies[&plain_count]);
+  replace_by(plain_item, 0);
+  replace_by(plain_count, 1);
 
-  llvm::IRBuilder<> builder(BasicBlock::Create(kernel.context, "choose", &function, blocks.front()));
-  Value* count = builder.CreateLoad(
-      builder.getInt32Ty(),
-      builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), function.getArg(0),
-                                         offsetof(format::ptx_parameters, items_per_thread)));
-  builder.CreateCondBr(builder.CreateICmpEQ(count, builder.getInt32(items)), in_step, one_by_one);
+  candidate copy(item);
+  const unsigned items = tune("T_COARSE", copy.size_per_item() > most_instructions_for_four ? 2 : 4);
+  const char* reason =
+      kernel.job.kernel.kind == kernel_kind::single_task ? "it has one work-item" : copy.obstacle();
+  if (!reason && !copy.set_divergence_aside())
+    reason = "neighbouring work-items may loop or wait in different ways";
+  if (reason || items == 1) {
+    coarse->eraseFromParent();
+    return kernel.report(llvm::Twine("not coarsened: ") + (reason ? reason : "tuning"));
+  }
 
-  Value* item = loop_over_items(blocks, one_by_one, count);
-  replace_calls(*kernel.module, item_symbol, [&](llvm::IRBuilder<>&, llvm::CallInst&) { return item; });
-  replace_calls(*kernel.module, count_symbol, [&](llvm::IRBuilder<>&, llvm::CallInst&) { return count; });
+  replace_by(count, items);
+  run_in_lockstep(item, items);
+  coarse->setName(kernel.facts.entry + format::ptx_coarse_suffix);
+  kernel.facts.shape.coarsening = items;
+  kernel.report(llvm::formatv("coarsened: in a large launch, a thread can run {0} work-items along axis {1}",
+                              items, kernel.facts.shape.coarse_axis));
 }
 
 }  // namespace spoke::codegen::ptx

@@ -1,6 +1,8 @@
 // Coarsening: one thread runs several work-items in step, an instruction at a time. Their loads are then in
-// flight together, which a short kernel needs to fill the memory bus, and what they have in common (a
-// stencil's neighbours, an inner loop's operand) is loaded once.
+// flight together, which a short kernel needs to fill the memory bus. What they have in common (a stencil's
+// neighbours, an inner loop's operand, a barrier) is done once.
+//
+// The work-items of a thread come from different work-groups, each with its own local memory.
 #pragma once
 
 #include "codegen/kernel_module.hpp"
@@ -9,15 +11,12 @@
 
 namespace spoke::codegen::ptx {
 
-/// Fills in `facts.shape`, and reports why a kernel is not coarsened. Assumes that builtins are still calls.
-void choose_shape(kernel_module&);
-
-/// Placeholders, for the lowering of positions, that `coarsen` replaces.
+/// Placeholders, for the lowering of positions and local memory, that `coarsen` replaces.
 llvm::Value* item_in_thread(llvm::IRBuilder<>&);
 llvm::Value* items_per_thread(llvm::IRBuilder<>&);
 
-/// Adds a copy of the kernel that runs a thread's work-items in step. Where they would branch different ways,
-/// nothing has been written yet, so the thread starts again and runs them one after another.
+/// Leaves the entry running one work-item in each thread, and adds a coarse entry or reports why not.
+/// Assumes that the first block ends by testing whether the work-item is in range.
 void coarsen(kernel_module&);
 
 }  // namespace spoke::codegen::ptx

@@ -13,11 +13,11 @@ namespace spoke::codegen {
 format::kernel_binary compile_for_ptx(kernel_module& kernel) {
   const auto machine = ptx::create_machine(kernel.job.target);
   kernel.step("retarget", [&](kernel_module&) { ptx::retarget(kernel, *machine); });
-  kernel.step("shape", ptx::choose_shape);
   kernel.step("collectives", ptx::lower_collectives);
   kernel.step("kernel-function", ptx::make_kernel_function);
   // Before the maths library, whose branches would part the work-items.
   kernel.step("coarsen", ptx::coarsen);
+  kernel.step("rejoin", "always-inline,globaldce,function(sroa)");
   kernel.step("ptx-atomics", ptx::lower_atomics);
   kernel.step("address-spaces", "function(infer-address-spaces)", machine.get());
   kernel.step("c-library", ptx::lower_c_library);

@@ -43,11 +43,27 @@ std::array<std::uint32_t, 3> fixed_block(const kernel_module& kernel) {
   return {0, 0, shape.block_axes == 2 ? 1U : 0U};
 }
 
-/// The mangled name, which NVIDIA's profilers demangle, without what PTX does not allow in it.
-std::string entry_name(llvm::StringRef symbol) {
-  std::string name = symbol.split('.').first.str();
-  std::ranges::replace_if(name, [](char c) { return !llvm::isAlnum(c) && c != '$'; }, '_');
-  return name;
+void choose_blocks(kernel_module& kernel) {
+  format::ptx_shape& shape = kernel.facts.shape;
+  for (const builtin which : {builtin::global_id, builtin::group_id}) {
+    for (const CallInst* call : calls_to(*kernel.module, which)) {
+      shape.block_axes = std::max(shape.block_axes, *constant_argument<unsigned>(*call, 0) + 1);
+    }
+  }
+  shape.coarse_axis = shape.block_axes > 1 ? 1 : 0;
+  // Small blocks of long work-items spread more evenly over the multiprocessors.
+  shape.block_threads = getenv("T_BLOCK") ? atoi(getenv("T_BLOCK")) : kernel.facts.has_loops ? 128 : 256;
+  if (kernel.job.kernel.kind == kernel_kind::single_task) shape.block_threads = 1;
+}
+
+/// What NVIDIA's profilers show: the words of the kernel's name. A mangled one can run to kilobytes.
+std::string entry_name(llvm::StringRef kernel_name) {
+  constexpr std::size_t longest_name = 120;
+  std::string name = "spoke_";
+  for (const char c : kernel_name.take_front(longest_name)) {
+    if (llvm::isAlnum(c) || name.back() != '_') name += llvm::isAlnum(c) ? c : '_';
+  }
+  return llvm::StringRef(name).rtrim('_').str();
 }
 
 void pass_by_value(llvm::Argument& parameter, std::uint64_t bytes, std::uint64_t alignment,
@@ -93,7 +109,7 @@ void replace_entry(kernel_module& kernel) {
   function->splice(function->end(), kernel.entry);
   kernel.entry->getArg(0)->replaceAllUsesWith(function->getArg(1));
   std::exchange(kernel.entry, function)->eraseFromParent();
-  function->setName(entry_name(description.symbol));
+  function->setName(entry_name(description.name));
   kernel.facts.entry = function->getName();
 }
 
@@ -104,13 +120,22 @@ public:
       : kernel_(kernel),
         builder_(builder),
         index_type_(builder.getIntNTy(kernel.job.variant.small_range ? 32 : 64)),
-        block_(fixed_block(kernel)) {
+        block_(fixed_block(kernel)),
+        item_(item_in_thread(builder)),
+        item_count_(items_per_thread(builder)) {
     for (unsigned axis = 0; axis < 3; ++axis) place(axis);
   }
 
   Value* parameter(llvm::Type* type, std::size_t offset) {
     return builder_.CreateLoad(
         type, builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), kernel_.entry->getArg(0), offset));
+  }
+
+  /// Where the work-group's local memory starts in the block's.
+  Value* local_offset() {
+    Value* stride = parameter(builder_.getInt32Ty(), offsetof(ptx_parameters, local_stride));
+    return builder_.CreateNUWMul(builder_.CreateNUWMul(item_, stride),
+                                 builder_.getInt32(local_memory_alignment));
   }
 
   /// Whether the thread has a work-item to run.
@@ -121,8 +146,10 @@ public:
       for (unsigned axis = 0; axis < shape.block_axes; ++axis) {
         inside = builder_.CreateAnd(builder_.CreateICmpULT(global_id_[axis], global_size_[axis]), inside);
       }
-    } else if (shape.coarsening > 1) {
-      inside = builder_.CreateICmpULT(group_id_[shape.coarse_axis], group_count_[shape.coarse_axis]);
+    } else {
+      inside = builder_.CreateOr(
+          builder_.CreateICmpULT(group_id_[shape.coarse_axis], group_count_[shape.coarse_axis]),
+          builder_.CreateICmpEQ(item_count_, builder_.getInt32(1)));
     }
     return inside;
   }
@@ -180,11 +207,11 @@ private:
       block = builder_.CreateNUWAdd(block, size_parameter(offsetof(ptx_parameters, first_block), axis));
     group_id_[axis] = block;
     global_id_[axis] = multiply_add(block, local_size_[axis], local_id_[axis]);
-    if (shape.coarsening == 1 || axis != shape.coarse_axis) return;
+    if (axis != shape.coarse_axis) return;
 
     // The item's number is added last, so that the items' addresses differ by constants.
-    Value* item = widen(item_in_thread(builder_));
-    Value* count = widen(items_per_thread(builder_));
+    Value* item = widen(item_);
+    Value* count = widen(item_count_);
     if (kernel_.job.kernel.kind == kernel_kind::range && axis != 0) {
       global_id_[axis] = multiply_add(global_id_[axis], count, item);
       return;
@@ -205,6 +232,8 @@ private:
   builder_type& builder_;
   llvm::IntegerType* index_type_;
   std::array<std::uint32_t, 3> block_;
+  Value* item_;
+  Value* item_count_;
   by_axis global_id_{}, global_size_{}, local_id_{}, local_size_{}, group_id_{}, group_count_{};
 };
 
@@ -234,7 +263,8 @@ void lower_memory(kernel_module& kernel, builder_type& builder, positions& launc
                                           llvm::GlobalValue::ExternalLinkage, nullptr, "local_memory",
                                           nullptr, llvm::GlobalValue::NotThreadLocal, shared_space);
   shared->setAlignment(llvm::Align(local_memory_alignment));
-  Value* start = builder.Insert(new llvm::AddrSpaceCastInst(shared, builder.getPtrTy()));
+  Value* start = builder.CreateAddrSpaceCast(builder.CreateInBoundsPtrAdd(shared, launch.local_offset()),
+                                             builder.getPtrTy());
   kernel.facts.static_local_bytes =
       llvm::alignTo(host::place_local_variables(builder, start), local_memory_alignment);
 
@@ -262,6 +292,7 @@ void lower_memory(kernel_module& kernel, builder_type& builder, positions& launc
 }  // namespace
 
 void make_kernel_function(kernel_module& kernel) {
+  choose_blocks(kernel);
   replace_entry(kernel);
   llvm::Function& function = *kernel.entry;
   llvm::BasicBlock* body = &function.front();

@@ -124,6 +124,18 @@ void pair_sines_with_cosines(llvm::BasicBlock& block) {
   }
 }
 
+void lower_functions_in(llvm::Function& function) {
+  for (llvm::BasicBlock& block : function) pair_sines_with_cosines(block);
+  for (Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    if (const StringRef name = function_of(instruction); !name.empty()) {
+      lower_function(instruction, name);
+    } else if (llvm::is_contained({Instruction::FMul, Instruction::FAdd, Instruction::FSub},
+                                  instruction.getOpcode())) {
+      instruction.setHasAllowContract(true);
+    }
+  }
+}
+
 Value* native(builder_type& builder, CallInst& call) {
   namespace intrinsic = llvm::Intrinsic;
   Value* x = call.getArgOperand(1);
@@ -172,15 +184,7 @@ void answer_libdevice(kernel_module& kernel) {
 
 void lower_maths(kernel_module& kernel) {
   replace_calls(*kernel.module, builtin::native, native);
-  for (llvm::BasicBlock& block : *kernel.entry) pair_sines_with_cosines(block);
-  for (Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(*kernel.entry))) {
-    if (const StringRef name = function_of(instruction); !name.empty()) {
-      lower_function(instruction, name);
-    } else if (llvm::is_contained({Instruction::FMul, Instruction::FAdd, Instruction::FSub},
-                                  instruction.getOpcode())) {
-      instruction.setHasAllowContract(true);
-    }
-  }
+  for (llvm::Function& function : *kernel.module) lower_functions_in(function);
 
   const auto is_from_libdevice = [](const llvm::Function& function) {
     return function.getName().starts_with("__nv_");

@@ -152,13 +152,15 @@ void lower_collectives(kernel_module& kernel) {
 }
 
 void lower_atomics(kernel_module& kernel) {
-  lower_atomic_builtins(*kernel.entry, [&](scope reach) { return name_scope(kernel.context, reach); });
   const bool has_ordered_accesses = architecture_of(kernel.job.target) >= 70;
-  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(*kernel.entry))) {
-    if (auto* update = llvm::dyn_cast<AtomicRMWInst>(&instruction)) {
-      keep_order_and_scope(*update);
-    } else if (!has_ordered_accesses) {
-      order_with_fences(instruction);
+  for (llvm::Function& function : *kernel.module) {
+    lower_atomic_builtins(function, [&](scope reach) { return name_scope(kernel.context, reach); });
+    for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+      if (auto* update = llvm::dyn_cast<AtomicRMWInst>(&instruction)) {
+        keep_order_and_scope(*update);
+      } else if (!has_ordered_accesses) {
+        order_with_fences(instruction);
+      }
     }
   }
 }

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "backends/cuda/gpu.hpp"
+
+#include <array>
+#include <mutex>
+
+namespace spoke::backend::cuda {
+
+/// A coarse entry is nearly always the faster, but that depends on caches and registers. So a kernel's first
+/// large launches are timed, one of them with the plain entry, and nobody waits for the answer.
+/// Any thread that has entered the GPU may call.
+class trial {
+public:
+  /// Calls `launch(coarse)` once. `size` is the launch's, so that unequal ones can be compared.
+  template <typename Launch>
+  void run(stream_handle stream, std::uint64_t size, const Launch& launch) {
+    if (const verdict known = verdict_.load(std::memory_order_relaxed); known != verdict::open) [[likely]]
+      return launch(known == verdict::coarse);
+    const std::lock_guard lock(mutex_);
+    if (started_ == heats_.size()) {
+      judge();
+      return launch(verdict_ != verdict::plain);
+    }
+    heat& next = heats_[started_] = {create_event(true), create_event(true), size};
+    cuEventRecord(next.start.get(), stream);
+    launch(started_ != plain_heat);
+    cuEventRecord(next.end.get(), stream);
+    ++started_;
+  }
+
+private:
+  enum class verdict { open, plain, coarse };
+
+  struct heat {
+    owned_event start;
+    owned_event end;
+    std::uint64_t size = 0;
+  };
+
+  /// The first launch meets cold caches, so a coarse one comes on either side.
+  static constexpr std::size_t plain_heat = 1;
+
+  static verdict first_verdict();
+  /// Does nothing until every heat has finished.
+  void judge();
+
+  std::atomic<verdict> verdict_{first_verdict()};
+  std::mutex mutex_;
+  std::array<heat, 3> heats_;
+  std::size_t started_ = 0;
+};
+
+}  // namespace spoke::backend::cuda
