@@ -6,6 +6,7 @@ add_library(spoke_sycl INTERFACE)
 add_library(Spoke::sycl ALIAS spoke_sycl)
 target_include_directories(spoke_sycl INTERFACE "${PROJECT_SOURCE_DIR}/include")
 target_compile_options(spoke_sycl INTERFACE "-fplugin=${SPOKE_PLUGIN}" "-fpass-plugin=${SPOKE_PLUGIN}")
+target_compile_definitions(spoke_sycl INTERFACE __SYCL_SINGLE_SOURCE__=1)
 target_link_libraries(spoke_sycl INTERFACE spoke)
 
 # Lets `target` hold kernels. Its objects are rebuilt when the plugin changes.

@@ -8,6 +8,8 @@
 // be compile-time constants once the kernel is inlined.
 #pragma once
 
+#include <spoke/api.hpp>
+
 #include <cstddef>
 #include <cstdint>
 
@@ -54,7 +56,7 @@ extern "C" {
 
 /// True in a kernel and false on the host. It is folded before the plugin decides what a kernel reaches, so
 /// a branch that tests this call directly may hold host-only code. No other builtin works on the host.
-bool __spoke_is_device() noexcept;
+SPOKE_API bool __spoke_is_device() noexcept;
 
 // Position, in every kind of kernel.
 std::size_t __spoke_global_id(unsigned axis) noexcept;

@@ -9,13 +9,10 @@
 
 #include <cstddef>
 #include <functional>
-#include <new>
+#include <vector>
 
 namespace spoke {
 
-class buffer_access;
-class event;
-class queue;
 struct command;
 
 /// Lives on the submitting thread's stack. A USM command with a closure of ordinary size allocates nothing.
@@ -51,18 +48,30 @@ public:
   void set_copy(const copy_command& copy);
   /// Copies the pattern.
   void set_fill(const fill_command& fill);
+  /// Copies that follow the command as part of it, for regions too irregular for one copy or fill.
+  void add_copies(std::vector<copy_command> copies) noexcept;
   void set_prefetch(const prefetch_command& prefetch);
   void set_host_task(std::function<void()> task);
+  /// Makes every access required so far use host memory, whatever its target. Their addresses change.
+  void move_accesses_to_host();
+  /// Records that the closure holds local memory, which only an nd_range kernel may.
+  void note_local_memory_use() noexcept;
+  /// Makes the command follow all that the queue holds, if `after_all`, and makes all later ones follow it.
+  void set_barrier(bool after_all) noexcept;
 
   /// Checks the command, compiles its kernel if need be, and queues it. Nothing is queued if this throws.
   ref<event> submit();
 
 private:
-  command& get() noexcept { return *std::launder(reinterpret_cast<command*>(storage_)); }
-  const command& get() const noexcept { return *std::launder(reinterpret_cast<const command*>(storage_)); }
+  command& get() noexcept { return *reinterpret_cast<command*>(storage_); }
+  const command& get() const noexcept { return *reinterpret_cast<const command*>(storage_); }
+
+  void set_payload(const void* bytes, std::size_t size);
 
   queue& queue_;
-  alignas(16) std::byte storage_[1536];
+  alignas(16) std::byte storage_[512];
+  /// Holds a closure or pattern that fits.
+  alignas(16) std::byte payload_[1024];
 };
 
 }  // namespace spoke

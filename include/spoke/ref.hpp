@@ -8,11 +8,17 @@
 
 namespace spoke {
 
-/// Any thread may retain or release. The last release destroys the object.
-template <typename T>
-SPOKE_API void retain(T* object) noexcept;
-template <typename T>
-SPOKE_API void release(T* object) noexcept;
+/// Declares a class that a `ref` can point to. Any thread may retain or release; the last release destroys.
+#define SPOKE_DECLARE_COUNTED(type)             \
+  class type;                                   \
+  SPOKE_API void retain(type* object) noexcept; \
+  SPOKE_API void release(type* object) noexcept
+
+SPOKE_DECLARE_COUNTED(buffer);
+SPOKE_DECLARE_COUNTED(buffer_access);
+SPOKE_DECLARE_COUNTED(context);
+SPOKE_DECLARE_COUNTED(event);
+SPOKE_DECLARE_COUNTED(queue);
 
 /// A counted pointer. In a kernel it counts nothing, so closures may hold one.
 template <typename T>

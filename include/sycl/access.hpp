@@ -1,6 +1,8 @@
 // The enumerations and tags that describe an access, with their SYCL 1.2.1 spellings.
 #pragma once
 
+#include <type_traits>
+
 namespace sycl {
 
 enum class access_mode : int { read, write, read_write, discard_write, discard_read_write, atomic };
@@ -36,10 +38,20 @@ inline constexpr mode_target_tag_t<access_mode::read, target::host_task> read_on
 inline constexpr mode_target_tag_t<access_mode::write, target::host_task> write_only_host_task{};
 inline constexpr mode_target_tag_t<access_mode::read_write, target::host_task> read_write_host_task{};
 
-template <typename DataT, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder>
+namespace detail {
+template <typename DataT>
+inline constexpr access_mode default_mode =
+    std::is_const_v<DataT> ? access_mode::read : access_mode::read_write;
+}
+
+template <typename DataT, int Dimensions = 1, access_mode Mode = detail::default_mode<DataT>,
+          target Target = target::device, access::placeholder IsPlaceholder = access::placeholder::false_t>
 class accessor;
 
-template <typename DataT, int Dimensions>
+template <typename DataT, int Dimensions = 1, access_mode Mode = detail::default_mode<DataT>>
+class host_accessor;
+
+template <typename DataT, int Dimensions = 1>
 class local_accessor;
 
 }  // namespace sycl

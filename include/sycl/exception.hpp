@@ -11,10 +11,6 @@
 #include <system_error>
 #include <vector>
 
-namespace spoke {
-class context;
-}
-
 namespace sycl {
 
 class context;
@@ -39,7 +35,9 @@ enum class errc : int {
 
 SPOKE_API const std::error_category& sycl_category() noexcept;
 
-inline std::error_code make_error_code(errc code) noexcept { return {static_cast<int>(code), sycl_category()}; }
+inline std::error_code make_error_code(errc code) noexcept {
+  return {static_cast<int>(code), sycl_category()};
+}
 
 }  // namespace sycl
 
@@ -54,10 +52,10 @@ public:
   exception(std::error_code code, const char* what) : code_(code), what_(what) {}
   exception(std::error_code code) : code_(code), what_(code.message()) {}
   exception(int code, const std::error_category& category, const std::string& what)
-      : exception({code, category}, what) {}
+      : exception(std::error_code(code, category), what) {}
   exception(int code, const std::error_category& category, const char* what)
-      : exception({code, category}, what) {}
-  exception(int code, const std::error_category& category) : exception({code, category}) {}
+      : exception(std::error_code(code, category), what) {}
+  exception(int code, const std::error_category& category) : exception(std::error_code(code, category)) {}
 
   exception(context where, std::error_code code, const std::string& what);
   exception(context where, std::error_code code, const char* what);

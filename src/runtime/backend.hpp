@@ -91,7 +91,7 @@ public:
                                        const std::filesystem::path& file) = 0;
 };
 
-/// What a backend found. Looking never throws: a missing or broken driver is a reason.
+/// What a backend found. A missing or broken driver is a reason, never an exception.
 struct discovery {
   std::string platform_name;
   std::string platform_vendor;

@@ -1,0 +1,1 @@
+target_sources(spoke_runtime PRIVATE discover.cpp)

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <spoke/builtins.hpp>
+#include <sycl/ext/oneapi/properties.hpp>
+
+#include <cstddef>
+
+#define SYCL_EXT_ONEAPI_WORK_GROUP_SCRATCH_MEMORY 1
+
+namespace sycl::ext::oneapi::experimental {
+
+struct work_group_scratch_size {
+  using key_t = work_group_scratch_size;
+
+  constexpr work_group_scratch_size(std::size_t bytes) : value(bytes), size(bytes) {}
+
+  std::size_t value;
+  /// DPC++'s name for `value`.
+  std::size_t size;
+};
+using work_group_scratch_size_key = work_group_scratch_size;
+
+/// The work-group's scratch memory, aligned to 16 bytes. The launch must give its size.
+inline void* get_work_group_scratch_memory() { return __spoke_scratch(); }
+
+}  // namespace sycl::ext::oneapi::experimental

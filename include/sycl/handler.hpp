@@ -1,0 +1,185 @@
+#pragma once
+
+#include <spoke/command_group.hpp>
+#include <sycl/access.hpp>
+#include <sycl/buffer.hpp>
+#include <sycl/detail/dispatch.hpp>
+#include <sycl/detail/handle.hpp>
+#include <sycl/event.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <vector>
+
+namespace sycl {
+
+class queue;
+
+namespace detail {
+
+/// One side of a copy: a box of elements inside an array.
+struct copy_region {
+  const void* first;
+  box extent;
+  box whole;
+  std::size_t element_bytes;
+};
+
+template <typename T>
+struct not_deduced {
+  using type = T;
+};
+
+}  // namespace detail
+
+class SPOKE_API handler {
+public:
+  handler(const handler&) = delete;
+  handler& operator=(const handler&) = delete;
+
+  template <typename T, int D, access_mode Mode, target Target, access::placeholder P>
+  void require(const accessor<T, D, Mode, Target, P>& data) {
+    require_access(data.part_.data.access.get());
+  }
+
+  void depends_on(const event& earlier);
+  void depends_on(const std::vector<event>& earlier);
+
+  template <typename Name = detail::unnamed_kernel, typename Function>
+  void single_task(const Function& function) {
+    detail::dispatch_single_task<Name>(group_, function);
+  }
+
+  // One for each number of dimensions, so that a number or a braced list serves as the range.
+#define SPOKE_PARALLEL_FOR(D)                                              \
+  template <typename Name = detail::unnamed_kernel, typename... Rest>      \
+  void parallel_for(range<D> extent, Rest&&... reductions_then_function) { \
+    detail::dispatch<Name>(group_, extent, reductions_then_function...);   \
+  }                                                                        \
+  template <typename Name = detail::unnamed_kernel, typename Function>     \
+  void parallel_for(range<D> extent, id<D> offset, Function&& function) {  \
+    detail::dispatch_with_offset<Name>(group_, extent, offset, function);  \
+  }
+  SPOKE_PARALLEL_FOR(1)
+  SPOKE_PARALLEL_FOR(2)
+  SPOKE_PARALLEL_FOR(3)
+#undef SPOKE_PARALLEL_FOR
+
+  template <typename Name = detail::unnamed_kernel, int D, typename... Rest>
+  void parallel_for(nd_range<D> space, Rest&&... reductions_then_function) {
+    detail::dispatch<Name>(group_, space, reductions_then_function...);
+  }
+
+  /// Its accessors give host memory, even those that were declared for the device.
+  template <typename Function>
+  void host_task(Function&& function) {
+    using callable = std::decay_t<Function>;
+    static_assert(std::is_invocable_v<callable&>,
+                  "A host task must be callable with no arguments; Spoke does not provide interop_handle.");
+    group_.move_accesses_to_host();
+    const detail::capture_scope scope(group_);
+    if constexpr (std::is_copy_constructible_v<callable>) {
+      group_.set_host_task(function);
+    } else {
+      group_.set_host_task(
+          [held = std::make_shared<callable>(std::forward<Function>(function))] { (*held)(); });
+    }
+  }
+
+  void memcpy(void* to, const void* from, std::size_t bytes) { group_.set_copy({to, from, bytes}); }
+  template <typename T>
+  void copy(const T* from, T* to, std::size_t count) {
+    memcpy(to, from, count * sizeof(T));
+  }
+  void memset(void* to, int value, std::size_t bytes) { fill(to, static_cast<unsigned char>(value), bytes); }
+  template <typename T>
+  void fill(void* to, const T& pattern, std::size_t count) {
+    group_.set_fill({to, std::addressof(pattern), sizeof(T), count});
+  }
+  void prefetch(const void* address, std::size_t bytes) { group_.set_prefetch({address, bytes}); }
+  /// Advice is optional, and no backend takes any.
+  void mem_advise(const void* /*address*/, std::size_t /*bytes*/, int /*advice*/) { group_.set_prefetch({}); }
+
+  template <typename T, int D, access_mode Mode, target Target, access::placeholder P, typename To>
+  void copy(const accessor<T, D, Mode, Target, P>& from, To* to) {
+    const detail::copy_region source = readable_region(from);
+    copy_between(source, {to, source.extent, source.extent, sizeof(T)});
+  }
+  template <typename From, typename T, int D, access_mode Mode, target Target, access::placeholder P>
+  void copy(const From* from, const accessor<T, D, Mode, Target, P>& to) {
+    const detail::copy_region destination = writable_region(to);
+    copy_between({from, destination.extent, destination.extent, sizeof(T)}, destination);
+  }
+  template <typename T, int D, access_mode Mode, target Target, access::placeholder P, typename To>
+  void copy(const accessor<T, D, Mode, Target, P>& from, std::shared_ptr<To> to) {
+    copy(from, to.get());
+    keep_alive_ = std::move(to);
+  }
+  template <typename From, typename T, int D, access_mode Mode, target Target, access::placeholder P>
+  void copy(std::shared_ptr<From> from, const accessor<T, D, Mode, Target, P>& to) {
+    copy(from.get(), to);
+    keep_alive_ = std::move(from);
+  }
+  template <typename T, int D, access_mode Mode, target Target, access::placeholder P, typename ToT, int ToD,
+            access_mode ToMode, target ToTarget, access::placeholder ToP>
+  void copy(const accessor<T, D, Mode, Target, P>& from,
+            const accessor<ToT, ToD, ToMode, ToTarget, ToP>& to) {
+    copy_between(readable_region(from), writable_region(to));
+  }
+
+  template <typename T, int D, access_mode Mode, target Target, access::placeholder P>
+  void fill(const accessor<T, D, Mode, Target, P>& to, const typename detail::not_deduced<T>::type& value) {
+    fill_region(writable_region(to), std::addressof(value));
+  }
+
+  template <typename T, int D, access_mode Mode, target Target, access::placeholder P>
+  void update_host(const accessor<T, D, Mode, Target, P>& data) {
+    require(data);
+    group_.move_accesses_to_host();
+    group_.set_host_task([] {});
+  }
+
+  /// Follows all that the queue holds, or only `earlier`, and holds back all that it is given later.
+  void ext_oneapi_barrier() { group_.set_barrier(true); }
+  void ext_oneapi_barrier(const std::vector<event>& earlier) {
+    depends_on(earlier);
+    group_.set_barrier(false);
+  }
+
+private:
+  friend detail::backdoor;
+  friend queue;
+
+  explicit handler(spoke::queue& target) noexcept : group_(target), queue_(target) {}
+  event submit();
+
+  void* require_access(spoke::buffer_access* access);
+  void copy_between(const detail::copy_region& from, const detail::copy_region& to);
+  void fill_region(const detail::copy_region& to, const void* pattern);
+
+  template <typename Accessor>
+  detail::copy_region region_of(const Accessor& data) {
+    const auto& part = data.part_;
+    return {require_access(part.data.access.get()), part.extent, part.whole,
+            sizeof(typename Accessor::value_type)};
+  }
+  template <typename T, int D, access_mode Mode, target Target, access::placeholder P>
+  detail::copy_region readable_region(const accessor<T, D, Mode, Target, P>& data) {
+    static_assert(Mode != access_mode::write && Mode != access_mode::discard_write,
+                  "The source of a copy must be readable.");
+    return region_of(data);
+  }
+  template <typename T, int D, access_mode Mode, target Target, access::placeholder P>
+  detail::copy_region writable_region(const accessor<T, D, Mode, Target, P>& data) {
+    static_assert(Mode != access_mode::read, "The destination of a copy or a fill must be writable.");
+    return region_of(data);
+  }
+
+  spoke::command_group group_;
+  spoke::command_group* const impl_ = &group_;
+  spoke::queue& queue_;
+  std::shared_ptr<const void> keep_alive_;
+};
+
+}  // namespace sycl

@@ -1,0 +1,180 @@
+// The information descriptors. Each knows how to answer for the runtime's object.
+#pragma once
+
+#include <spoke/device.hpp>
+#include <spoke/ref.hpp>
+#include <sycl/info/enums.hpp>
+#include <sycl/range.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace spoke {
+class platform;
+}
+
+namespace sycl {
+
+class context;
+class device;
+class platform;
+
+#define SPOKE_DESCRIPTOR(name, type)                           \
+  struct name {                                                \
+    using return_type = type;                                  \
+    SPOKE_API static return_type query(subject_type& subject); \
+  };
+
+/// An answer that is the same for every device.
+#define SPOKE_FIXED_DESCRIPTOR(name, type, ...) \
+  struct name {                                 \
+    using return_type = type;                   \
+    template <typename Result = type>           \
+    static Result query(subject_type&) {        \
+      return Result{__VA_ARGS__};               \
+    }                                           \
+  };
+
+namespace info {
+
+namespace platform {
+using subject_type = spoke::platform;
+SPOKE_DESCRIPTOR(name, std::string)
+SPOKE_DESCRIPTOR(vendor, std::string)
+SPOKE_DESCRIPTOR(version, std::string)
+SPOKE_FIXED_DESCRIPTOR(profile, std::string, "FULL_PROFILE")
+SPOKE_FIXED_DESCRIPTOR(extensions, std::vector<std::string>, )
+}  // namespace platform
+
+namespace context {
+using subject_type = const spoke::context;
+SPOKE_DESCRIPTOR(platform, sycl::platform)
+SPOKE_DESCRIPTOR(devices, std::vector<sycl::device>)
+SPOKE_DESCRIPTOR(atomic_memory_order_capabilities, std::vector<memory_order>)
+SPOKE_DESCRIPTOR(atomic_fence_order_capabilities, std::vector<memory_order>)
+SPOKE_DESCRIPTOR(atomic_memory_scope_capabilities, std::vector<memory_scope>)
+SPOKE_DESCRIPTOR(atomic_fence_scope_capabilities, std::vector<memory_scope>)
+}  // namespace context
+
+namespace queue {
+using subject_type = const spoke::queue;
+SPOKE_DESCRIPTOR(context, sycl::context)
+SPOKE_DESCRIPTOR(device, sycl::device)
+}  // namespace queue
+
+namespace event {
+using subject_type = spoke::event* const;
+SPOKE_DESCRIPTOR(command_execution_status, event_command_status)
+}  // namespace event
+
+namespace event_profiling {
+using subject_type = spoke::event* const;
+SPOKE_DESCRIPTOR(command_submit, std::uint64_t)
+SPOKE_DESCRIPTOR(command_start, std::uint64_t)
+SPOKE_DESCRIPTOR(command_end, std::uint64_t)
+}  // namespace event_profiling
+
+namespace device {
+using subject_type = const spoke::device;
+
+#define SPOKE_DEVICE_PROPERTY(name, type, when)                                                   \
+  struct name {                                                                                   \
+    using return_type = type;                                                                     \
+    static return_type query(subject_type& subject) { return spoke::device_info::name(subject); } \
+  };
+#include <spoke/device_properties.def>
+#undef SPOKE_DEVICE_PROPERTY
+
+template <int Dimensions = 3>
+struct max_work_item_sizes {
+  using return_type = range<Dimensions>;
+  static return_type query(subject_type& subject) {
+    const spoke::axis_sizes sizes = spoke::device_info::max_axis_sizes(subject);
+    return detail::make_index<return_type>([&](int d) { return sizes[Dimensions - 1 - d]; });
+  }
+};
+
+/// How many elements of `Bytes` bytes one instruction takes, or 0 if the device lacks `Needed`.
+template <std::uint32_t Bytes, aspect Needed = aspect::usm_device_allocations>
+struct vector_width {
+  using return_type = std::uint32_t;
+  static return_type query(subject_type& subject) {
+    if ((Needed == aspect::fp16 || Needed == aspect::fp64) && !spoke::has_aspect(subject, Needed)) return 0;
+    return (spoke::device_info::native_vector_bytes(subject) + Bytes - 1) / Bytes;
+  }
+};
+#define SPOKE_VECTOR_WIDTH(type, ...)                               \
+  struct native_vector_width_##type : vector_width<__VA_ARGS__> {}; \
+  struct preferred_vector_width_##type : vector_width<__VA_ARGS__> {};
+SPOKE_VECTOR_WIDTH(char, 1)
+SPOKE_VECTOR_WIDTH(short, 2)
+SPOKE_VECTOR_WIDTH(int, 4)
+SPOKE_VECTOR_WIDTH(long, 8)
+SPOKE_VECTOR_WIDTH(long_long, 8)
+SPOKE_VECTOR_WIDTH(half, 2, aspect::fp16)
+SPOKE_VECTOR_WIDTH(float, 4)
+SPOKE_VECTOR_WIDTH(double, 8, aspect::fp64)
+#undef SPOKE_VECTOR_WIDTH
+
+SPOKE_DESCRIPTOR(platform, sycl::platform)
+SPOKE_DESCRIPTOR(parent_device, sycl::device)
+SPOKE_DESCRIPTOR(max_num_sub_groups, std::uint32_t)
+SPOKE_DESCRIPTOR(half_fp_config, std::vector<fp_config>)
+SPOKE_DESCRIPTOR(single_fp_config, std::vector<fp_config>)
+SPOKE_DESCRIPTOR(double_fp_config, std::vector<fp_config>)
+SPOKE_DESCRIPTOR(queue_profiling, bool)
+
+SPOKE_FIXED_DESCRIPTOR(max_work_item_dimensions, std::uint32_t, 3)
+SPOKE_FIXED_DESCRIPTOR(address_bits, std::uint32_t, 64)
+SPOKE_FIXED_DESCRIPTOR(is_endian_little, bool, true)
+SPOKE_FIXED_DESCRIPTOR(is_available, bool, true)
+SPOKE_FIXED_DESCRIPTOR(is_compiler_available, bool, false)
+SPOKE_FIXED_DESCRIPTOR(is_linker_available, bool, false)
+SPOKE_FIXED_DESCRIPTOR(sub_group_independent_forward_progress, bool, false)
+SPOKE_FIXED_DESCRIPTOR(preferred_interop_user_sync, bool, false)
+// A closure too large for a device's parameters goes through its memory.
+SPOKE_FIXED_DESCRIPTOR(max_parameter_size, std::size_t, 1 << 20)
+// In bits. A sub-buffer may start at any element; this is what programs should aim for.
+SPOKE_FIXED_DESCRIPTOR(mem_base_addr_align, std::uint32_t, 1024)
+SPOKE_FIXED_DESCRIPTOR(max_constant_buffer_size, std::uint64_t, 1 << 30)
+SPOKE_FIXED_DESCRIPTOR(max_constant_args, std::uint32_t, 1024)
+SPOKE_FIXED_DESCRIPTOR(printf_buffer_size, std::size_t, 1 << 20)
+SPOKE_FIXED_DESCRIPTOR(global_mem_cache_type, info::global_mem_cache_type,
+                       info::global_mem_cache_type::read_write)
+SPOKE_FIXED_DESCRIPTOR(execution_capabilities, std::vector<execution_capability>,
+                       execution_capability::exec_kernel)
+SPOKE_FIXED_DESCRIPTOR(profile, std::string, "FULL_PROFILE")
+SPOKE_FIXED_DESCRIPTOR(extensions, std::vector<std::string>, )
+SPOKE_FIXED_DESCRIPTOR(built_in_kernels, std::vector<std::string>, )
+
+SPOKE_FIXED_DESCRIPTOR(image_support, bool, false)
+SPOKE_FIXED_DESCRIPTOR(max_read_image_args, std::uint32_t, 0)
+SPOKE_FIXED_DESCRIPTOR(max_write_image_args, std::uint32_t, 0)
+SPOKE_FIXED_DESCRIPTOR(max_samplers, std::uint32_t, 0)
+SPOKE_FIXED_DESCRIPTOR(image2d_max_width, std::size_t, 0)
+SPOKE_FIXED_DESCRIPTOR(image2d_max_height, std::size_t, 0)
+SPOKE_FIXED_DESCRIPTOR(image3d_max_width, std::size_t, 0)
+SPOKE_FIXED_DESCRIPTOR(image3d_max_height, std::size_t, 0)
+SPOKE_FIXED_DESCRIPTOR(image3d_max_depth, std::size_t, 0)
+SPOKE_FIXED_DESCRIPTOR(image_max_buffer_size, std::size_t, 0)
+
+SPOKE_FIXED_DESCRIPTOR(partition_max_sub_devices, std::uint32_t, 0)
+SPOKE_FIXED_DESCRIPTOR(partition_properties, std::vector<partition_property>, )
+SPOKE_FIXED_DESCRIPTOR(partition_affinity_domains, std::vector<partition_affinity_domain>, )
+SPOKE_FIXED_DESCRIPTOR(partition_type_property, partition_property, partition_property::no_partition)
+SPOKE_FIXED_DESCRIPTOR(partition_type_affinity_domain, partition_affinity_domain,
+                       partition_affinity_domain::not_applicable)
+}  // namespace device
+
+}  // namespace info
+
+namespace ext::intel::info::device {
+using free_memory = sycl::info::device::free_memory;
+}
+
+#undef SPOKE_FIXED_DESCRIPTOR
+#undef SPOKE_DESCRIPTOR
+
+}  // namespace sycl

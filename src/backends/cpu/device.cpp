@@ -1,0 +1,120 @@
+// The CPU as a device. It needs no driver, so it is always there.
+#include "backends/cpu/host_memory.hpp"
+#include "backends/cpu/host_processor.hpp"
+#include "backends/cpu/kernel.hpp"
+#include "backends/cpu/stream.hpp"
+#include "runtime/environment.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+namespace spoke::backend {
+namespace cpu {
+namespace {
+
+constexpr std::uint64_t most_threads = 8192;
+
+class device final : public backend::device {
+public:
+  using order = sycl::memory_order;
+  using scope = sycl::memory_scope;
+
+  sycl::info::device_type device_type() const override { return sycl::info::device_type::cpu; }
+  std::vector<sycl::aspect> aspects() const override {
+    using enum sycl::aspect;
+    return {cpu,
+            host_debuggable,
+            fp16,
+            fp64,
+            atomic64,
+            queue_profiling,
+            usm_device_allocations,
+            usm_host_allocations,
+            usm_shared_allocations,
+            usm_system_allocations};
+  }
+  std::uint32_t max_compute_units() const override { return threads_; }
+  std::size_t max_work_group_size() const override { return max_group_items; }
+  axis_sizes max_axis_sizes() const override { return {max_group_items, max_group_items, max_group_items}; }
+  // More than any GPU has, so that kernels sized for one run here too.
+  std::uint64_t local_mem_size() const override { return 256 << 10; }
+  std::vector<std::size_t> sub_group_sizes() const override { return {4, 8, 16, 32}; }
+
+  std::string name() const override { return processor_fact("model name"); }
+  std::string vendor() const override { return processor_fact("vendor_id"); }
+  std::uint32_t vendor_id() const override {
+    return __builtin_cpu_is("amd") ? 0x1022 : __builtin_cpu_is("intel") ? 0x8086 : 0;
+  }
+  std::string driver_version() const override { return SPOKE_VERSION; }
+  std::string version() const override { return "x86-64"; }
+  std::string backend_version() const override { return SPOKE_VERSION; }
+  std::uint32_t max_clock_frequency() const override {
+    return std::strtoul(processor_fact("cpu MHz").c_str(), nullptr, 10);
+  }
+  std::uint32_t native_vector_bytes() const override { return vector_bytes(); }
+  std::uint64_t global_mem_size() const override { return physical_memory_bytes(); }
+  std::uint64_t max_mem_alloc_size() const override { return physical_memory_bytes(); }
+  std::uint64_t global_mem_cache_size() const override {
+    return std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 0L});
+  }
+  std::uint32_t global_mem_cache_line_size() const override { return 64; }
+  sycl::info::local_mem_type local_mem_type() const override { return sycl::info::local_mem_type::global; }
+  bool error_correction_support() const override { return false; }
+  bool host_unified_memory() const override { return true; }
+  std::size_t profiling_timer_resolution() const override { return 1; }
+  std::vector<order> atomic_memory_order_capabilities() const override {
+    return orders_up_to(order::seq_cst);
+  }
+  std::vector<order> atomic_fence_order_capabilities() const override { return orders_up_to(order::seq_cst); }
+  std::vector<scope> atomic_memory_scope_capabilities() const override {
+    return scopes_between(scope::sub_group, scope::system);
+  }
+  std::vector<scope> atomic_fence_scope_capabilities() const override {
+    return scopes_between(scope::work_item, scope::system);
+  }
+  std::uint64_t free_memory() const override { return available_memory_bytes(); }
+
+  bool uses_host_memory() const override { return true; }
+
+  void* allocate(sycl::usm::alloc /*kind*/, std::size_t bytes, std::size_t alignment) override {
+    return memory_.allocate(bytes, alignment);
+  }
+  void deallocate(sycl::usm::alloc /*kind*/, void* address, std::size_t /*bytes*/) override {
+    memory_.deallocate(address);
+  }
+
+  std::unique_ptr<backend::stream> create_stream() override { return make_stream(pool_); }
+  void synchronize() override { pool_.finish(pool_.last_submitted()); }
+
+  format::target target() const override {
+    static const auto* const fingerprint = new std::string(processor_fingerprint());
+    return {reference_ ? format::target_kind::reference : format::target_kind::cpu, "native", 0,
+            *fingerprint};
+  }
+
+  std::unique_ptr<backend::kernel> load(const format::kernel_description& description,
+                                        const format::variant& /*variant*/,
+                                        const format::kernel_binary& binary,
+                                        const std::filesystem::path& file) override {
+    return std::make_unique<kernel>(description, binary.facts, file);
+  }
+
+private:
+  const unsigned threads_ =
+      environment::number("SPOKE_CPU_THREADS", most_threads).value_or(available_cores());
+  const bool reference_ = environment::choice("SPOKE_CPU_EXECUTOR", {"vector", "reference"}) == "reference";
+  host_memory memory_;
+  thread_pool pool_{threads_};
+};
+
+}  // namespace
+}  // namespace cpu
+
+discovery discover_cpu() {
+  discovery found{"Spoke CPU", "Spoke", SPOKE_VERSION, {}, {}};
+  found.devices.push_back(std::make_unique<cpu::device>());
+  return found;
+}
+
+}  // namespace spoke::backend

@@ -1,0 +1,25 @@
+// Facts about the machine that the program runs on.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace spoke::backend::cpu {
+
+/// The cores in the calling thread's affinity mask.
+unsigned available_cores();
+
+std::size_t physical_memory_bytes();
+std::size_t available_memory_bytes();
+
+/// A field of the first processor in /proc/cpuinfo, or empty.
+std::string processor_fact(std::string_view field);
+
+std::uint32_t vector_bytes();
+
+/// Differs between processors for which `native` code differs.
+std::string processor_fingerprint();
+
+}  // namespace spoke::backend::cpu

@@ -1,0 +1,92 @@
+#include "backends/cpu/kernel.hpp"
+
+#include "backends/cpu/reference_executor.hpp"
+#include "runtime/arithmetic.hpp"
+#include "runtime/closure.hpp"
+#include "runtime/error.hpp"
+
+#include <dlfcn.h>
+#include <pthread.h>
+
+#include <cstdlib>
+
+namespace spoke::backend::cpu {
+namespace {
+
+/// Whole vectors, and whole cache lines of any element type.
+constexpr std::uint64_t item_grain = 64;
+
+/// The calling thread's memory for local variables and barrier contexts. A thread_local object would be
+/// destroyed before the static objects whose destructors may still launch kernels.
+std::byte* thread_memory(std::size_t bytes) {
+  static const pthread_key_t owner = [] {
+    pthread_key_t key;
+    pthread_key_create(&key, std::free);
+    return key;
+  }();
+  thread_local void* memory = nullptr;
+  thread_local std::size_t size = 0;
+  if (bytes > size) [[unlikely]] {
+    std::free(memory);
+    size = round_up(bytes, 4096);
+    memory = std::aligned_alloc(4096, size);
+    if (!memory) {
+      warn(concat("out of memory: a work-group needs ", bytes, " bytes for its local and private variables"));
+      std::abort();
+    }
+    pthread_setspecific(owner, memory);
+  }
+  return static_cast<std::byte*>(memory);
+}
+
+}  // namespace
+
+kernel::kernel(const format::kernel_description& description, format::kernel_facts facts,
+               const std::filesystem::path& file)
+    : facts_(std::move(facts)), has_groups_(description.kind == kernel_kind::nd_range) {
+  void* const library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  entry_ = library ? reinterpret_cast<format::cpu_entry>(dlsym(library, facts_.entry.c_str())) : nullptr;
+  if (!entry_) {
+    fail(sycl::errc::build, "Cannot load kernel '", description.name, "': ", dlerror(),
+         ". The kernel cache (SPOKE_CACHE_DIR) must be on a file system that allows execution.");
+  }
+  connect_reference_executor(library);
+}
+
+job kernel::job_for(const launch& request) {
+  const auto& extent = has_groups_ ? request.parameters.group_count : request.parameters.global_size;
+  job work{run, extent[0] * extent[1] * extent[2]};
+  // A few work-items may each be long, so they are shared out singly.
+  work.grain = has_groups_ || (facts_.has_loops && work.units < 4 * item_grain) ? 1 : item_grain;
+  work.cycles_per_unit = &cycles_per_unit_;
+
+  const auto& local = request.parameters.local_size;
+  std::uint64_t arguments = std::uint64_t{local[0]} * local[1] * local[2];
+  if (facts_.has_loops) {
+    const auto mix = [&](std::uint64_t value) { arguments = (arguments ^ value) * 0x9e3779b97f4a7c15; };
+    mix(work.units);
+    for (const format::closure_field& field : facts_.useful_values) mix(read_field(request.closure, field));
+  }
+  if (measured_arguments_.load(std::memory_order_relaxed) != arguments) {
+    measured_arguments_.store(arguments, std::memory_order_relaxed);
+    cycles_per_unit_.store(0, std::memory_order_relaxed);
+  }
+  work.cycles =
+      std::min(cycles_per_unit_.load(std::memory_order_relaxed) * static_cast<float>(work.units), 1e18F);
+  return work;
+}
+
+void kernel::run(const std::byte* arguments, std::uint64_t begin, std::uint64_t end) {
+  const auto& [code, parameters] = *reinterpret_cast<const call*>(arguments);
+  const std::size_t items =
+      std::size_t{parameters.local_size[0]} * parameters.local_size[1] * parameters.local_size[2];
+  const std::size_t static_bytes = round_up(code->facts_.static_local_bytes, local_memory_alignment);
+  const std::size_t dynamic_bytes = round_up(parameters.dynamic_local_bytes, local_memory_alignment);
+  const std::size_t context_bytes = code->facts_.context_bytes_per_item * round_up(items, 64);
+  // Even empty local memory has an address.
+  std::byte* const memory = thread_memory(static_bytes + dynamic_bytes + context_bytes + 1);
+  const format::cpu_arena arena{memory, memory + static_bytes, memory + static_bytes + dynamic_bytes};
+  code->entry_(arguments + sizeof(call), &parameters, begin, end, &arena);
+}
+
+}  // namespace spoke::backend::cpu

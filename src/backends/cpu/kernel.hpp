@@ -1,0 +1,40 @@
+#pragma once
+
+#include "backends/cpu/thread_pool.hpp"
+#include "runtime/backend.hpp"
+
+#include <atomic>
+
+namespace spoke::backend::cpu {
+
+inline constexpr std::size_t max_group_items = 1024;
+
+/// A shared object from codegen, and what its launches have cost.
+class kernel final : public backend::kernel {
+public:
+  /// Throws errc::build if the file cannot be loaded.
+  kernel(const format::kernel_description& description, format::kernel_facts facts,
+         const std::filesystem::path& file);
+
+  std::size_t max_group_size() const override { return max_group_items; }
+
+  /// A job's arguments are this, followed by the closure.
+  struct call {
+    const kernel* code;
+    format::launch_parameters parameters;
+  };
+  job job_for(const launch& request);
+
+private:
+  static void run(const std::byte* arguments, std::uint64_t begin, std::uint64_t end);
+
+  const format::kernel_facts facts_;
+  const bool has_groups_;
+  format::cpu_entry entry_;
+
+  std::atomic<float> cycles_per_unit_{0};
+  /// Sums up the arguments that can change a unit's cost, for the launch that was measured.
+  std::atomic<std::uint64_t> measured_arguments_{0};
+};
+
+}  // namespace spoke::backend::cpu

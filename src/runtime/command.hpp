@@ -1,0 +1,64 @@
+#pragma once
+
+#include <spoke/command.hpp>
+#include <spoke/ref.hpp>
+
+#include "runtime/backend.hpp"
+#include "runtime/launch_check.hpp"
+
+#include <functional>
+#include <span>
+#include <variant>
+#include <vector>
+
+namespace spoke {
+
+struct kernel_command {
+  kernel* source;
+  launch_shape shape;
+  // Set when the launch has been checked.
+  backend::kernel* code = nullptr;
+  format::launch_parameters parameters = {};
+};
+
+using host_task = std::function<void()>;
+
+/// A command that does nothing still orders those around it.
+using action =
+    std::variant<std::monostate, kernel_command, copy_command, fill_command, prefetch_command, host_task>;
+
+/// A buffer access that a command needs, and the memory in which it needs it.
+struct requirement {
+  ref<buffer_access> access;
+  device* where;
+};
+
+struct command {
+  spoke::action action;
+  /// A kernel's closure or a fill's pattern. It may point into the submitter's stack.
+  std::span<const std::byte> payload;
+  std::vector<std::byte> own_payload;
+  std::vector<copy_command> further_copies;
+  const char* label = nullptr;
+
+  std::vector<ref<event>> after;
+  /// Whether it also follows commands already on its queue's stream. Only a host task need know.
+  bool follows_own_stream = false;
+  std::vector<requirement> requirements;
+  local_memory_request local_memory;
+  /// Follows all that its queue holds, as if the queue were in order.
+  bool after_all = false;
+  /// All that its queue is given later follows it.
+  bool before_all = false;
+
+  bool is_host_task() const { return std::holds_alternative<host_task>(action); }
+
+  /// Copies what still points into the submitter's memory, so that the command can run later.
+  void detach_from_submitter() {
+    if (payload.data() != own_payload.data()) own_payload.assign(payload.begin(), payload.end());
+    payload = own_payload;
+    label = nullptr;
+  }
+};
+
+}  // namespace spoke

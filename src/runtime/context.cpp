@@ -1,0 +1,29 @@
+#include "runtime/context.hpp"
+
+#include "runtime/device.hpp"
+#include "runtime/error.hpp"
+
+#include <algorithm>
+
+namespace spoke {
+
+SPOKE_DEFINE_COUNTED(context)
+
+context::context(std::vector<device*> devices, sycl::async_handler handler)
+    : devices_(std::move(devices)), handler_(std::move(handler)) {
+  if (devices_.empty()) fail(sycl::errc::invalid, "A context needs at least one device.");
+  for (const device* member : devices_) {
+    if (&member->owner() == &devices_.front()->owner()) continue;
+    fail(sycl::errc::invalid, "A context's devices must share a platform, but ", devices_.front()->title(),
+         " and ", member->title(),
+         " do not. Give each its own context; buffers and events work across contexts.");
+  }
+}
+
+void context::require_member(const device& candidate, const char* activity) const {
+  if (std::ranges::find(devices_, &candidate) != devices_.end()) return;
+  fail(sycl::errc::invalid, "Cannot ", activity, " on ", candidate.title(),
+       ": the context does not hold that device. Use a context that does.");
+}
+
+}  // namespace spoke

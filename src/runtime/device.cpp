@@ -1,0 +1,80 @@
+#include "runtime/device.hpp"
+
+#include "runtime/error.hpp"
+#include "runtime/platform.hpp"
+#include "runtime/queue.hpp"
+
+namespace spoke {
+namespace {
+
+std::uint32_t next_number() {
+  static std::atomic<std::uint32_t> count{0};
+  const std::uint32_t number = count++;
+  if (number >= max_devices) {
+    fail(sycl::errc::platform, "Spoke handles at most ", max_devices,
+         " devices in a process; hide some, for example with CUDA_VISIBLE_DEVICES");
+  }
+  return number;
+}
+
+template <typename Enum>
+std::vector<Enum> enumerators_between(Enum first, Enum last) {
+  std::vector<Enum> values;
+  for (int i = static_cast<int>(first); i <= static_cast<int>(last); ++i)
+    values.push_back(static_cast<Enum>(i));
+  return values;
+}
+
+}  // namespace
+
+device::device(std::unique_ptr<backend::device> driver, platform& owner, std::uint32_t ordinal)
+    : driver_(std::move(driver)),
+      owner_(owner),
+      ordinal_(ordinal),
+      number_(next_number()),
+      uses_host_memory_(driver_->uses_host_memory()) {
+  for (const sycl::aspect aspect : aspects()) aspect_bits_ |= std::uint64_t{1} << static_cast<int>(aspect);
+}
+
+device::~device() = default;
+
+std::string device::selector() const { return concat(owner_.backend_name(), ':', ordinal_); }
+
+std::string device::title() const { return concat(selector(), " (", name(), ')'); }
+
+queue& device::transfer_queue() {
+  std::call_once(transfer_queue_made_, [this] {
+    transfer_queue_ = make_ref<queue>(*this, owner_.default_context(), queue_options{});
+  });
+  return *transfer_queue_;
+}
+
+const char* name_of(sycl::aspect aspect) {
+  switch (aspect) {
+#define SPOKE_CASE(name) \
+  case sycl::aspect::name: return #name;
+    SPOKE_FOR_EACH_ASPECT(SPOKE_CASE)
+#undef SPOKE_CASE
+  }
+  return "unknown";
+}
+
+#define SPOKE_DEVICE_PROPERTY(name, type, when) \
+  type device_info::name(const device& d) { return d.name(); }
+#include <spoke/device_properties.def>
+#undef SPOKE_DEVICE_PROPERTY
+
+bool has_aspect(const device& d, sycl::aspect aspect) noexcept { return d.has(aspect); }
+
+sycl::backend backend_of(const device& d) noexcept { return d.owner().backend(); }
+
+std::vector<sycl::memory_order> backend::orders_up_to(sycl::memory_order strongest) {
+  return enumerators_between(sycl::memory_order::relaxed, strongest);
+}
+
+std::vector<sycl::memory_scope> backend::scopes_between(sycl::memory_scope narrowest,
+                                                        sycl::memory_scope widest) {
+  return enumerators_between(narrowest, widest);
+}
+
+}  // namespace spoke

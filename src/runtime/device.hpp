@@ -1,0 +1,114 @@
+#pragma once
+
+#include <spoke/device.hpp>
+#include <spoke/ref.hpp>
+
+#include "runtime/backend.hpp"
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <string>
+
+namespace spoke {
+
+class platform;
+
+/// Buffers keep a bit for each device's memory, beside two for the host's.
+inline constexpr std::uint32_t max_devices = 62;
+
+namespace caching {
+
+template <typename T, T (backend::device::*Query)() const>
+class up_front {
+public:
+  explicit up_front(const backend::device& driver) : value_((driver.*Query)()) {}
+  const T& operator()() const { return value_; }
+
+private:
+  T value_;
+};
+
+template <typename T, T (backend::device::*Query)() const>
+class first_use {
+public:
+  explicit first_use(const backend::device& driver) : driver_(driver) {}
+  const T& operator()() const {
+    if (!known_.load(std::memory_order_acquire)) [[unlikely]]
+      ask();
+    return value_;
+  }
+
+private:
+  [[gnu::noinline]] void ask() const {
+    const std::lock_guard lock(mutex_);
+    if (known_.load(std::memory_order_relaxed)) return;
+    value_ = (driver_.*Query)();
+    known_.store(true, std::memory_order_release);
+  }
+
+  const backend::device& driver_;
+  mutable std::mutex mutex_;
+  mutable std::atomic<bool> known_{false};
+  mutable T value_{};
+};
+
+template <typename T, T (backend::device::*Query)() const>
+class never {
+public:
+  explicit never(const backend::device& driver) : driver_(driver) {}
+  T operator()() const { return (driver_.*Query)(); }
+
+private:
+  const backend::device& driver_;
+};
+
+}  // namespace caching
+
+/// A backend's device with its information cached. It is never destroyed, and any thread may use it.
+class device {
+  const std::unique_ptr<backend::device> driver_;
+
+public:
+  device(std::unique_ptr<backend::device> driver, platform& owner, std::uint32_t ordinal);
+  ~device();
+
+  // `device.max_work_group_size()` and so on.
+#define SPOKE_DEVICE_PROPERTY(name, type, when) \
+  const caching::when<type, &backend::device::name> name{*driver_};
+#include <spoke/device_properties.def>
+#undef SPOKE_DEVICE_PROPERTY
+
+  backend::device& driver() const { return *driver_; }
+  platform& owner() const { return owner_; }
+  /// Its position among its backend's devices.
+  std::uint32_t ordinal() const { return ordinal_; }
+  /// Unique in the process, and below max_devices.
+  std::uint32_t number() const { return number_; }
+  /// As SPOKE_DEVICE spells it, such as `cuda:1`.
+  std::string selector() const;
+  /// For messages: the selector and the name.
+  std::string title() const;
+
+  bool has(sycl::aspect aspect) const {
+    const auto bit = static_cast<unsigned>(aspect);
+    return bit < 64 && (aspect_bits_ >> bit & 1) != 0;
+  }
+  bool uses_host_memory() const { return uses_host_memory_; }
+
+  /// The queue on which the runtime moves buffers to and from this device.
+  queue& transfer_queue();
+
+private:
+  platform& owner_;
+  const std::uint32_t ordinal_;
+  const std::uint32_t number_;
+  const bool uses_host_memory_;
+  std::uint64_t aspect_bits_ = 0;
+  std::once_flag transfer_queue_made_;
+  ref<queue> transfer_queue_;
+};
+
+const char* name_of(sycl::aspect aspect);
+
+}  // namespace spoke

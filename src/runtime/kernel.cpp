@@ -1,0 +1,158 @@
+#include "runtime/kernel.hpp"
+
+#include "format/archive.hpp"
+#include "runtime/codegen_process.hpp"
+#include "runtime/environment.hpp"
+#include "runtime/installation.hpp"
+#include "runtime/launch_check.hpp"
+#include "runtime/specialiser.hpp"
+
+#include <fstream>
+
+namespace spoke {
+namespace {
+
+/// Beyond this many shapes, a kernel's other work-group sizes share the generic variant.
+constexpr unsigned max_shaped_families = 6;
+
+/// Fills `pointer` once. Threads that race each make an object, and all but one discard theirs.
+template <typename T, typename Pointer, typename Make>
+T& publish_once(Pointer& pointer, Make make) {
+  const std::atomic_ref<Pointer> shared(pointer);
+  Pointer current = shared.load(std::memory_order_acquire);
+  if (!current) [[unlikely]] {
+    std::unique_ptr<T> made(make());
+    if (shared.compare_exchange_strong(current, made.get(), std::memory_order_acq_rel))
+      current = made.release();
+  }
+  return *static_cast<T*>(current);
+}
+
+/// Identifies the build of spoke-codegen without starting it.
+const format::digest& codegen_identity() {
+  static const format::digest identity = [] {
+    std::string line;
+    std::getline(std::ifstream(private_folder() / "codegen.id"), line);
+    return format::digest::of(line);
+  }();
+  return identity;
+}
+
+bool reports_wanted() {
+  static const bool wanted = environment::choice("SPOKE_REPORT", {"0", "1"}) == "1";
+  return wanted;
+}
+
+}  // namespace
+
+struct device_kernel::family {
+  std::unique_ptr<loaded_variant> base;
+  specialiser finer;
+  family* next;
+
+  family(device_kernel& owner, std::unique_ptr<loaded_variant> code, family* older)
+      : base(std::move(code)), finer(owner, *base), next(older) {}
+};
+
+device_kernel::device_kernel(const kernel& source, device& target)
+    : source_(source), device_(target), target_(target.driver().target()) {
+  check_support(source, target);
+}
+
+device_kernel::~device_kernel() = default;
+
+const loaded_variant& device_kernel::select(const launch_shape& shape, std::span<const std::byte> closure) {
+  std::array<std::uint32_t, 3> local_size{};
+  if (source_.description().kind == kernel_kind::nd_range) std::ranges::copy(shape.local, local_size.begin());
+  const bool small_range = shape.global[0] * shape.global[1] * shape.global[2] < std::size_t{1} << 31;
+  return family_for(local_size, small_range).finer.select(shape, closure);
+}
+
+std::size_t device_kernel::max_group_size() const {
+  const auto& required = source_.description().required_group_size;
+  if (required[0] != 0)
+    return std::size_t{required[0]} * std::max(required[1], 1U) * std::max(required[2], 1U);
+  // A size that the generic variant cannot take gets a variant that is compiled to fit it.
+  return device_.max_work_group_size();
+}
+
+device_kernel::family* device_kernel::find_family(const std::array<std::uint32_t, 3>& local_size,
+                                                  bool small_range) const {
+  for (family* known = families_.load(std::memory_order_acquire); known; known = known->next) {
+    const format::variant& promises = known->base->promises;
+    if (promises.local_size == local_size && promises.small_range == small_range) return known;
+  }
+  return nullptr;
+}
+
+device_kernel::family& device_kernel::family_for(const std::array<std::uint32_t, 3>& local_size,
+                                                 bool small_range) {
+  if (family* known = find_family(local_size, small_range)) [[likely]]
+    return *known;
+  if (local_size[0] != 0 && family_count_ >= max_shaped_families) {
+    family& generic = family_for({}, small_range);
+    if (std::size_t{local_size[0]} * local_size[1] * local_size[2] <= generic.base->max_group_size)
+      return generic;
+  }
+
+  const std::lock_guard lock(adding_);
+  if (family* known = find_family(local_size, small_range)) return *known;
+  format::variant promises;
+  promises.local_size = local_size;
+  promises.small_range = small_range;
+  const std::optional<cached_binary> cached = find_cached(promises);
+  auto code = cached ? load(promises, *cached) : load(promises, compilation(promises)());
+  auto* const added = new family(*this, std::move(code), families_.load());
+  families_.store(added, std::memory_order_release);
+  ++family_count_;
+  return *added;
+}
+
+format::digest device_kernel::key_of(const format::variant& promises) const {
+  format::writer key;
+  key(codegen_identity(), target_, promises, source_.description());
+  for (const format::image* unit : source_.linked().images) key(unit->content);
+  return format::digest::of(key.take());
+}
+
+std::optional<cached_binary> device_kernel::find_cached(const format::variant& promises) const {
+  return kernel_cache::of_process().find(key_of(promises));
+}
+
+std::function<cached_binary()> device_kernel::compilation(const format::variant& promises) const {
+  format::job job{target_, promises, source_.description(), {}};
+  for (const format::image* unit : source_.linked().images) job.bitcode.push_back(unit->bitcode);
+  return [key = key_of(promises), request = format::encode(job), name = source_.name()] {
+    return kernel_cache::of_process().find_or_add(
+        key, [&] { return run_codegen(private_folder() / "spoke-codegen", request, name); });
+  };
+}
+
+std::unique_ptr<loaded_variant> device_kernel::load(const format::variant& promises,
+                                                    const cached_binary& compiled) const {
+  auto code = device_.driver().load(source_.description(), promises, compiled.binary, compiled.file());
+  if (reports_wanted()) {
+    std::string report = concat("kernel '", source_.name(), "' on ", device_.selector(), ':');
+    std::istringstream findings(compiled.binary.facts.report);
+    for (std::string line; std::getline(findings, line);) report += "\n  " + line;
+    warn(report);
+  }
+  const std::size_t max_group_size = code->max_group_size();
+  return std::make_unique<loaded_variant>(promises, compiled.binary.facts, std::move(code), max_group_size);
+}
+
+kernel::kernel(const kernel_slot& slot) : linked_(link_kernel(slot)) {
+  for (const format::local_variable& variable : linked_.needs.local_variables)
+    static_local_bytes_ += variable.bytes;
+}
+
+kernel& kernel::of(kernel_slot& slot) {
+  return publish_once<kernel>(slot.state, [&] { return new kernel(slot); });
+}
+
+device_kernel& kernel::on(device& target) {
+  return publish_once<device_kernel>(devices_[target.number()],
+                                     [&] { return new device_kernel(*this, target); });
+}
+
+}  // namespace spoke

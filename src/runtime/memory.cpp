@@ -1,0 +1,72 @@
+#include "runtime/memory.hpp"
+
+#include "runtime/device.hpp"
+#include "runtime/error.hpp"
+#include "runtime/immortal.hpp"
+
+#include <map>
+#include <mutex>
+
+namespace spoke {
+namespace {
+
+/// The alignment of the widest sycl::vec.
+constexpr std::size_t own_alignment = 128;
+
+struct registry {
+  std::mutex mutex;
+  /// Descending, so that lower_bound finds the allocation that starts at or before an address.
+  std::map<const void*, allocation, std::greater<>> by_start;
+  std::atomic<std::uint64_t> epoch{0};
+};
+
+}  // namespace
+
+void* try_allocate(device& owner, sycl::usm::alloc kind, std::size_t bytes, std::size_t alignment,
+                   context* usm_context) {
+  if (bytes > PTRDIFF_MAX) return nullptr;
+  auto* const address = static_cast<std::byte*>(owner.driver().allocate(kind, bytes, alignment));
+  if (!address) return nullptr;
+  registry& all = immortal<registry>();
+  const std::lock_guard lock(all.mutex);
+  all.by_start.emplace(address, allocation{address, bytes, kind, &owner, ref<context>(usm_context)});
+  return address;
+}
+
+std::byte* allocate(device& owner, std::size_t bytes, const char* purpose) {
+  void* const address = try_allocate(owner, sycl::usm::alloc::device, bytes, own_alignment, nullptr);
+  if (!address) {
+    fail(sycl::errc::memory_allocation, "Cannot allocate ", bytes, " bytes for ", purpose, " on ",
+         owner.title(), ", which has ", owner.free_memory(), " of its ", owner.global_mem_size(),
+         " bytes free.");
+  }
+  return static_cast<std::byte*>(address);
+}
+
+void deallocate(void* address) {
+  registry& all = immortal<registry>();
+  std::unique_lock lock(all.mutex);
+  const auto entry = all.by_start.extract(address);
+  all.epoch.fetch_add(1, std::memory_order_release);
+  lock.unlock();
+  if (entry) entry.mapped().owner->driver().deallocate(entry.mapped().kind, address, entry.mapped().bytes);
+}
+
+std::optional<allocation> allocation_at(const void* address) {
+  registry& all = immortal<registry>();
+  const std::lock_guard lock(all.mutex);
+  const auto found = all.by_start.lower_bound(address);
+  if (found == all.by_start.end() || address >= found->second.address + found->second.bytes)
+    return std::nullopt;
+  return found->second;
+}
+
+const void* sole_allocation_of(const void* pointer) {
+  const std::optional<allocation> holder = allocation_at(pointer);
+  if (!holder || (holder->address == pointer && allocation_at(holder->address - 1))) return nullptr;
+  return holder->address;
+}
+
+std::uint64_t memory_epoch() { return immortal<registry>().epoch.load(std::memory_order_acquire); }
+
+}  // namespace spoke

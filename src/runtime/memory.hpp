@@ -1,0 +1,42 @@
+// The one point that every allocation passes: USM, buffers and the runtime's own. Any thread may call.
+#pragma once
+
+#include <spoke/device.hpp>
+#include <spoke/ref.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+namespace spoke {
+
+struct allocation {
+  std::byte* address = nullptr;
+  std::size_t bytes = 0;
+  sycl::usm::alloc kind = sycl::usm::alloc::unknown;
+  device* owner = nullptr;
+  /// Set for USM, which users may query and free.
+  ref<context> usm_context;
+};
+
+/// `bytes` is not 0. Returns null if there is not enough memory.
+void* try_allocate(device& owner, sycl::usm::alloc kind, std::size_t bytes, std::size_t alignment,
+                   context* usm_context);
+
+/// Device memory for the runtime's own use. Throws errc::memory_allocation, naming `purpose`.
+std::byte* allocate(device& owner, std::size_t bytes, const char* purpose);
+
+/// `address` starts an allocation that no command still uses.
+void deallocate(void* address);
+
+/// The allocation that holds `address`.
+std::optional<allocation> allocation_at(const void* address);
+
+/// The start of the only allocation that a pointer can belong to, or null. A pointer just past the end of one
+/// allocation belongs to that too.
+const void* sole_allocation_of(const void* pointer);
+
+/// Changes whenever the answers of `sole_allocation_of` may have.
+std::uint64_t memory_epoch();
+
+}  // namespace spoke

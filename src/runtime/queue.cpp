@@ -1,0 +1,241 @@
+#include "runtime/queue.hpp"
+
+#include "runtime/device.hpp"
+#include "runtime/error.hpp"
+#include "runtime/memory.hpp"
+#include "runtime/scheduler.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace spoke {
+
+SPOKE_DEFINE_COUNTED(timeline)
+SPOKE_DEFINE_COUNTED(queue)
+
+namespace {
+
+constexpr std::size_t smallest_workspace = 64 << 10;
+
+/// Counts from 1, and starts again when the identifier's 17 bits run out.
+std::uint32_t next_instance() {
+  static std::atomic<std::uint32_t> count{0};
+  return count++ % 0x1ffff + 1;
+}
+
+/// The one point that every command passes on its way to a driver.
+struct dispatcher {
+  timeline& line;
+  std::span<const std::byte> payload;
+
+  void operator()(const kernel_command& launch) const {
+    backend::launch call{*launch.code, payload, launch.parameters};
+    if (launch.shape.workspace_bytes > 0)
+      call.parameters.workspace = line.workspace(launch.shape.workspace_bytes);
+    line.stream->run(call);
+  }
+  void operator()(const copy_command& copy) const { line.stream->run(copy); }
+  void operator()(fill_command fill) const {
+    fill.pattern = payload.data();
+    line.stream->run(fill);
+  }
+  void operator()(const prefetch_command& prefetch) const { line.stream->run(prefetch); }
+  void operator()(std::monostate) const {}
+  void operator()(const host_task&) const {}
+};
+
+}  // namespace
+
+timeline::timeline(device& target, context& owner, queue_options options)
+    : target(target),
+      owner(&owner),
+      options(std::move(options)),
+      id(tool_id(target.number(), next_instance())),
+      stream(target.driver().create_stream()) {}
+
+timeline::~timeline() {
+  for (const std::exception_ptr& error : errors_) {
+    warn("a queue was destroyed with an error that wait_and_throw would have reported: " + describe(error));
+  }
+  report_failure_of("releasing a queue", [this] { free_workspace(); });
+}
+
+void timeline::note_finished(std::uint64_t sequence) {
+  std::uint64_t known = finished_.load(std::memory_order_relaxed);
+  while (known < sequence && !finished_.compare_exchange_weak(known, sequence, std::memory_order_release)) {
+  }
+}
+
+void timeline::free_workspace() {
+  if (!workspace_) return;
+  if (!has_finished(issued))
+    fence({"spoke: release a reduction's workspace"}, id, [this] { stream->synchronize(); });
+  workspace_bytes_ = 0;
+  deallocate(std::exchange(workspace_, nullptr));
+}
+
+void* timeline::workspace(std::size_t bytes) {
+  if (bytes > workspace_bytes_) [[unlikely]] {
+    free_workspace();
+    const std::size_t size = std::max(std::bit_ceil(bytes), smallest_workspace);
+    workspace_ = allocate(target, size, "a reduction's workspace");
+    workspace_bytes_ = size;
+    const std::byte zero{};
+    stream->run(fill_command{workspace_, &zero, 1, workspace_zeroed_bytes});
+  }
+  return workspace_;
+}
+
+void timeline::add_error(std::exception_ptr error) {
+  const std::lock_guard lock(mutex);
+  errors_.push_back(std::move(error));
+}
+
+void timeline::deliver_errors() {
+  std::unique_lock lock(mutex);
+  std::vector<std::exception_ptr> errors = std::exchange(errors_, {});
+  lock.unlock();
+  if (errors.empty()) return;
+  if (const auto& handler = options.handler ? options.handler : owner->handler()) {
+    return handler(sycl::exception_list(std::move(errors)));
+  }
+  for (const std::exception_ptr& error : errors) warn("asynchronous error: " + describe(error));
+  warn("ending the program; give the queue or its context an async_handler to handle such errors");
+  std::terminate();
+}
+
+void timeline::rethrow_first_error() {
+  const std::lock_guard lock(mutex);
+  if (errors_.empty()) return;
+  const std::exception_ptr first = errors_.front();
+  errors_.erase(errors_.begin());
+  std::rethrow_exception(first);
+}
+
+queue::queue(device& target, context& owner, queue_options options)
+    : line_(make_ref<timeline>(target, owner, std::move(options))) {}
+
+ref<event> queue::submit(command& work) {
+  const bool simple =
+      work.requirements.empty() && !work.is_host_task() && !work.after_all && !work.before_all;
+  if (simple && can_follow(work.after)) {
+    if (ref<event> issued = try_issue(work)) [[likely]]
+      return issued;
+  }
+  return scheduler::instance().submit(*this, work);
+}
+
+bool queue::can_follow(event& earlier) const {
+  if (earlier.current_stage() == event::stage::issued &&
+      &earlier.line()->target.owner() == &line_->target.owner()) {
+    return true;
+  }
+  return earlier.is_complete();
+}
+
+bool queue::can_follow(const std::vector<ref<event>>& earlier) const {
+  return std::ranges::all_of(earlier, [this](const ref<event>& one) { return can_follow(*one); });
+}
+
+std::vector<backend::marker*> queue::markers_before(const command& work) const {
+  std::vector<backend::marker*> markers;
+  for (const ref<event>& earlier : work.after) {
+    if (earlier->line() != line_.get() && !earlier->is_known_complete())
+      markers.push_back(&earlier->marker());
+  }
+  return markers;
+}
+
+ref<event> queue::try_issue(const command& work) {
+  const std::vector<backend::marker*> markers = markers_before(work);
+  const std::lock_guard lock(line_->mutex);
+  if (gate_) {
+    if (gate_->current_stage() == event::stage::pending) return {};
+    gate_ = {};
+  }
+  // An event that nobody kept is used again, so that a run of launches allocates nothing.
+  const bool reusable = tail_ && tail_->has_one_owner() && !line_->options.profiling;
+  ref<event> progress = reusable ? tail_ : make_ref<event>(line_);
+  issue_locked(work, markers, *progress);
+  progress->scheduled_ = false;
+  progress->stage_.store(event::stage::issued, std::memory_order_release);
+  return progress;
+}
+
+void queue::issue(const command& work, event& progress) {
+  const std::vector<backend::marker*> markers = markers_before(work);
+  const std::lock_guard lock(line_->mutex);
+  issue_locked(work, markers, progress);
+}
+
+void queue::issue_locked(const command& work, const std::vector<backend::marker*>& markers, event& progress) {
+  backend::stream& stream = *line_->stream;
+  const bool new_tail = tail_.get() != &progress;
+  // Someone kept the last command's event. Without a marker now, waiting for it would include this command.
+  if (new_tail && tail_ && !tail_->has_one_owner() && !tail_->scheduled_ && !tail_->end_marker_ &&
+      !line_->has_finished(tail_->sequence_)) {
+    tail_->end_marker_ = stream.record(false);
+  }
+  for (backend::marker* marker : markers) stream.follow(*marker);
+
+  const bool timed = line_->options.profiling;
+  auto start = timed ? stream.record(true) : nullptr;
+  const dispatcher dispatch{*line_, work.payload};
+  std::visit(dispatch, work.action);
+  std::ranges::for_each(work.further_copies, dispatch);
+  progress.end_marker_ = timed ? stream.record(true) : nullptr;
+  progress.start_marker_ = std::move(start);
+
+  progress.sequence_ = line_->issued.load(std::memory_order_relaxed) + 1;
+  line_->issued.store(progress.sequence_, std::memory_order_release);
+  if (new_tail) tail_ = ref<event>(&progress);
+}
+
+void queue::enlist(command& work, const ref<event>& progress) {
+  const std::lock_guard lock(line_->mutex);
+  const bool in_order = line_->options.in_order;
+  if (gate_) work.after.push_back(gate_);
+  if (work.after_all && !in_order) work.after.insert(work.after.end(), pending_.begin(), pending_.end());
+  // The stream keeps its own commands in order, but knows nothing of host tasks.
+  if (work.is_host_task() && (in_order || work.follows_own_stream) && tail_) work.after.push_back(tail_);
+  if (in_order || work.before_all) gate_ = progress;
+  progress->pending_position_ = pending_.size();
+  pending_.push_back(progress);
+}
+
+void queue::delist(event& progress) {
+  const std::lock_guard lock(line_->mutex);
+  const std::size_t position = progress.pending_position_;
+  std::swap(pending_[position], pending_.back());
+  pending_[position]->pending_position_ = position;
+  pending_.pop_back();
+}
+
+void queue::wait(const fence_cause& cause) {
+  fence(cause, line_->id, [this] { block(); });
+}
+
+void queue::block() {
+  std::unique_lock lock(line_->mutex);
+  const std::vector<ref<event>> pending = pending_;
+  lock.unlock();
+  for (const ref<event>& held : pending) scheduler::instance().block_while_pending(*held);
+
+  const std::uint64_t last = line_->issued.load(std::memory_order_acquire);
+  if (line_->has_finished(last)) return;
+  line_->stream->synchronize();
+  line_->note_finished(last);
+}
+
+bool queue::is_empty() {
+  std::unique_lock lock(line_->mutex);
+  const auto is_pending = [](const ref<event>& held) {
+    return held->current_stage() == event::stage::pending;
+  };
+  if (std::ranges::any_of(pending_, is_pending)) return false;
+  const ref<event> last = tail_;
+  lock.unlock();
+  return !last || last->is_complete();
+}
+
+}  // namespace spoke

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <sycl/exception.hpp>
+
+#include "runtime/command.hpp"
+#include "runtime/context.hpp"
+#include "runtime/event.hpp"
+
+#include <atomic>
+#include <exception>
+#include <mutex>
+#include <vector>
+
+namespace spoke {
+
+struct queue_options {
+  bool in_order = false;
+  bool profiling = false;
+  /// Empty for the context's.
+  sycl::async_handler handler = {};
+};
+
+/// The part of a queue that its events need, and so keep: the stream, and how far it has got.
+class timeline final : public counted {
+public:
+  timeline(device& target, context& owner, queue_options options);
+  ~timeline();
+
+  device& target;
+  const ref<context> owner;
+  const queue_options options;
+  /// What tools know it by.
+  const std::uint32_t id;
+
+  /// Held while adding to the stream. The scheduler's mutex may be held already, but not taken after it.
+  std::mutex mutex;
+  const std::unique_ptr<backend::stream> stream;
+  /// How many commands the stream has been given.
+  std::atomic<std::uint64_t> issued{0};
+
+  bool has_finished(std::uint64_t sequence) const {
+    return finished_.load(std::memory_order_acquire) >= sequence;
+  }
+  void note_finished(std::uint64_t sequence);
+
+  /// Memory for a launch's __spoke_workspace(). The caller holds `mutex`.
+  void* workspace(std::size_t bytes);
+
+  void add_error(std::exception_ptr error);
+  /// Passes the errors so far to the handler. Without one, reports them and ends the program, as SYCL asks.
+  void deliver_errors();
+  /// For the runtime's own queues, which have no handler: throws the oldest error, if any, and forgets it.
+  void rethrow_first_error();
+
+private:
+  void free_workspace();
+
+  std::atomic<std::uint64_t> finished_{0};
+  std::byte* workspace_ = nullptr;
+  std::size_t workspace_bytes_ = 0;
+  std::vector<std::exception_ptr> errors_;
+};
+
+/// Gives commands to one stream. An out-of-order queue differs only in that a command that must wait for the
+/// host, or for another backend, does not hold up later ones. Any thread may call.
+class queue final : public counted {
+public:
+  queue(device& target, context& owner, queue_options options);
+
+  timeline& line() const { return *line_; }
+
+  /// The command must have been checked.
+  ref<event> submit(command& work);
+
+  /// Waits for every command submitted so far.
+  void wait(const fence_cause& cause);
+  /// For callers that are inside a fence already.
+  void block();
+  /// Whether every command submitted so far has finished.
+  bool is_empty();
+
+private:
+  friend class scheduler;
+
+  /// Whether the stream itself can keep a command behind `earlier`.
+  bool can_follow(event& earlier) const;
+  bool can_follow(const std::vector<ref<event>>& earlier) const;
+  /// The markers of other streams that `work` must follow. The caller holds no timeline's mutex.
+  std::vector<backend::marker*> markers_before(const command& work) const;
+
+  /// Issues a command that needs no scheduling. Returns null if an earlier one is in its way.
+  ref<event> try_issue(const command& work);
+  /// Issues a command that was enlisted, once `can_follow` holds for all that it follows.
+  void issue(const command& work, event& progress);
+  void issue_locked(const command& work, const std::vector<backend::marker*>& markers, event& progress);
+
+  /// Records a pending command, and adds what the queue's order makes it follow.
+  void enlist(command& work, const ref<event>& progress);
+  void delist(event& progress);
+
+  const ref<timeline> line_;
+  // Guarded by the timeline's mutex.
+  /// The last command issued.
+  ref<event> tail_;
+  /// A scheduled command that all later ones must follow.
+  ref<event> gate_;
+  /// In no order. Each event knows its position.
+  std::vector<ref<event>> pending_;
+};
+
+}  // namespace spoke
