@@ -114,6 +114,10 @@ void* __spoke_workspace() noexcept;
 
 spoke::address_space __spoke_address_space(const void* pointer) noexcept;
 
+/// Returns `element`: see <spoke/subscript.hpp>. Only the checking device looks at the rest.
+void* __spoke_subscript(const volatile void* element, unsigned dimension, std::size_t index,
+                        std::size_t extent) noexcept;
+
 // Maths that the C library lacks. `op` is constant.
 float __spoke_native(spoke::native_op op, float x) noexcept;
 float __spoke_rsqrtf(float x) noexcept;

@@ -42,4 +42,5 @@ add_custom_command(TARGET spoke-codegen POST_BUILD
 add_subdirectory(host)
 add_subdirectory(cpu)
 add_subdirectory(reference)
+add_subdirectory(check)
 add_subdirectory(ptx)

@@ -16,7 +16,7 @@
   X(group_barrier) X(sub_group_barrier) X(fence) X(shuffle32) X(shuffle64) X(ballot)      \
   X(segment_shuffle) X(segment_barrier)                                                   \
   X(atomic32) X(atomic64) X(compare_exchange32) X(compare_exchange64)                     \
-  X(dynamic_local) X(scratch) X(workspace) X(address_space)                               \
+  X(dynamic_local) X(scratch) X(workspace) X(address_space) X(subscript)                  \
   X(native) X(rsqrtf) X(rsqrt) X(sinpif) X(sinpi) X(cospif) X(cospi)
 // clang-format on
 

@@ -28,6 +28,7 @@ struct options {
       "target", cl::Required, cl::desc("What to compile for"), ours,
       cl::values(clEnumValN(format::target_kind::cpu, "cpu", "Vectorised host code"),
                  clEnumValN(format::target_kind::reference, "reference", "Host code for one work-item"),
+                 clEnumValN(format::target_kind::check, "check", "The same, for the checking device"),
                  clEnumValN(format::target_kind::ptx, "ptx", "NVIDIA GPUs"))};
   cl::opt<std::string> processor{"processor", cl::desc("LLVM's name for it (default: native, or sm_90)"),
                                  ours};

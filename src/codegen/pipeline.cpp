@@ -27,6 +27,8 @@ format::kernel_binary compile(const format::job& job) {
   kernel.step("load", load_kernel);
   kernel.step("library", link_device_library);
   kernel.step("entry", describe_entry);
+  if (job.target.kind == format::target_kind::check) return compile_for_check(kernel);
+  kernel.step("subscripts", drop_subscripts);
   kernel.step("inline", inline_everything);
   if (!has_segments(job.target.kind)) kernel.step("segments", widen_segments);
   kernel.step("declarations", describe_declarations);

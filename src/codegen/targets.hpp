@@ -20,6 +20,8 @@ inline constexpr unsigned warp_size = 32;
 
 format::kernel_binary compile_for_cpu(kernel_module&);
 format::kernel_binary compile_for_reference(kernel_module&);
+/// Takes the kernel before it is inlined.
+format::kernel_binary compile_for_check(kernel_module&);
 format::kernel_binary compile_for_ptx(kernel_module&);
 
 }  // namespace spoke::codegen

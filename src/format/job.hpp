@@ -21,6 +21,8 @@ enum class target_kind : std::uint32_t {
   cpu,
   /// A shared object that runs one work-item, for the executor that gives each a fibre.
   reference,
+  /// The same, calling the checking device before each access: see check_abi.hpp.
+  check,
   ptx,
 };
 
@@ -114,11 +116,15 @@ struct kernel_facts {
   ptx_shape shape;
   /// For people: what was vectorised or specialised, and why not. One finding a line.
   std::string report;
+  /// For the check target: the `file:line`, if known, of each site of a hook, then of each meeting.
+  std::vector<std::string> sites;
+  /// For the check target, in the order of their addresses.
+  std::vector<local_variable> local_variables;
 
   static void fields(auto& self, auto& visit) {
     visit(self.entry, self.sub_group_width, self.static_local_bytes, self.context_bytes_per_item,
-          self.has_loops, self.useful_values, self.pointers, self.useful_global_size, self.shape,
-          self.report);
+          self.has_loops, self.useful_values, self.pointers, self.useful_global_size, self.shape, self.report,
+          self.sites, self.local_variables);
   }
 };
 

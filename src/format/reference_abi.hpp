@@ -14,6 +14,8 @@ namespace spoke::format {
 /// The places where a work-item waits for others.
 enum class meeting_kind : std::uint32_t { group_barrier, sub_group_barrier, shuffle, ballot };
 
+inline constexpr std::uint32_t all_lanes = ~0U;
+
 /// All that one work-item knows of its launch.
 struct work_item {
   std::uint64_t global_id[3];
@@ -21,11 +23,14 @@ struct work_item {
   std::uint64_t group_id[3];
   std::uint32_t sub_group_id;
   std::uint32_t lane;
+  /// Its position in the launch, counting group by group.
+  std::uint64_t number;
   const launch_parameters* parameters;
   const cpu_arena* arena;
   /// `site` tells the calls in one kernel apart. `value` is a barrier's scope, a shuffled value or a vote.
+  /// `members` has a bit for each lane of the sub-group that takes part.
   std::uint64_t (*meet)(work_item* self, meeting_kind kind, std::uint32_t site, std::uint64_t value,
-                        std::uint32_t from_lane);
+                        std::uint32_t from_lane, std::uint32_t members);
   address_space (*space_of)(work_item* self, const void* pointer);
 };
 

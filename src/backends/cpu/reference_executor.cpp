@@ -22,11 +22,13 @@ using format::meeting_kind;
 constexpr std::size_t callee_stack_bytes = std::size_t{96} * 1024;
 
 /// Boost's guarded allocator is not position-independent in its static library, so it cannot be used here.
-context::stack_context map_stack(std::size_t bytes) {
+context::stack_context map_stack(std::size_t bytes, std::size_t serial) {
   void* bottom = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
   const std::size_t guard_bytes = 4096;
   if (bottom == MAP_FAILED || mprotect(bottom, guard_bytes, PROT_NONE) != 0) throw std::bad_alloc();
-  return {.size = bytes, .sp = static_cast<char*>(bottom) + bytes};
+  // Stacks that all started at the top of a page would compete for the same few cache sets.
+  const std::size_t size = bytes - serial * 768 % 4096;
+  return {.size = size, .sp = static_cast<char*>(bottom) + size};
 }
 
 /// Mapping a stack and its guard page costs far more than most work-items, so each thread keeps its stacks.
@@ -39,7 +41,7 @@ public:
 
     context::stack_context allocate() const {
       std::vector<context::stack_context>& idle = pool->idle_[bytes];
-      if (idle.empty()) return map_stack(bytes);
+      if (idle.empty()) return map_stack(bytes, pool->mapped_++);
       const context::stack_context stack = idle.back();
       idle.pop_back();
       return stack;
@@ -49,12 +51,14 @@ public:
 
   ~stack_pool() {
     for (auto& [bytes, idle] : idle_) {
-      for (const context::stack_context& stack : idle) munmap(static_cast<char*>(stack.sp) - bytes, bytes);
+      for (const context::stack_context& stack : idle)
+        munmap(static_cast<char*>(stack.sp) - stack.size, bytes);
     }
   }
 
 private:
   std::map<std::size_t, std::vector<context::stack_context>> idle_;
+  std::size_t mapped_ = 0;
 };
 
 bool contains(const void* start, std::size_t bytes, const void* pointer) {
@@ -99,11 +103,20 @@ public:
     }
   }
 
-  void run(std::uint64_t group) {
-    observer_.begin_group();
+  void run(std::uint64_t begin, std::uint64_t end) {
     std::uint64_t group_id[3];
-    split(group, group_count_, group_id);
+    split(begin, group_count_, group_id);
+    for (std::uint64_t group = begin; group < end; ++group) {
+      run_group(group_id, group * items_.size());
+      for (int axis = 0; axis < 3 && ++group_id[axis] == group_count_[axis]; ++axis) group_id[axis] = 0;
+    }
+  }
+
+private:
+  void run_group(const std::uint64_t (&group_id)[3], std::uint64_t number) {
+    observer_.begin_group(number);
     for (running_item& item : items_) {
+      item.number = number++;
       for (int axis = 0; axis < 3; ++axis) {
         item.group_id[axis] = group_id[axis];
         item.global_id[axis] = group_id[axis] * parameters_.local_size[axis] + item.local_id[axis];
@@ -120,7 +133,6 @@ public:
     } while (hold_barrier());
   }
 
-private:
   struct running_item : format::work_item {
     group_runner* runner = nullptr;
     stop* stopped = nullptr;
@@ -131,9 +143,9 @@ private:
   };
 
   static std::uint64_t meet(format::work_item* self, meeting_kind kind, std::uint32_t site,
-                            std::uint64_t value, std::uint32_t from_lane) {
+                            std::uint64_t value, std::uint32_t from_lane, std::uint32_t members) {
     auto& item = static_cast<running_item&>(*self);
-    *item.stopped = {self, true, kind, site, value, from_lane};
+    *item.stopped = {self, true, kind, site, value, from_lane, members};
     resume(item);
     return item.answer;
   }
@@ -170,20 +182,35 @@ private:
     resume(item);
   }
 
-  /// Serves the lanes that wait at one site. False if every lane has returned or reached a group barrier.
+  /// The lanes that `one` waits for and that wait at its site.
+  static std::uint32_t present_with(const stop& one, std::span<const stop> lanes) {
+    std::uint32_t present = 0;
+    for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
+      present |= (lanes[lane].waiting && lanes[lane].site == one.site ? 1U : 0U) << lane;
+    }
+    return (present & one.members) | 1U << one.item->lane;
+  }
+
+  /// Serves one meeting: a complete one if there is one, since its lanes may be on their way to the others.
+  /// False if every lane has returned or reached a group barrier.
   bool hold_sub_group_meeting(std::size_t first_item, std::size_t count) {
     const std::span lanes = std::span(stops_).subspan(first_item, count);
-    const auto first = std::ranges::find_if(
-        lanes, [](const stop& lane) { return lane.waiting && lane.kind != meeting_kind::group_barrier; });
-    if (first == lanes.end()) return false;
+    const std::uint32_t existing = format::all_lanes >> (32 - count);
+    const stop* first = nullptr;
+    std::uint32_t present = 0;
+    for (const stop& lane : lanes) {
+      if (!lane.waiting || lane.kind == meeting_kind::group_barrier) continue;
+      const std::uint32_t arrived = present_with(lane, lanes);
+      const bool complete = arrived == (lane.members & existing);
+      if (complete || first == nullptr) std::tie(first, present) = std::pair(&lane, arrived);
+      if (complete) break;
+    }
+    if (first == nullptr) return false;
     observer_.meet(*first, lanes);
 
-    std::uint32_t present = 0;
     std::uint32_t votes = 0;
-    for (std::size_t lane = 0; lane < count; ++lane) {
-      if (!lanes[lane].waiting || lanes[lane].site != first->site) continue;
-      present |= 1U << lane;
-      votes |= (lanes[lane].value != 0 ? 1U : 0U) << lane;
+    for (std::size_t lane = 0; lane < count && first->kind == meeting_kind::ballot; ++lane) {
+      votes |= ((lanes[lane].value != 0 ? 1U : 0U) << lane) & present;
     }
     // Every answer is settled before any lane goes on and overwrites its stop.
     for (std::size_t lane = 0; lane < count; ++lane) {
@@ -219,17 +246,19 @@ private:
 void execute(const format::reference_kernel* kernel, const void* closure,
              const format::launch_parameters* parameters, std::uint64_t begin, std::uint64_t end,
              const format::cpu_arena* arena) {
-  std::vector<std::byte> storage(kernel->closure_size + kernel->closure_alignment);
-  void* aligned = storage.data();
-  std::size_t space = storage.size();
-  std::align(kernel->closure_alignment, kernel->closure_size, aligned, space);
-  std::memcpy(aligned, closure, kernel->closure_size);
-
   execution_observer nobody;
-  run_reference_kernel(*kernel, aligned, *parameters, begin, end, *arena, nobody);
+  run_reference_kernel(*kernel, aligned_closure(*kernel, closure).data(), *parameters, begin, end, *arena,
+                       nobody);
 }
 
 }  // namespace
+
+aligned_closure::aligned_closure(const format::reference_kernel& kernel, const void* closure)
+    : storage_(kernel.closure_size + kernel.closure_alignment), start_(storage_.data()) {
+  std::size_t space = storage_.size();
+  std::align(kernel.closure_alignment, kernel.closure_size, start_, space);
+  std::memcpy(start_, closure, kernel.closure_size);
+}
 
 void connect_reference_executor(void* library) {
   auto* kernel = static_cast<format::reference_kernel*>(dlsym(library, format::reference_kernel_symbol));
@@ -239,8 +268,7 @@ void connect_reference_executor(void* library) {
 void run_reference_kernel(const format::reference_kernel& kernel, const void* closure,
                           const format::launch_parameters& parameters, std::uint64_t begin, std::uint64_t end,
                           const format::cpu_arena& arena, execution_observer& observer) {
-  group_runner runner(kernel, closure, parameters, arena, observer);
-  for (std::uint64_t group = begin; group < end; ++group) runner.run(group);
+  group_runner(kernel, closure, parameters, arena, observer).run(begin, end);
 }
 
 }  // namespace spoke::backend

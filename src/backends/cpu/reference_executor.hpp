@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 namespace spoke::backend {
 
@@ -21,16 +22,28 @@ struct stop {
   std::uint32_t site = 0;
   std::uint64_t value = 0;
   std::uint32_t from_lane = 0;
+  /// The lanes that it waits for, at a meeting of its sub-group.
+  std::uint32_t members = 0;
 };
 
 class execution_observer {
 public:
   virtual ~execution_observer() = default;
   /// In a kernel that is not an nd_range kernel, each work-item is a group.
-  virtual void begin_group() {}
-  /// `members` are a whole group or sub-group. Those that wait at the same site as `first` are about to go
-  /// on.
-  virtual void meet(const stop& /*first*/, std::span<const stop> /*members*/) {}
+  virtual void begin_group(std::uint64_t /*first_item*/) {}
+  /// `first` is about to go on. `all` is its whole group or sub-group, as the kind of meeting has it.
+  virtual void meet(const stop& /*first*/, std::span<const stop> /*all*/) {}
+};
+
+/// A copy of a closure, aligned as its kernel needs.
+class aligned_closure {
+public:
+  aligned_closure(const format::reference_kernel& kernel, const void* closure);
+  const std::byte* data() const { return static_cast<const std::byte*>(start_); }
+
+private:
+  std::vector<std::byte> storage_;
+  void* start_;
 };
 
 /// Does what format::cpu_entry describes, for a closure that is aligned. A work-item that has returned holds

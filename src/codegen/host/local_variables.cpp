@@ -11,7 +11,7 @@
 
 namespace spoke::codegen::host {
 
-std::uint64_t place_local_variables(llvm::IRBuilderBase& builder, llvm::Value* base) {
+std::uint64_t place_local_variables(llvm::IRBuilderBase& builder, llvm::Value* base, std::uint64_t spacing) {
   llvm::Module& module = *builder.GetInsertBlock()->getModule();
   const llvm::DataLayout& layout = module.getDataLayout();
   std::uint64_t end = 0;
@@ -23,8 +23,8 @@ std::uint64_t place_local_variables(llvm::IRBuilderBase& builder, llvm::Value* b
              std::to_string(alignment.value()) + ", and the most that local memory gives is " +
              std::to_string(local_memory_alignment));
     }
-    const std::uint64_t offset = llvm::alignTo(end, alignment);
-    end = offset + layout.getTypeAllocSize(variable.getValueType());
+    const std::uint64_t offset = llvm::alignTo(end, std::max(alignment.value(), spacing));
+    end = offset + std::max<std::uint64_t>(layout.getTypeAllocSize(variable.getValueType()), 1);
 
     // Made first, because the next step may insert instructions at the builder's position.
     auto* address = builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), base, offset, variable.getName());

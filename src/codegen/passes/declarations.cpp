@@ -188,6 +188,11 @@ void describe_declarations(kernel_module& kernel) {
   }
 }
 
+void drop_subscripts(kernel_module& kernel) {
+  replace_calls(*kernel.module, builtin::subscript,
+                [](llvm::IRBuilder<>&, llvm::CallInst& call) { return call.getArgOperand(0); });
+}
+
 void widen_segments(kernel_module& kernel) {
   const auto call_instead = [&](builtin from, builtin to, auto arguments_of) {
     replace_calls(*kernel.module, from, [&](llvm::IRBuilder<>& builder, llvm::CallInst& call) {

@@ -7,6 +7,9 @@ namespace spoke::codegen {
 /// Defines the C functions that are written once for every target, in library/.
 void link_device_library(kernel_module&);
 
+/// Replaces each __spoke_subscript with its element.
+void drop_subscripts(kernel_module&);
+
 /// Turns a segment's shuffles and barriers into the whole sub-group's, for targets that need no member mask.
 void widen_segments(kernel_module&);
 

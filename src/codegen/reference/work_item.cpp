@@ -21,14 +21,13 @@ using llvm::CallInst;
 using llvm::Value;
 using builder_type = llvm::IRBuilder<>;
 
-/// For kernels that do not require a size. It is the number of floats in an AVX2 register.
-constexpr std::uint32_t default_sub_group_width = 8;
-
 std::optional<meeting_kind> meeting_of(const Value& value) {
   const auto which = builtin_of(value);
   if (which == builtin::group_barrier) return meeting_kind::group_barrier;
-  if (which == builtin::sub_group_barrier) return meeting_kind::sub_group_barrier;
-  if (which == builtin::shuffle32 || which == builtin::shuffle64) return meeting_kind::shuffle;
+  if (which == builtin::sub_group_barrier || which == builtin::segment_barrier)
+    return meeting_kind::sub_group_barrier;
+  if (which == builtin::shuffle32 || which == builtin::shuffle64 || which == builtin::segment_shuffle)
+    return meeting_kind::shuffle;
   if (which == builtin::ballot) return meeting_kind::ballot;
   return std::nullopt;
 }
@@ -72,7 +71,7 @@ void lower_positions(kernel_module& kernel, Value* item) {
   });
 }
 
-void lower_memory(kernel_module& kernel, Value* item) {
+void lower_memory(kernel_module& kernel, Value* item, std::size_t local_spacing) {
   replace_calls(*kernel.module, builtin::dynamic_local, [&](builder_type& builder, CallInst&) {
     return arena_part(builder, item, offsetof(cpu_arena, dynamic_local));
   });
@@ -91,8 +90,8 @@ void lower_memory(kernel_module& kernel, Value* item) {
   });
 
   builder_type builder(&*kernel.entry->getEntryBlock().getFirstInsertionPt());
-  kernel.facts.static_local_bytes =
-      host::place_local_variables(builder, arena_part(builder, item, offsetof(cpu_arena, static_local)));
+  kernel.facts.static_local_bytes = host::place_local_variables(
+      builder, arena_part(builder, item, offsetof(cpu_arena, static_local)), local_spacing);
 }
 
 void lower_meetings(kernel_module& kernel, Value* item) {
@@ -101,12 +100,18 @@ void lower_meetings(kernel_module& kernel, Value* item) {
     const meeting_kind kind = *meeting_of(*call);
     llvm::Type* i32 = builder.getInt32Ty();
     llvm::Type* i64 = builder.getInt64Ty();
+    const builtin which = *builtin_of(*call);
+    const bool of_segment = which == builtin::segment_barrier || which == builtin::segment_shuffle;
+    Value* value = which == builtin::segment_barrier ? builder.getInt64(static_cast<int>(scope::sub_group))
+                                                     : builder.CreateZExt(call->getArgOperand(0), i64);
+    Value* from_lane = kind == meeting_kind::shuffle ? call->getArgOperand(1) : builder.getInt32(0);
+    Value* members =
+        of_segment ? call->getArgOperand(call->arg_size() - 1) : builder.getInt32(format::all_lanes);
     Value* answer =
-        builder.CreateCall(llvm::FunctionType::get(i64, {builder.getPtrTy(), i32, i32, i64, i32}, false),
+        builder.CreateCall(llvm::FunctionType::get(i64, {builder.getPtrTy(), i32, i32, i64, i32, i32}, false),
                            load_pointer(builder, item, offsetof(work_item, meet)),
                            {item, builder.getInt32(static_cast<std::uint32_t>(kind)), builder.getInt32(site),
-                            builder.CreateZExt(call->getArgOperand(0), i64),
-                            kind == meeting_kind::shuffle ? call->getArgOperand(1) : builder.getInt32(0)});
+                            value, from_lane, members});
     if (!call->use_empty()) call->replaceAllUsesWith(builder.CreateTrunc(answer, call->getType()));
     call->eraseFromParent();
   }
@@ -188,7 +193,7 @@ std::vector<CallInst*> meeting_sites(const kernel_module& kernel) {
   return sites;
 }
 
-void lower_builtins(kernel_module& kernel) {
+void lower_builtins(kernel_module& kernel, std::uint32_t default_sub_group_width, std::size_t local_spacing) {
   const std::uint32_t required = kernel.job.kernel.required_sub_group_size;
   if (required > 32 || (required & (required - 1)) != 0) {
     kernel.refuse("a sub-group cannot have " + llvm::Twine(required) + " work-items; ask for 4, 8, 16 or 32");
@@ -197,7 +202,7 @@ void lower_builtins(kernel_module& kernel) {
 
   Value* item = kernel.entry->getArg(1);
   lower_positions(kernel, item);
-  lower_memory(kernel, item);
+  lower_memory(kernel, item, local_spacing);
   lower_meetings(kernel, item);
   host::lower_atomics(*kernel.entry);
   host::lower_maths(*kernel.entry);

@@ -22,7 +22,8 @@ void add_work_item_parameter(kernel_module& kernel);
 std::vector<llvm::CallInst*> meeting_sites(const kernel_module& kernel);
 
 /// Leaves no builtin and no local variable, and fills in the facts about local memory and sub-groups.
-void lower_builtins(kernel_module& kernel);
+/// Local variables start at multiples of `local_spacing`.
+void lower_builtins(kernel_module& kernel, std::uint32_t default_sub_group_width, std::size_t local_spacing);
 
 /// Exports the entry function as a format::reference_kernel with a cpu_entry, and links it.
 format::kernel_binary link_kernel(kernel_module& kernel, std::uint64_t meeting_site_count,

@@ -1,0 +1,1 @@
+target_sources(spoke-codegen PRIVATE accesses.cpp check.cpp source.cpp)

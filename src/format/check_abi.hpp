@@ -1,0 +1,70 @@
+// What code for the `check` target tells the checking device. The rest of it is a reference kernel.
+#pragma once
+
+#include "format/reference_abi.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace spoke::format {
+
+/// Local variables, local accessors and scratch memory lie this far apart, so that none can overflow into
+/// another.
+inline constexpr std::size_t checked_local_spacing = std::size_t{4} << 20;
+
+/// For kernels that do not require a size. Programs that do not ask were most likely written for a warp.
+inline constexpr std::uint32_t checked_sub_group_width = 32;
+
+/// A `site` is a position in kernel_facts::sites, and fits in this many bits.
+inline constexpr unsigned site_bits = 20;
+
+enum class access_kind : std::uint32_t {
+  read,
+  /// A read that may cover padding or members that were never set, because the bytes are only moved.
+  move,
+  write,
+  atomic_read,
+  atomic_write,
+  atomic_update,
+};
+
+/// The shared object exports this as `check_hooks_symbol`, and the device fills it in. An access for which a
+/// hook returns false is not carried out.
+struct check_hooks {
+  /// `base` is the pointer that `address` was derived from.
+  using access_hook = bool (*)(work_item* item, std::uint32_t site, const std::byte* address,
+                               const std::byte* base, access_kind kind, std::uint64_t bytes);
+  /// The usual sizes, from 1 to 16 bytes, have quicker hooks of their own.
+  static constexpr unsigned sized_hook_count = 5;
+
+  access_hook access;
+  access_hook sized_read[sized_hook_count];
+  access_hook sized_write[sized_hook_count];
+  bool (*atomic)(work_item* item, std::uint32_t site, const std::byte* address, const std::byte* base,
+                 access_kind kind, std::uint64_t bytes, order, scope);
+  void (*fence)(work_item* item, order, scope);
+  /// The access leaves a private variable, a constant or the closure.
+  void (*outside_variable)(work_item* item, std::uint32_t site, access_kind kind, std::int64_t offset,
+                           std::uint64_t bytes, std::uint64_t variable_bytes);
+  /// The access is to an element that was named by an index beyond its extent.
+  void (*bad_subscript)(work_item* item, std::uint32_t site, const std::byte* address, const std::byte* base,
+                        access_kind kind, std::uint32_t dimension, std::int64_t index, std::uint64_t extent);
+  /// The work-item is at a branch that may lead away from every barrier and collective.
+  void (*departure)(work_item* item, std::uint32_t site);
+  /// The kernel is about to end the program.
+  void (*aborting)(work_item* item);
+};
+
+inline constexpr const char* check_hooks_symbol = "spoke_check_hooks";
+
+/// Reports skip these files, to name the line of the user's own that led there.
+inline bool is_library_file(std::string_view path) {
+  constexpr std::string_view folders[] = {"include/sycl/", "include/spoke/", "include/kokkos/",
+                                          "include/c++/",  "/usr/include/",  "/lib/clang/"};
+  return std::ranges::any_of(folders,
+                             [&](std::string_view folder) { return path.find(folder) != path.npos; });
+}
+
+}  // namespace spoke::format
