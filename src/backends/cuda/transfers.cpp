@@ -8,6 +8,7 @@
 #include <future>
 #include <span>
 #include <thread>
+#include <utility>
 
 namespace spoke::backend::cuda {
 namespace {
