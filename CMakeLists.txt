@@ -14,6 +14,7 @@ add_subdirectory(src/codegen)
 add_subdirectory(src/runtime)
 add_subdirectory(src/backends)
 add_subdirectory(src/sycl)
+add_subdirectory(src/tools)
 add_subdirectory(src/cli)
 
 if(SPOKE_BUILD_TESTS)

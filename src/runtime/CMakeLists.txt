@@ -16,7 +16,6 @@ add_library(spoke_runtime OBJECT
   kernel_cache.cpp
   launch_check.cpp
   memory.cpp
-  observer.cpp
   platform.cpp
   queue.cpp
   reduction_plan.cpp

@@ -5,6 +5,7 @@
 
 #include "runtime/backend.hpp"
 #include "runtime/launch_check.hpp"
+#include "runtime/observer.hpp"
 
 #include <functional>
 #include <span>
@@ -40,6 +41,7 @@ struct command {
   std::vector<std::byte> own_payload;
   std::vector<copy_command> further_copies;
   const char* label = nullptr;
+  observer::watch watch;
 
   std::vector<ref<event>> after;
   /// Whether it also follows commands already on its queue's stream. Only a host task need know.

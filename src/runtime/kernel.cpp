@@ -5,6 +5,7 @@
 #include "runtime/environment.hpp"
 #include "runtime/installation.hpp"
 #include "runtime/launch_check.hpp"
+#include "runtime/observer.hpp"
 #include "runtime/specialiser.hpp"
 
 #include <fstream>
@@ -100,7 +101,9 @@ device_kernel::family& device_kernel::family_for(const std::array<std::uint32_t,
   format::variant promises;
   promises.local_size = local_size;
   promises.small_range = small_range;
+  observer::first_launch delay(source_.name(), device_);
   const std::optional<cached_binary> cached = find_cached(promises);
+  if (!cached) delay.note_compiling();
   auto code = cached ? load(promises, *cached) : load(promises, compilation(promises)());
   auto* const added = new family(*this, std::move(code), families_.load());
   families_.store(added, std::memory_order_release);

@@ -3,6 +3,7 @@
 #include "runtime/device.hpp"
 #include "runtime/error.hpp"
 #include "runtime/immortal.hpp"
+#include "runtime/observer.hpp"
 
 #include <map>
 #include <mutex>
@@ -20,20 +21,32 @@ struct registry {
   std::atomic<std::uint64_t> epoch{0};
 };
 
+constinit thread_local const char* current_label = nullptr;
+
 }  // namespace
+
+tools::allocation_label::allocation_label(const char* label) noexcept
+    : outer_(std::exchange(current_label, label)) {}
+
+tools::allocation_label::~allocation_label() { current_label = outer_; }
 
 void* try_allocate(device& owner, sycl::usm::alloc kind, std::size_t bytes, std::size_t alignment,
                    context* usm_context) {
   if (bytes > PTRDIFF_MAX) return nullptr;
   auto* const address = static_cast<std::byte*>(owner.driver().allocate(kind, bytes, alignment));
   if (!address) return nullptr;
+  allocation made{
+      address, bytes, kind, &owner, ref<context>(usm_context), current_label ? current_label : ""};
+  observer::start();
+  if (tools::active()) observer::allocated(made);
   registry& all = immortal<registry>();
   const std::lock_guard lock(all.mutex);
-  all.by_start.emplace(address, allocation{address, bytes, kind, &owner, ref<context>(usm_context)});
+  all.by_start.emplace(address, std::move(made));
   return address;
 }
 
 std::byte* allocate(device& owner, std::size_t bytes, const char* purpose) {
+  const tools::allocation_label label(purpose);
   void* const address = try_allocate(owner, sycl::usm::alloc::device, bytes, own_alignment, nullptr);
   if (!address) {
     fail(sycl::errc::memory_allocation, "Cannot allocate ", bytes, " bytes for ", purpose, " on ",
@@ -49,7 +62,9 @@ void deallocate(void* address) {
   const auto entry = all.by_start.extract(address);
   all.epoch.fetch_add(1, std::memory_order_release);
   lock.unlock();
-  if (entry) entry.mapped().owner->driver().deallocate(entry.mapped().kind, address, entry.mapped().bytes);
+  if (!entry) return;
+  if (tools::active()) observer::deallocating(entry.mapped());
+  entry.mapped().owner->driver().deallocate(entry.mapped().kind, address, entry.mapped().bytes);
 }
 
 std::optional<allocation> allocation_at(const void* address) {

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 
 namespace spoke {
 
@@ -17,6 +18,8 @@ struct allocation {
   device* owner = nullptr;
   /// Set for USM, which users may query and free.
   ref<context> usm_context;
+  /// From a tools::allocation_label, if there was one.
+  std::string label;
 };
 
 /// `bytes` is not 0. Returns null if there is not enough memory.

@@ -1,12 +1,23 @@
 // Where tools attach. Every wait goes through `fence`; commands and allocations each pass one point too.
+// The hooks are defined in src/tools. Those on the path of a launch are called only while tools::active().
 #pragma once
 
 #include <spoke/call_site.hpp>
+#include <spoke/tools.hpp>
 
-#include <atomic>
 #include <cstdint>
+#include <functional>
+#include <string>
 
 namespace spoke {
+
+struct allocation;
+struct command;
+class timeline;
+
+namespace tools::log {
+struct record;
+}
 
 /// Why a thread waits.
 struct fence_cause {
@@ -16,35 +27,64 @@ struct fence_cause {
 
 /// The 32-bit identifier of the Kokkos Tools interface. Instance 0 stands for the whole device.
 constexpr std::uint32_t tool_id(std::uint32_t device, std::uint32_t instance) {
-  constexpr std::uint32_t sycl_type = 7;
-  return sycl_type << 24 | (device & 0x7f) << 17 | (instance & 0x1ffff);
+  return tools::identifier{tools::identifier::sycl_type, device, instance}.pack();
 }
 
-/// Called on whichever thread waits, so from several at once.
-class observer {
-public:
-  virtual ~observer() = default;
-  /// Returns a handle for `end_fence`.
-  virtual std::uint64_t begin_fence(const fence_cause& cause, std::uint32_t id) = 0;
-  virtual void end_fence(std::uint64_t handle) = 0;
+namespace observer {
+
+/// Loads the tool that the environment names, before the first thing that it would want to hear of.
+void start();
+void queue_created(const timeline& line);
+
+std::uint64_t begin_wait(const fence_cause& cause, std::uint32_t id);
+void end_wait(std::uint64_t handle);
+
+/// What a command owes to tools.
+struct watch {
+  /// Its entry in the profile, which still lacks its times.
+  tools::log::record* record = nullptr;
+  /// Whether a tool must hear of it when it runs. Only the scheduler can tell one, outside the queue's lock.
+  bool to_report = false;
+
+  explicit operator bool() const { return record || to_report; }
 };
 
-/// Null unless a tool is attached. An observer must outlive every wait that it sees.
-extern std::atomic<observer*> active_observer;
+/// Sets the command's watch. Called on the thread that submits it.
+void submitted(command& work, const timeline& line);
+/// `action` runs a watched host task, or issues any other watched command.
+void run(const command& work, const timeline& line, const std::function<void()>& action);
+/// `dispatch` gives a command to the timeline's stream. The caller holds the timeline's mutex.
+void time(tools::log::record& command, timeline& line, bool follows_other_streams,
+          const std::function<void()>& dispatch);
 
-/// The one place that waits. `wait` must not fence again, so that nothing is reported twice.
+void allocated(const allocation& memory);
+void deallocating(const allocation& memory);
+
+/// Lasts while a launch is held up by getting its code.
+class first_launch {
+public:
+  first_launch(const std::string& kernel_name, const device& target);
+  first_launch(const first_launch&) = delete;
+  first_launch& operator=(const first_launch&) = delete;
+  ~first_launch();
+
+  /// The code was not in the cache.
+  void note_compiling();
+
+private:
+  tools::log::record* const record_;
+};
+
+}  // namespace observer
+
+/// The one place that waits. A fence inside another is part of it, and is not reported.
 template <typename Wait>
 void fence(const fence_cause& cause, std::uint32_t id, Wait&& wait) {
-  observer* const tool = active_observer.load(std::memory_order_acquire);
-  if (!tool) [[likely]] {
-    wait();
-    return;
-  }
+  if (!tools::active()) return wait();
   const struct report {
-    observer& tool;
     std::uint64_t handle;
-    ~report() { tool.end_fence(handle); }
-  } reported{*tool, tool->begin_fence(cause, id)};
+    ~report() { observer::end_wait(handle); }
+  } reported{observer::begin_wait(cause, id)};
   wait();
 }
 

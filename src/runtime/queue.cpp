@@ -51,7 +51,9 @@ timeline::timeline(device& target, context& owner, queue_options options)
       owner(&owner),
       options(std::move(options)),
       id(tool_id(target.number(), next_instance())),
-      stream(target.driver().create_stream()) {}
+      stream(target.driver().create_stream()) {
+  observer::queue_created(*this);
+}
 
 timeline::~timeline() {
   for (const std::exception_ptr& error : errors_) {
@@ -116,8 +118,9 @@ queue::queue(device& target, context& owner, queue_options options)
     : line_(make_ref<timeline>(target, owner, std::move(options))) {}
 
 ref<event> queue::submit(command& work) {
-  const bool simple =
-      work.requirements.empty() && !work.is_host_task() && !work.after_all && !work.before_all;
+  if (tools::active()) observer::submitted(work, *line_);
+  const bool simple = work.requirements.empty() && !work.is_host_task() && !work.after_all &&
+                      !work.before_all && !work.watch.to_report;
   if (simple && can_follow(work.after)) {
     if (ref<event> issued = try_issue(work)) [[likely]]
       return issued;
@@ -181,8 +184,15 @@ void queue::issue_locked(const command& work, const std::vector<backend::marker*
   const bool timed = line_->options.profiling;
   auto start = timed ? stream.record(true) : nullptr;
   const dispatcher dispatch{*line_, work.payload};
-  std::visit(dispatch, work.action);
-  std::ranges::for_each(work.further_copies, dispatch);
+  const auto run = [&] {
+    std::visit(dispatch, work.action);
+    std::ranges::for_each(work.further_copies, dispatch);
+  };
+  if (work.watch.record) [[unlikely]] {
+    observer::time(*work.watch.record, *line_, !markers.empty(), run);
+  } else {
+    run();
+  }
   progress.end_marker_ = timed ? stream.record(true) : nullptr;
   progress.start_marker_ = std::move(start);
 

@@ -26,6 +26,7 @@ void scheduler::plan(buffer_storage& storage, const buffer_use& use, const ref<e
     added.work.action = storage.copy_for(move);
     added.work.after = std::move(move_after);
     added.progress->scheduled_ = true;
+    if (tools::active()) observer::submitted(added.work, owner.line());
     owner.enlist(added.work, added.progress);
     return added.progress;
   });
@@ -150,11 +151,15 @@ std::vector<ref<event>> scheduler::execute(queue* owner, const command& work, ev
       if (!ordered) earlier->wait({"spoke: a command waits for one that ran elsewhere"});
     }
     if (owner->line().options.profiling) progress.host_times_.started = now_ns();
-    if (const auto* task = std::get_if<host_task>(&work.action)) {
-      (*task)();
-    } else {
+    const auto run = [&] {
+      if (const auto* task = std::get_if<host_task>(&work.action)) return (*task)();
       owner->issue(work, progress);
       reached = event::stage::issued;
+    };
+    if (work.watch) [[unlikely]] {
+      observer::run(work, owner->line(), run);
+    } else {
+      run();
     }
   } catch (...) {
     owner->line().add_error(std::current_exception());

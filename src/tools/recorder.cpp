@@ -1,0 +1,139 @@
+#include "tools/recorder.hpp"
+
+#include "runtime/clock.hpp"
+#include "runtime/device.hpp"
+#include "runtime/environment.hpp"
+#include "runtime/queue.hpp"
+#include "tools/log_writer.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <optional>
+
+namespace spoke::tools::recorder {
+namespace {
+
+struct timed_command {
+  log::record* entry;
+  /// Null if it started when the one before ended.
+  std::unique_ptr<backend::marker> start;
+  std::unique_ptr<backend::marker> end;
+};
+
+/// One stream's commands whose times have not been read, the oldest first.
+struct lane {
+  std::deque<timed_command> commands;
+  std::uint64_t last_end = 0;
+
+  void collect() {
+    for (; !commands.empty() && commands.front().end->reached(); commands.pop_front()) {
+      const auto& [entry, start, end] = commands.front();
+      // A device's clock is only calibrated to the host's, so order is enforced here.
+      entry->started = std::max({entry->time, last_end, start ? start->timestamp() : 0});
+      last_end = std::max(entry->started, end->timestamp());
+      std::atomic_ref(entry->ended).store(last_end, std::memory_order_release);
+    }
+  }
+};
+
+struct recording {
+  explicit recording(std::string folder) : folder(std::move(folder)) {}
+
+  const std::string folder;
+  std::mutex mutex;
+  /// Made for the first record, so that a process that never uses Spoke leaves no log.
+  std::optional<log::writer> log;
+  bool failed = false;
+  std::map<std::uint32_t, lane> lanes;
+  /// For each device, the queue and the position in it of the last command timed.
+  std::array<std::pair<std::uint32_t, std::uint64_t>, max_devices> latest{};
+};
+
+/// Never destroyed. A forked child makes another, and so keeps a log of its own.
+constinit recording* current = nullptr;
+
+[[gnu::constructor]] void start_if_asked() {
+  const auto folder = environment::text(log::folder_variable);
+  if (!folder) return;
+  current = new recording(std::string(*folder));
+  pthread_atfork(nullptr, nullptr, [] { current = new recording(current->folder); });
+  set_listening(profiler, true);
+}
+
+std::uint32_t this_thread() {
+  static thread_local const std::uint32_t id = gettid();
+  return id;
+}
+
+/// The caller holds the mutex.
+void collect_lane(lane& commands) {
+  try {
+    commands.collect();
+  } catch (const sycl::exception&) {
+    // The program hears of the device's fault from its own wait. These commands stay untimed.
+    commands.commands.clear();
+  }
+}
+
+}  // namespace
+
+log::record* write(log::record entry, std::string_view name) {
+  const std::lock_guard lock(current->mutex);
+  if (current->failed) return nullptr;
+  try {
+    if (!current->log) current->log.emplace(current->folder);
+    entry.name = current->log->index_of(name);
+    entry.thread = this_thread();
+    entry.time = now_ns();
+    return &current->log->append(entry);
+  } catch (const std::system_error& error) {
+    current->failed = true;
+    warn(concat("the profile stops here: cannot write to ", current->folder, ": ", error.code().message(),
+                ". Use `spoke profile --save` with a folder that this process can write to."));
+    return nullptr;
+  }
+}
+
+std::unique_ptr<backend::marker> mark_start(timeline& line, bool follows_other_streams) {
+  if (!follows_other_streams) {
+    // A marker costs a GPU a microsecond or two, and commands that run back to back need only one each.
+    const std::lock_guard lock(current->mutex);
+    const auto found = current->lanes.find(line.id);
+    if (found != current->lanes.end() && !found->second.commands.empty() &&
+        current->latest[line.target.number()] == std::pair{line.id, line.issued.load()} &&
+        !found->second.commands.back().end->reached()) {
+      return nullptr;
+    }
+  }
+  return line.stream->record(true);
+}
+
+void mark_end(timeline& line, log::record& command, std::unique_ptr<backend::marker> start) {
+  // By now a driver has been opened, so this runs before that closes.
+  [[maybe_unused]] static const int registered = std::atexit(collect);
+  auto end = line.stream->record(true);
+  const std::lock_guard lock(current->mutex);
+  current->latest[line.target.number()] = {line.id, line.issued.load() + 1};
+  lane& own = current->lanes[line.id];
+  own.commands.emplace_back(&command, std::move(start), std::move(end));
+  collect_lane(own);
+}
+
+void collect() {
+  if (!is_listening(profiler)) return;
+  const std::lock_guard lock(current->mutex);
+  for (auto& [id, commands] : current->lanes) collect_lane(commands);
+  // Idle lanes go, so that the cost does not grow with the number of queues there have been.
+  std::erase_if(current->lanes, [](const auto& entry) { return entry.second.commands.empty(); });
+}
+
+void note_host_run(log::record& command, std::uint64_t started) {
+  command.thread = this_thread();
+  command.started = started;
+  std::atomic_ref(command.ended).store(now_ns(), std::memory_order_release);
+}
+
+}  // namespace spoke::tools::recorder

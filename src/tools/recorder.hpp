@@ -1,0 +1,37 @@
+// The profiler's part inside the program. It writes the log, and times commands with markers in their
+// streams, which it reads once they have been reached. It never waits. Any thread may call.
+#pragma once
+
+#include "runtime/backend.hpp"
+#include "tools/listeners.hpp"
+#include "tools/log_format.hpp"
+
+#include <memory>
+#include <string_view>
+
+namespace spoke {
+class timeline;
+}
+
+namespace spoke::tools::recorder {
+
+/// Stamps the record with the thread and the time. Returns null if the log cannot be written.
+log::record* write(log::record entry, std::string_view name);
+
+/// Does nothing unless the program is being profiled.
+inline log::record* add(const log::record& entry, std::string_view name = {}) {
+  return is_listening(profiler) ? write(entry, name) : nullptr;
+}
+
+// Before and after a command goes to its stream. The caller holds the timeline's mutex.
+/// Returns null if the end of the command before can serve as this one's start.
+std::unique_ptr<backend::marker> mark_start(timeline& line, bool follows_other_streams);
+void mark_end(timeline& line, log::record& command, std::unique_ptr<backend::marker> start);
+
+/// Fills in the times of the commands that have finished.
+void collect();
+
+/// For a command that this thread has just run.
+void note_host_run(log::record& command, std::uint64_t started);
+
+}  // namespace spoke::tools::recorder
