@@ -19,6 +19,7 @@ add_subdirectory(src/cli)
 
 if(SPOKE_BUILD_TESTS)
   enable_testing()
-  add_subdirectory(examples EXCLUDE_FROM_ALL)
   add_subdirectory(tests)
+  add_subdirectory(examples)
+  add_subdirectory(bench)
 endif()

@@ -30,7 +30,7 @@ std::multimap<int, std::string> marked_lines(const std::string& text, std::strin
 class refusal : public testing::TestWithParam<std::string> {};
 
 TEST_P(refusal, NamesTheLineTheReasonAndTheCallChain) {
-  const workspace here;
+  const input_folder here;
   const outcome result = here.run("spoke++ -c -w -ferror-limit=0 refused.cpp " + GetParam());
   EXPECT_FALSE(result.succeeded);
   const auto expected =
@@ -54,7 +54,7 @@ INSTANTIATE_TEST_SUITE_P(flags, refusal, testing::Values("-O0", "-O2 -g -std=c++
 class acceptance : public testing::TestWithParam<std::string> {};
 
 TEST_P(acceptance, LookAlikesGiveValidDeviceCode) {
-  const workspace here;
+  const input_folder here;
   here.run_quietly("spoke++ -c -Wall -Wextra accepted.cpp " + GetParam());
   const outcome lowered =
       here.run("SPOKE_CODEGEN_VERIFY=1 '" SPOKE_CODEGEN "' accepted.o --target reference");
@@ -74,7 +74,7 @@ class manifest : public testing::Test {
 protected:
   static const std::string& object() {
     static const std::string bytes = [] {
-      const workspace here;
+      const input_folder here;
       here.run_quietly("spoke++ -c -Wall -Wextra described.cpp");
       return here.read("described.o");
     }();
@@ -144,13 +144,13 @@ TEST_F(manifest, AnExportedFunctionCarriesItsNeeds) {
 }
 
 TEST_F(manifest, BuildingInAnotherFolderGivesTheSameObject) {
-  const workspace elsewhere;
+  const input_folder elsewhere;
   elsewhere.run_quietly("spoke++ -c described.cpp");
   EXPECT_TRUE(elsewhere.read("described.o") == object());
 }
 
 TEST(host_code, HoldsNoKernelsAndNoUnrequestedDebugInformation) {
-  const workspace here;
+  const input_folder here;
   here.run_quietly("spoke++ -O0 -S -emit-llvm described.cpp && grep -v spoke.images described.ll > host.ll");
   const std::string host = here.read("host.ll");
   EXPECT_THAT(host, HasSubstr("@_Z5solve"));
@@ -159,7 +159,7 @@ TEST(host_code, HoldsNoKernelsAndNoUnrequestedDebugInformation) {
 }
 
 TEST(attributes, BadArgumentsAndUnknownNamesAreReportedAtTheAttribute) {
-  const outcome result = workspace().run("spoke++ -c bad_attributes.cpp");
+  const outcome result = input_folder().run("spoke++ -c bad_attributes.cpp");
   EXPECT_FALSE(result.succeeded);
   EXPECT_THAT(result.output,
               testing::ContainsRegex("bad_attributes.cpp:4:.*work-group sizes must be positive"));
@@ -168,26 +168,26 @@ TEST(attributes, BadArgumentsAndUnknownNamesAreReportedAtTheAttribute) {
 }
 
 TEST(driver, DefinesTheSingleSourceMacroOnly) {
-  const outcome macros = workspace().run("spoke++ -fsycl -E -dM -x c++ /dev/null");
+  const outcome macros = input_folder().run("spoke++ -fsycl -E -dM -x c++ /dev/null");
   EXPECT_THAT(macros.output, HasSubstr("__SYCL_SINGLE_SOURCE__"));
   EXPECT_THAT(macros.output, Not(HasSubstr("__SYCL_DEVICE_ONLY__")));
 }
 
 TEST(driver, TakesFlagsMeantForOtherSyclCompilersEvenFromAResponseFile) {
-  workspace().run_quietly(
+  input_folder().run_quietly(
       "echo -fsycl -fsycl-targets=spir64 -fno-sycl-rdc > flags && spoke++ @flags -fp-model=precise -fp-model "
       "strict "
       "-fp-model=fast=2 -Xsycl-target-backend=spir64 '-device pvc' -Werror -fsyntax-only -x c++ /dev/null");
 }
 
 TEST(driver, TheUsersIncludeFoldersComeFirst) {
-  workspace().run_quietly(
+  input_folder().run_quietly(
       "mkdir -p own/sycl && echo 'int own;' > own/sycl/aspect.hpp && "
       "printf '#include <sycl/aspect.hpp>\\nint* p = &own;' | spoke++ -Iown -fsyntax-only -x c++ -");
 }
 
 TEST(driver, ReportsItsVersionWithoutLinking) {
-  const outcome result = workspace().run("spoke++ -v");
+  const outcome result = input_folder().run("spoke++ -v");
   EXPECT_TRUE(result.succeeded);
   EXPECT_THAT(result.output, HasSubstr("clang version 22"));
 }
