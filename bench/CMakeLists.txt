@@ -1,0 +1,16 @@
+# Spoke's side of the benchmark. `run` builds the target `bench`, and has peers.mk build the peers' sides.
+
+add_executable(bench-spoke EXCLUDE_FROM_ALL harness.cpp
+  sycl/memory.cpp sycl/arithmetic.cpp sycl/irregular.cpp sycl/collective.cpp sycl/machine.cpp)
+add_executable(one-kernel-spoke EXCLUDE_FROM_ALL one_kernel.cpp)
+add_executable(stopwatch EXCLUDE_FROM_ALL stopwatch.cpp)
+
+foreach(program IN ITEMS bench-spoke one-kernel-spoke)
+  spoke_enable_kernels(${program})
+  target_compile_options(${program} PRIVATE -O3)
+  set_target_properties(${program} PROPERTIES CXX_STANDARD 17)
+endforeach()
+
+add_custom_target(bench DEPENDS bench-spoke one-kernel-spoke stopwatch spoke_driver)
+
+spoke_test_on_each_device(bench-spoke --small)
