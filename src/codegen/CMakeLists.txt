@@ -7,6 +7,7 @@ add_executable(spoke-codegen
   pipeline.cpp
   private_files.cpp
   target_machine.cpp
+  passes/accelerator.cpp
   passes/aliasing.cpp
   passes/atomics.cpp
   passes/closure.cpp

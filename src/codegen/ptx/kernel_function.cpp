@@ -4,13 +4,13 @@
 
 #include "codegen/builtins.hpp"
 #include "codegen/host/local_variables.hpp"
+#include "codegen/passes/accelerator.hpp"
 #include "codegen/passes/launch_geometry.hpp"
 #include "codegen/ptx/coarsen.hpp"
 #include "codegen/ptx/machine.hpp"
 #include "codegen/targets.hpp"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -237,25 +237,6 @@ private:
   by_axis global_id_{}, global_size_{}, local_id_{}, local_size_{}, group_id_{}, group_count_{};
 };
 
-/// The same generic pointer, from which LLVM's inference learns that it points to global memory.
-void mark_global(llvm::Instruction& pointer) {
-  builder_type builder(pointer.getNextNode());
-  auto* global =
-      llvm::cast<llvm::Instruction>(builder.CreateAddrSpaceCast(&pointer, builder.getPtrTy(global_space)));
-  pointer.replaceAllUsesWith(builder.CreateAddrSpaceCast(global, pointer.getType()));
-  global->setOperand(0, &pointer);
-}
-
-void mark_closure_pointers_global(llvm::Function& function) {
-  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-    auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
-    if (load && load->getType()->isPointerTy() &&
-        llvm::isa<llvm::Argument>(llvm::getUnderlyingObject(load->getPointerOperand(), 0))) {
-      mark_global(*load);
-    }
-  }
-}
-
 /// All local memory is sized at launch, variables first, because CUDA allows only 48 KiB of variables.
 void lower_memory(kernel_module& kernel, builder_type& builder, positions& launch) {
   llvm::Module& module = *kernel.module;
@@ -295,20 +276,13 @@ void make_kernel_function(kernel_module& kernel) {
   choose_blocks(kernel);
   replace_entry(kernel);
   llvm::Function& function = *kernel.entry;
-  llvm::BasicBlock* body = &function.front();
-  auto* start = llvm::BasicBlock::Create(kernel.context, "start", &function, body);
-  auto* outside = llvm::BasicBlock::Create(kernel.context, "outside", &function);
-  builder_type(outside).CreateRetVoid();
-  for (llvm::Instruction& instruction : llvm::make_early_inc_range(*body)) {
-    if (llvm::isa<llvm::AllocaInst>(instruction)) instruction.moveBefore(*start, start->end());
-  }
-
-  builder_type builder(start);
+  llvm::BranchInst* guard = guard_entry(function);
+  builder_type builder(guard);
   positions launch(kernel, builder);
-  builder.SetInsertPoint(builder.CreateCondBr(launch.in_range(), body, outside));
+  guard->setCondition(launch.in_range());
   launch.replace_builtins();
   lower_memory(kernel, builder, launch);
-  mark_closure_pointers_global(function);
+  mark_closure_pointers(function, global_space);
   kernel.facts.sub_group_width = warp_size;
 }
 

@@ -1,6 +1,7 @@
 #include "codegen/ptx/machine.hpp"
 
 #include "codegen/errors.hpp"
+#include "codegen/passes/accelerator.hpp"
 #include "codegen/target_machine.hpp"
 
 #include <llvm/IR/DIBuilder.h>
@@ -69,20 +70,7 @@ std::unique_ptr<llvm::TargetMachine> create_machine(const format::target& target
 }
 
 void retarget(kernel_module& kernel, const llvm::TargetMachine& machine) {
-  for (const llvm::Instruction& instruction : llvm::instructions(*kernel.entry)) {
-    const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
-    if (variable && !variable->isStaticAlloca()) {
-      kernel.refuse("an array's size is not a constant; give it a fixed size, or use local memory", variable);
-    }
-    const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-    const llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
-    if (callee && callee->isTargetIntrinsic()) {
-      kernel.refuse("it uses " + callee->getName() + ", which only the host's processor has", call);
-    }
-    if (instruction.getType()->isX86_FP80Ty() || instruction.getType()->isFP128Ty()) {
-      kernel.refuse("it uses long double, which NVIDIA GPUs lack; use double", &instruction);
-    }
-  }
+  refuse_host_features(kernel);
   keep_only_lines(*kernel.module);
   kernel.module->setTargetTriple(machine.getTargetTriple());
   kernel.module->setDataLayout(machine.createDataLayout());

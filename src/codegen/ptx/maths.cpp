@@ -3,10 +3,10 @@
 #include <spoke/builtins.hpp>
 
 #include "codegen/builtins.hpp"
+#include "codegen/passes/accelerator.hpp"
 #include "codegen/passes/load.hpp"
 #include "codegen/private_files.hpp"
 #include "codegen/ptx/machine.hpp"
-#include "format/device_library.hpp"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -25,37 +25,9 @@ using llvm::StringRef;
 using llvm::Value;
 using builder_type = llvm::IRBuilder<>;
 
-constexpr llvm::StringLiteral in_libdevice_but_not_c[] = {"rsqrt", "sinpi", "cospi", "powi"};
-
-/// LLVM lowers these intrinsics exactly.
-constexpr llvm::StringLiteral instructions[] = {"ceil",      "copysign", "fabs",  "floor", "fma",
-                                                "nearbyint", "rint",     "round", "sqrt",  "trunc"};
-
 /// Those with a faster and rougher form for `float`.
 constexpr llvm::StringLiteral approximations[] = {"sin", "cos",  "tan",   "exp", "exp10",
                                                   "log", "log2", "log10", "pow"};
-
-/// C's name for the `double` form of what an instruction computes, or empty if it needs no library.
-StringRef function_of(const Instruction& instruction) {
-  if (instruction.getOpcode() == Instruction::FRem) return "fmod";
-  const auto* call = llvm::dyn_cast<CallInst>(&instruction);
-  const llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
-  if (!callee) return {};
-  const auto is_known = [](StringRef name) {
-    return llvm::is_contained(format::real_functions, std::string_view(name)) ||
-           llvm::is_contained(in_libdevice_but_not_c, name);
-  };
-  StringRef name = callee->getName();
-  if (name.consume_front("llvm.")) {
-    name = name.split('.').first;
-    if (llvm::is_contained(instructions, name)) return {};
-  }
-  name.consume_front("__spoke_");
-  if (!is_known(name)) name.consume_back("f");
-  if (!is_known(name)) return {};
-  // `long` and `long long` are the same here, and libdevice has only the second.
-  return llvm::StringSwitch<StringRef>(name).Case("lrint", "llrint").Case("lround", "llround").Default(name);
-}
 
 /// The first argument decides the precision.
 CallInst* call_libdevice(builder_type& builder, const llvm::Twine& name, llvm::Type* result,
@@ -95,12 +67,12 @@ void pair_sines_with_cosines(llvm::BasicBlock& block) {
   llvm::SmallVector<std::pair<Instruction*, Instruction*>> pairs;
   llvm::SmallDenseMap<Value*, Instruction*> unpaired;
   for (Instruction& instruction : block) {
-    const StringRef name = function_of(instruction);
+    const StringRef name = library_function_of(instruction);
     if ((name != "sin" && name != "cos") || may_approximate(instruction) ||
         instruction.getType()->is16bitFPTy())
       continue;
     Instruction*& earlier = unpaired[instruction.getOperand(0)];
-    if (earlier && function_of(*earlier) != name) {
+    if (earlier && library_function_of(*earlier) != name) {
       pairs.emplace_back(std::exchange(earlier, nullptr), &instruction);
     } else {
       earlier = &instruction;
@@ -114,7 +86,7 @@ void pair_sines_with_cosines(llvm::BasicBlock& block) {
     call_libdevice(builder, "sincos", builder.getVoidTy(), {first->getOperand(0), sine, cosine});
     for (Instruction* call : {first, second}) {
       call->replaceAllUsesWith(
-          builder.CreateLoad(call->getType(), function_of(*call) == "sin" ? sine : cosine));
+          builder.CreateLoad(call->getType(), library_function_of(*call) == "sin" ? sine : cosine));
     }
   }
   // Not sooner, because the angle of one pair may be a result of another.
@@ -127,7 +99,7 @@ void pair_sines_with_cosines(llvm::BasicBlock& block) {
 void lower_functions_in(llvm::Function& function) {
   for (llvm::BasicBlock& block : function) pair_sines_with_cosines(block);
   for (Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-    if (const StringRef name = function_of(instruction); !name.empty()) {
+    if (const StringRef name = library_function_of(instruction); !name.empty()) {
       lower_function(instruction, name);
     } else if (llvm::is_contained({Instruction::FMul, Instruction::FAdd, Instruction::FSub},
                                   instruction.getOpcode())) {
