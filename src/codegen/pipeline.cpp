@@ -53,7 +53,7 @@ format::kernel_binary compile(const format::job& job) {
   kernel.step("loops", find_loops);
 
   switch (job.target.kind) {
-    case format::target_kind::cpu:
+    case format::target_kind::cpu: return compile_for_cpu(kernel);
     case format::target_kind::reference: return compile_for_reference(kernel);
     case format::target_kind::ptx: return compile_for_ptx(kernel);
     default: internal_error("this target is not built in");

@@ -1,0 +1,124 @@
+// The CPU target: work-items become the lanes of vectors, and barriers become the ends of loops.
+#include "codegen/cpu/barriers.hpp"
+#include "codegen/cpu/prepare.hpp"
+#include "codegen/cpu/vectorise.hpp"
+#include "codegen/cpu/walk.hpp"
+#include "codegen/host/scalar_builtins.hpp"
+#include "codegen/host/shared_object.hpp"
+#include "codegen/passes/simplify.hpp"
+#include "codegen/targets.hpp"
+
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+namespace spoke::codegen {
+namespace cpu {
+namespace {
+
+using namespace llvm;
+
+void lower_builtins(kernel_module& kernel, const item_space& space, processor& cpu) {
+  kernel.module->setTargetTriple(cpu.machine().getTargetTriple());
+  kernel.module->setDataLayout(cpu.machine().createDataLayout());
+  lower_positions(kernel, space);
+  Function& body = *kernel.entry;
+  cpu.claim(body);
+  drop_hints(body);
+  host::lower_maths(body);
+  // The width of a sub-group is a constant only now.
+  if (space.sees_sub_groups) optimise(kernel);
+  host::lower_atomics(body);
+  expand_copies(body);
+  cpu.run(body, "sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg");
+  drop_hints(body);
+  mark_unshared_atomics(body);
+  for (const AllocaInst* variable : variables_of(body)) {
+    if (!variable->isStaticAlloca())
+      kernel.refuse("an array's size must be a compile-time constant", variable);
+  }
+}
+
+/// After this no pass of LLVM's may see the region, whose variables have grown behind their types' backs.
+void prepare_region(Function& body, processor& cpu) {
+  hoist_indices(body);
+  make_structured(body, cpu);
+  for (AllocaInst* variable : variables_of(body)) {
+    IRBuilder<> builder(variable->getNextNode());
+    spread_variable(builder, *variable, variable, argument(body, parameter::vector_lane),
+                    argument(body, parameter::vector_width));
+  }
+}
+
+void report(kernel_module& kernel, ArrayRef<region_plan> plans) {
+  for (const auto& [number, plan] : enumerate(plans)) {
+    const std::string prefix =
+        plans.size() == 1 ? "" : formatv("region {0} of {1}: ", number + 1, plans.size()).str();
+    kernel.report(prefix + plan.description);
+  }
+}
+
+/// Returns whether any region was scalar.
+bool absorb_regions(ArrayRef<region> regions, processor& cpu) {
+  bool any_scalar = false;
+  for (const region& each : regions) {
+    if (!each.body->use_empty()) {
+      InlineFunctionInfo unused;
+      InlineFunction(*cast<CallBase>(each.body->user_back()), unused);
+      any_scalar = true;
+    }
+    cpu.forget(*each.body);
+    each.body->eraseFromParent();
+  }
+  return any_scalar;
+}
+
+void tidy(Function& walk, bool has_scalar_code, processor& cpu) {
+  lower_unshared_atomics(walk);
+  cpu.run(walk,
+          "sroa,early-cse,adce,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),early-cse<memssa>,"
+          "simplifycfg");
+  // One work-item may have vectors of its own to offer.
+  if (has_scalar_code) cpu.run(walk, "loop(indvars),slp-vectorizer,instcombine<no-verify-fixpoint>");
+  if (!cpu.has_mask_registers()) {
+    widen_masks(walk);
+    cpu.run(walk, "adce");
+  }
+}
+
+}  // namespace
+}  // namespace cpu
+
+format::kernel_binary compile_for_cpu(kernel_module& kernel) {
+  using namespace cpu;
+  processor cpu(kernel.job.target);
+  item_space space(kernel, cpu.lanes());
+  kernel.facts.sub_group_width = space.sub_group_width;
+  kernel.step("lower-builtins", [&](kernel_module&) { lower_builtins(kernel, space, cpu); });
+
+  split_kernel split;
+  kernel.step("regions", [&](kernel_module&) {
+    split = split_at_barriers(*kernel.entry, space, cpu);
+    lower_address_spaces(kernel, space, split.context_bytes_per_slot);
+    for (const region& each : split.regions) prepare_region(*each.body, cpu);
+  });
+  // The runtime gives room for at least 64 work-items, and knows nothing of the padding.
+  kernel.facts.context_bytes_per_item =
+      llvm::divideCeil(split.context_bytes_per_slot * (64 + context_padding), 64);
+
+  bool has_scalar_code = false;
+  kernel.step("vectorise", [&](kernel_module&) {
+    const std::vector<region_plan> plans = plan_regions(split.regions, space, cpu);
+    report(kernel, plans);
+    kernel.entry = emit_walk(kernel, space, plans, split.state_bytes, cpu);
+    has_scalar_code = absorb_regions(split.regions, cpu);
+  });
+  kernel.step("tidy", [&](kernel_module&) { tidy(*kernel.entry, has_scalar_code, cpu); });
+
+  std::string code;
+  kernel.step("emit",
+              [&](kernel_module&) { code = host::emit_shared_object(*kernel.module, cpu.machine()); });
+  return {std::move(code), kernel.facts};
+}
+
+}  // namespace spoke::codegen

@@ -1,0 +1,89 @@
+#include "codegen/cpu/processor.hpp"
+
+#include "codegen/errors.hpp"
+#include "codegen/host/machine.hpp"
+
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <unistd.h>
+
+namespace spoke::codegen::cpu {
+
+using namespace llvm;
+
+struct processor::pass_managers {
+  explicit pass_managers(TargetMachine& machine) : builder(&machine) {
+    builder.registerModuleAnalyses(modules);
+    builder.registerFunctionAnalyses(functions);
+    builder.registerLoopAnalyses(loops);
+    builder.crossRegisterProxies(loops, functions, call_graph, modules);
+  }
+
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager call_graph;
+  ModuleAnalysisManager modules;
+  PassBuilder builder;
+};
+
+processor::processor(const format::target& target)
+    : machine_(host::create_machine(target, CodeGenOptLevel::Default)),
+      managers_(std::make_unique<pass_managers>(*machine_)) {
+  const MCSubtargetInfo& features = *machine_->getMCSubtargetInfo();
+  if (features.checkFeatures("+avx2,+fma")) register_bits_ = 256;
+  if (features.checkFeatures("+avx512f,+avx512vl,+avx512bw,+avx512dq")) register_bits_ = 512;
+}
+
+processor::~processor() = default;
+
+std::uint64_t processor::streaming_bytes() const {
+  return std::max<std::int64_t>(sysconf(_SC_LEVEL3_CACHE_SIZE), 32 << 20);
+}
+
+void processor::claim(Function& function) const {
+  // Where LLVM thinks gathers slow it expands a masked one to a branch for each lane, which is slower still.
+  std::string features = machine_->getTargetFeatureString().str();
+  features += features.empty() ? "+fast-gather" : ",+fast-gather";
+  function.addFnAttr("target-cpu", machine_->getTargetCPU());
+  function.addFnAttr("target-features", features);
+  function.addFnAttr("prefer-vector-width", std::to_string(register_bits_));
+  function.addFnAttr("min-legal-vector-width", std::to_string(register_bits_));
+}
+
+void processor::run(Function& function, StringRef passes) {
+  FunctionPassManager manager;
+  if (Error error = managers_->builder.parsePassPipeline(manager, passes)) {
+    internal_error("LLVM does not take the passes '" + passes + "': " + toString(std::move(error)));
+  }
+  forget(function);
+  manager.run(function, managers_->functions);
+  forget(function);
+}
+
+DominatorTree& processor::dominators(Function& function) {
+  return managers_->functions.getResult<DominatorTreeAnalysis>(function);
+}
+
+LoopInfo& processor::loops(Function& function) {
+  return managers_->functions.getResult<LoopAnalysis>(function);
+}
+
+ScalarEvolution& processor::evolution(Function& function) {
+  return managers_->functions.getResult<ScalarEvolutionAnalysis>(function);
+}
+
+AAResults& processor::aliases(Function& function) {
+  return managers_->functions.getResult<AAManager>(function);
+}
+
+void processor::forget(Function& function) {
+  managers_->functions.invalidate(function, PreservedAnalyses::none());
+  managers_->functions.clear(function, function.getName());
+}
+
+}  // namespace spoke::codegen::cpu

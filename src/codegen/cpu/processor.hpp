@@ -1,0 +1,63 @@
+// What the CPU target needs to know about the processor, and LLVM's passes and analyses set up for it.
+#pragma once
+
+#include "format/job.hpp"
+
+#include <llvm/ADT/StringRef.h>
+
+#include <memory>
+
+namespace llvm {
+class AAResults;
+class DominatorTree;
+class Function;
+class LoopInfo;
+class ScalarEvolution;
+class TargetMachine;
+}  // namespace llvm
+
+namespace spoke::codegen::cpu {
+
+class processor {
+public:
+  explicit processor(const format::target& target);
+  ~processor();
+
+  llvm::TargetMachine& machine() const { return *machine_; }
+
+  /// 128 (SSE), 256 (AVX2) or 512 (AVX-512).
+  unsigned register_bits() const { return register_bits_; }
+  unsigned register_count() const { return has_mask_registers() ? 32 : 16; }
+  /// How many 32-bit values a register holds.
+  unsigned lanes() const { return register_bits_ / 32; }
+  bool has_mask_registers() const { return register_bits_ == 512; }
+  /// Whether there are gathers, and masked loads and stores of some kind, for elements of this size.
+  bool gathers(std::uint64_t bytes) const { return register_bits_ >= 256 && bytes >= 4; }
+  bool scatters(std::uint64_t bytes) const { return has_mask_registers() && bytes >= 4; }
+
+  /// A launch that moves more than this would find none of its results still cached.
+  std::uint64_t streaming_bytes() const;
+
+  /// Makes `function` use this processor's widest registers.
+  void claim(llvm::Function& function) const;
+
+  /// Runs function passes, written as for `opt -passes=`.
+  void run(llvm::Function& function, llvm::StringRef passes);
+
+  // Analyses are kept until passes run on their function or `forget` is called, which whoever else changes or
+  // erases the function must do.
+  llvm::DominatorTree& dominators(llvm::Function&);
+  llvm::LoopInfo& loops(llvm::Function&);
+  llvm::ScalarEvolution& evolution(llvm::Function&);
+  llvm::AAResults& aliases(llvm::Function&);
+  void forget(llvm::Function&);
+
+private:
+  struct pass_managers;
+
+  std::unique_ptr<llvm::TargetMachine> machine_;
+  std::unique_ptr<pass_managers> managers_;
+  unsigned register_bits_ = 128;
+};
+
+}  // namespace spoke::codegen::cpu

@@ -1,0 +1,58 @@
+#include "codegen/cpu/region.hpp"
+
+#include "codegen/builtins.hpp"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Instructions.h>
+
+namespace spoke::codegen::cpu {
+
+using namespace llvm;
+
+namespace {
+
+bool is_one_of(const Value* value, std::initializer_list<parameter> parameters) {
+  const auto* given = dyn_cast<Argument>(value);
+  return given && is_contained(parameters, static_cast<parameter>(given->getArgNo()));
+}
+
+}  // namespace
+
+memory_kind memory_behind(const Value* pointer) {
+  SmallVector<const Value*> objects;
+  getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/0);
+  if (all_of(objects, IsaPred<AllocaInst>)) return memory_kind::stack;
+  const auto in_arena = [](const Value* object) {
+    return is_one_of(object, {parameter::static_local, parameter::dynamic_local, parameter::context});
+  };
+  return all_of(objects, in_arena) ? memory_kind::arena : memory_kind::anywhere;
+}
+
+bool loads_launch_constant(const Value& value) {
+  const auto* load = dyn_cast<LoadInst>(&value);
+  if (!load || !load->isSimple()) return false;
+  APInt offset(64, 0);
+  const Value* base = load->getPointerOperand()->stripAndAccumulateConstantOffsets(
+      load->getDataLayout(), offset, /*AllowNonInbounds=*/true);
+  if (!is_one_of(base, {parameter::closure, parameter::launch, parameter::state_in})) return false;
+  return is_one_of(base, {parameter::state_in}) ||
+         offset.ult(cast<Argument>(base)->getDereferenceableBytes());
+}
+
+bool changes_memory(const Instruction& instruction) {
+  // A restart makes the work-item's variables afresh, and writes the same state again.
+  if (const auto* store = dyn_cast<StoreInst>(&instruction)) {
+    const Value* pointer = store->getPointerOperand();
+    return memory_behind(pointer) != memory_kind::stack &&
+           !is_one_of(getUnderlyingObject(pointer), {parameter::state_out});
+  }
+  return instruction.mayWriteToMemory() && !joins_lanes(instruction);
+}
+
+bool joins_lanes(const Instruction& instruction) {
+  const std::optional<builtin> which = builtin_of(instruction);
+  return which == builtin::shuffle32 || which == builtin::shuffle64 || which == builtin::ballot ||
+         which == builtin::sub_group_barrier;
+}
+
+}  // namespace spoke::codegen::cpu

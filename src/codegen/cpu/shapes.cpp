@@ -1,0 +1,152 @@
+#include "codegen/cpu/shapes.hpp"
+
+#include "codegen/builtins.hpp"
+#include "codegen/cpu/region.hpp"
+#include "codegen/cpu/strides.hpp"
+
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+namespace spoke::codegen::cpu {
+
+using namespace llvm;
+
+namespace {
+
+bool decides_loop_exit(const Instruction& condition, const LoopInfo& loops) {
+  return any_of(condition.users(), [&](const User* user) {
+    const auto& next = cast<Instruction>(*user);
+    if (!isa<BranchInst>(next)) {
+      return next.getType()->isIntegerTy(1) && !isa<PHINode>(next) && decides_loop_exit(next, loops);
+    }
+    const Loop* loop = loops.getLoopFor(next.getParent());
+    return loop && loop->isLoopExiting(next.getParent());
+  });
+}
+
+/// The least that is true of both.
+shape meet(shape one, shape other) {
+  if (!one.stride || one.stride != other.stride) return shape::varying();
+  return {one.stride, one.guarded || other.guarded};
+}
+
+}  // namespace
+
+shape_analysis::shape_analysis(Function& region, processor& cpu, lane_set lanes)
+    : region(region),
+      lanes(lanes),
+      loops(cpu.loops(region)),
+      evolution(cpu.evolution(region)),
+      schedule_(region, cpu.dominators(region), loops) {
+  for (const Argument& given : region.args()) shapes_[&given] = of_parameter(given);
+  // Shapes start hopeful and only worsen. Divergent branches make phis vary, which makes more branches
+  // diverge.
+  do {
+    while (propagate()) {
+    }
+  } while (schedule_.plan([&](const Value* condition) { return (*this)[condition].is_uniform(); }));
+}
+
+shape shape_analysis::operator[](const Value* value) const {
+  return shapes_.lookup_or(value, shape::uniform());
+}
+
+shape shape_analysis::of_parameter(const Argument& given) const {
+  const auto which = static_cast<parameter>(given.getArgNo());
+  if (lanes.width == 0) {
+    const bool differs = is_contained(
+        {parameter::x, parameter::y, parameter::z, parameter::slot, parameter::sub_group, parameter::lane},
+        which);
+    return differs ? shape::varying() : shape::uniform();
+  }
+  const bool counts_lanes = given.getArgNo() == index_of(parameter::x, lanes.axis) ||
+                            is_contained({parameter::slot, parameter::lane, parameter::vector_lane}, which);
+  return {counts_lanes ? 1 : 0};
+}
+
+std::optional<shape> shape_analysis::of_phi(const PHINode& phi) const {
+  if (schedule_.merges(phi.getParent())) return shape::varying();
+  std::optional<shape> common;
+  for (const Value* incoming : phi.incoming_values()) {
+    const bool not_reached_yet = isa<Instruction>(incoming) && !shapes_.contains(incoming);
+    if (not_reached_yet || isa<UndefValue>(incoming)) continue;
+    common = meet(common.value_or((*this)[incoming]), (*this)[incoming]);
+  }
+  return common;
+}
+
+shape shape_analysis::of_instruction(Instruction& instruction, bool may_restart) {
+  const bool one_sub_group = lanes.width != 0;
+  const auto is_uniform = [&](const Value* operand) { return (*this)[operand].is_uniform(); };
+  const auto uniform_if = [](bool condition) { return condition ? shape::uniform() : shape::varying(); };
+
+  // By now the lanes share each variable, and have their own parts of it.
+  if (isa<AllocaInst>(instruction)) return uniform_if(one_sub_group);
+  if (const auto which = builtin_of(instruction)) {
+    const bool shuffles = which == builtin::shuffle32 || which == builtin::shuffle64;
+    const bool same_source =
+        shuffles && (is_uniform(instruction.getOperand(0)) || is_uniform(instruction.getOperand(1)));
+    return uniform_if(one_sub_group && (which == builtin::ballot || same_source));
+  }
+  if (all_of(instruction.operand_values(), is_uniform)) {
+    // Lanes load at the same moment, but sub-groups do not.
+    if (const auto* load = dyn_cast<LoadInst>(&instruction))
+      return uniform_if(one_sub_group || load->isSimple());
+    return uniform_if(!instruction.mayWriteToMemory());
+  }
+
+  restarts_.erase(&instruction);
+  const std::optional<stride_rule> rule = one_sub_group ? find_stride(instruction, *this) : std::nullopt;
+  if (!rule) return shape::varying();
+  const bool inherits_guard =
+      any_of(instruction.operand_values(), [&](const Value* operand) { return (*this)[operand].guarded; });
+  if (rule->needs_guard && !inherits_guard && may_restart && guard_is_likely(instruction)) {
+    restarts_.insert(&instruction);
+    return {rule->stride};
+  }
+  return {rule->stride, rule->needs_guard || inherits_guard};
+}
+
+bool shape_analysis::guard_is_likely(Instruction& instruction) const {
+  if (!isa<ICmpInst, MinMaxIntrinsic, SaturatingInst>(instruction)) return true;
+  Value* moving = instruction.getOperand(0);
+  Value* bound = instruction.getOperand(1);
+  if ((*this)[moving].is_uniform()) std::swap(moving, bound);
+
+  // Among so few values, as in `lane == 0`, the boundary lies between the lanes at hand too often.
+  const std::uint64_t values_at_hand = std::abs(*(*this)[moving].stride) * lanes.width;
+  if (!evolution.getSignedRange(evolution.getSCEV(moving)).isSizeLargerThan(2 * values_at_hand)) return false;
+
+  // A loop that runs up to the boundary, or across it as in `j != i`, would be abandoned every time.
+  const auto* comparison = dyn_cast<ICmpInst>(&instruction);
+  const Loop* loop = loops.getLoopFor(instruction.getParent());
+  if (!comparison || !loop) return true;
+  return !comparison->isEquality() && !decides_loop_exit(*comparison, loops) &&
+         loop->getOutermostLoop()->isLoopInvariant(bound);
+}
+
+bool shape_analysis::propagate() {
+  bool changed = false;
+  for (BasicBlock* block : schedule_.blocks()) {
+    bool may_restart = lanes.may_restart && !schedule_.follows_change(block);
+    for (Instruction& instruction : *block) {
+      may_restart = may_restart && !changes_memory(instruction);
+      if (instruction.getType()->isVoidTy()) continue;
+      const auto known = shapes_.find(&instruction);
+      if (known != shapes_.end() && !known->second.stride) continue;
+
+      const auto* phi = dyn_cast<PHINode>(&instruction);
+      shape found = phi ? of_phi(*phi).value_or(shape::uniform()) : of_instruction(instruction, may_restart);
+      if (known != shapes_.end()) {
+        found = meet(found, known->second);
+        if (!found.is_certain()) restarts_.erase(&instruction);
+        if (found == known->second) continue;
+      }
+      shapes_[&instruction] = found;
+      changed = true;
+    }
+  }
+  return changed;
+}
+
+}  // namespace spoke::codegen::cpu

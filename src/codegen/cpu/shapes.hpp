@@ -1,0 +1,67 @@
+// How each value of a region differs from lane to lane.
+//
+// Much of what is regular about a kernel cannot be proved: `int i = id` may wrap, `i < n` changes its answer
+// somewhere, `i / n` steps once in a while. Such a value gets its usual shape together with a guard, a scalar
+// test that the shape holds for the lanes at hand. If the region has changed nothing yet, a guard that fails
+// can abandon it, to be restarted in a version that assumes less; from there on the shape is certain.
+// Otherwise the guard travels with the value, and whoever relies on the shape tests it.
+#pragma once
+
+#include "codegen/cpu/processor.hpp"
+#include "codegen/cpu/schedule.hpp"
+
+namespace spoke::codegen::cpu {
+
+struct shape {
+  /// Lane `i` holds lane 0's value plus `i * stride`. Pointers count in bytes. Unset if there is no pattern.
+  std::optional<std::int64_t> stride;
+  /// The stride holds only if the value's guard does.
+  bool guarded = false;
+
+  static shape uniform() { return {0}; }
+  static shape varying() { return {}; }
+
+  bool is_certain() const { return stride && !guarded; }
+  bool is_uniform() const { return stride == 0 && !guarded; }
+  friend bool operator==(const shape&, const shape&) = default;
+};
+
+/// Which work-items are compared.
+struct lane_set {
+  /// Neighbours along `axis`; or 0 for all the work-items of a group, whose values are uniform or not.
+  unsigned width = 0;
+  unsigned axis = 0;
+  /// Whether a guard that fails may restart the region.
+  bool may_restart = false;
+};
+
+class shape_analysis {
+public:
+  /// The region must be in the form that `make_structured` leaves, and must not change while this lives.
+  shape_analysis(llvm::Function& region, processor& cpu, lane_set lanes);
+
+  llvm::Function& region;
+  const lane_set lanes;
+  const llvm::LoopInfo& loops;
+  llvm::ScalarEvolution& evolution;
+
+  shape operator[](const llvm::Value* value) const;
+  const schedule& control() const { return schedule_; }
+
+  /// Whether the instruction's own guard restarts the region when it fails.
+  bool restarts_at(const llvm::Instruction* instruction) const { return restarts_.contains(instruction); }
+  bool ever_restarts() const { return !restarts_.empty(); }
+
+private:
+  shape of_parameter(const llvm::Argument&) const;
+  std::optional<shape> of_phi(const llvm::PHINode&) const;
+  shape of_instruction(llvm::Instruction&, bool may_restart);
+  bool guard_is_likely(llvm::Instruction&) const;
+  bool propagate();
+
+  schedule schedule_;
+  llvm::DenseMap<const llvm::Value*, shape> shapes_;
+  llvm::DenseSet<const llvm::Instruction*> restarts_;
+};
+
+}  // namespace spoke::codegen::cpu

@@ -1,0 +1,36 @@
+// Integer and pointer arithmetic that keeps a constant step from lane to lane, and so is done once, for lane
+// 0.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace llvm {
+class Instruction;
+class Value;
+}  // namespace llvm
+
+namespace spoke::codegen::cpu {
+
+class lane_builder;
+class shape_analysis;
+
+struct stride_rule {
+  std::int64_t stride = 0;
+  /// Whether the instruction can break the pattern of its operands.
+  bool needs_guard = false;
+};
+
+/// The stride of the instruction's result, given those of its operands.
+std::optional<stride_rule> find_stride(const llvm::Instruction& instruction, const shape_analysis& shapes);
+
+struct first_lane {
+  llvm::Value* value = nullptr;
+  /// The instruction's own guard, without those of its operands. Null if it needs none.
+  llvm::Value* guard = nullptr;
+};
+
+/// For an instruction that has a stride. Lane 0 need not be active: the value is what the pattern gives it.
+first_lane emit_first_lane(lane_builder& lanes, llvm::Instruction& instruction);
+
+}  // namespace spoke::codegen::cpu

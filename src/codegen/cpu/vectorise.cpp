@@ -1,0 +1,276 @@
+#include "codegen/cpu/vectorise.hpp"
+
+#include "codegen/cpu/memory_access.hpp"
+#include "codegen/cpu/operations.hpp"
+#include "codegen/cpu/prepare.hpp"
+#include "codegen/cpu/region.hpp"
+#include "codegen/cpu/strides.hpp"
+
+#include <llvm/IR/InstIterator.h>
+
+namespace spoke::codegen::cpu {
+
+using namespace llvm;
+
+namespace {
+
+class vectoriser {
+public:
+  vectoriser(lane_builder& lanes, const vector_call& call)
+      : lanes_(lanes), shapes_(lanes.shapes), control_(shapes_.control()), call_(call) {}
+
+  /// Builds the body of a loop, or of the region, for the lanes in `mask`.
+  void emit_level(const Loop* loop, Value* mask) {
+    const schedule::level& body = control_.level_of(loop);
+    frame level{body, {}, {}, {}};
+    for (unsigned position = 0; position <= body.leave(); ++position) {
+      level.starts.push_back(lanes_.new_block());
+      const bool collects = position < body.repeat() ? !inherits_mask(body.steps[position])
+                                                     : position == body.repeat() && body.diverges;
+      level.arrivals.push_back(collects ? lanes_.new_variable(mask->getType()) : nullptr);
+    }
+    AllocaInst* repeating = level.arrivals[body.repeat()];
+    if (repeating) lanes_.CreateStore(mask, repeating);
+    lanes_.CreateBr(level.starts.front());
+
+    for (const auto& [position, current] : enumerate(body.steps)) {
+      lanes_.SetInsertPoint(level.starts[position]);
+      if (position == 0 && repeating) {
+        mask = read(repeating);
+        clear(repeating);
+      }
+      lanes_.mask = current.alone               ? mask
+                    : current.follows_dominator ? level.masks[current.dominator]
+                                                : read(level.arrivals[position]);
+      level.masks.push_back(lanes_.mask);
+      emit_step(level, current);
+    }
+
+    lanes_.SetInsertPoint(level.starts[body.repeat()]);
+    if (repeating) {
+      lanes_.CreateCondBr(lanes_.any(read(repeating)), level.starts.front(), level.starts.back());
+    } else if (loop) {
+      lanes_.CreateBr(level.starts.front());
+    } else {
+      lanes_.CreateUnreachable();
+    }
+    lanes_.SetInsertPoint(level.starts.back());
+  }
+
+private:
+  /// What is built for a level, by position.
+  struct frame {
+    const schedule::level& body;
+    std::vector<BasicBlock*> starts;
+    /// The lanes that have taken an edge to the position, where that is not known otherwise.
+    std::vector<AllocaInst*> arrivals;
+    std::vector<Value*> masks;
+  };
+
+  struct phi_variables {
+    AllocaInst* first = nullptr;
+    AllocaInst* guard = nullptr;
+    AllocaInst* wide = nullptr;
+  };
+
+  static bool inherits_mask(const schedule::step& step) { return step.alone || step.follows_dominator; }
+
+  Value* read(AllocaInst* variable) {
+    return variable ? lanes_.CreateLoad(variable->getAllocatedType(), variable) : nullptr;
+  }
+  void clear(AllocaInst* variable) {
+    lanes_.CreateStore(Constant::getNullValue(variable->getAllocatedType()), variable);
+  }
+
+  const phi_variables& variables_for(const PHINode& phi) {
+    const auto [found, is_new] = phis_.try_emplace(&phi);
+    if (!is_new) return found->second;
+    const shape pattern = shapes_[&phi];
+    if (pattern.stride) found->second.first = lanes_.new_variable(phi.getType());
+    if (pattern.guarded) found->second.guard = lanes_.new_variable(lanes_.getInt1Ty());
+    if (!pattern.is_certain()) found->second.wide = lanes_.new_variable(lanes_.wide_type(phi.getType()));
+    return found->second;
+  }
+
+  void emit_step(const frame& level, const schedule::step& current) {
+    if (current.skip) {
+      BasicBlock* occupied = lanes_.new_block();
+      lanes_.CreateCondBr(lanes_.any(lanes_.mask), occupied, level.starts[*current.skip]);
+      lanes_.SetInsertPoint(occupied);
+    }
+    for (const unsigned position : current.dominated) {
+      if (level.arrivals[position]) clear(level.arrivals[position]);
+      // Otherwise what an earlier iteration left would seem to be needed.
+      const BasicBlock* block = level.body.steps[position].block;
+      if (!control_.merges(block)) continue;
+      for (const PHINode& phi : block->phis()) {
+        AllocaInst* variable = variables_for(phi).wide;
+        lanes_.CreateStore(PoisonValue::get(variable->getAllocatedType()), variable);
+      }
+    }
+
+    if (current.inner) {
+      emit_level(current.inner, lanes_.mask);
+      lanes_.CreateBr(level.starts[current.next.front()]);
+      return;
+    }
+    memory_builder memory(lanes_, call_.streaming);
+    for (Instruction& source : drop_end(*current.block)) emit_instruction(source, memory);
+    emit_branch(level, current);
+  }
+
+  void emit_branch(const frame& level, const schedule::step& current) {
+    Value* condition = branch_condition(*current.block);
+    if (current.diverges) {
+      Value* flags = lanes_.wide(condition);
+      const std::array masks = {lanes_.active_and(flags), lanes_.active_and(lanes_.CreateNot(flags))};
+      for (const auto& [side, mask] : enumerate(masks)) {
+        lanes_.mask = mask;
+        take_edge(level, current, side);
+      }
+      lanes_.CreateBr(level.starts[current.next.front()]);
+      return;
+    }
+    SmallVector<BasicBlock*, 2> edges = {lanes_.GetInsertBlock()};
+    if (condition) {
+      edges = {lanes_.new_block(), lanes_.new_block()};
+      lanes_.CreateCondBr(lanes_.first(condition), edges[0], edges[1])
+          ->copyMetadata(*current.block->getTerminator(), {LLVMContext::MD_prof});
+    }
+    for (const auto& [side, edge] : enumerate(edges)) {
+      lanes_.SetInsertPoint(edge);
+      if (!succ_empty(current.block)) take_edge(level, current, side);
+      lanes_.CreateBr(level.starts[current.next[side]]);
+    }
+  }
+
+  /// Notes that the active lanes go to a successor, and gives its phis their values in those lanes.
+  void take_edge(const frame& level, const schedule::step& from, unsigned side) {
+    if (AllocaInst* arrivals = level.arrivals[from.successors[side]]) {
+      lanes_.CreateStore(lanes_.CreateOr(read(arrivals), lanes_.mask), arrivals);
+    }
+    const BasicBlock* target = from.block->getTerminator()->getSuccessor(side);
+    for (const PHINode& phi : target->phis()) {
+      Value* incoming = phi.getIncomingValueForBlock(from.block);
+      const phi_variables variables = variables_for(phi);
+      if (variables.first) lanes_.CreateStore(lanes_.first(incoming), variables.first);
+      if (variables.guard) lanes_.CreateStore(lanes_.guard(incoming), variables.guard);
+      if (!variables.wide || isa<PoisonValue>(incoming)) continue;
+      Value* value = lanes_.wide(incoming);
+      lanes_.CreateStore(control_.merges(target) ? lanes_.where_active(value, read(variables.wide)) : value,
+                         variables.wide);
+    }
+  }
+
+  void emit_instruction(Instruction& source, memory_builder& memory) {
+    const shape pattern = shapes_[&source];
+    const auto is_uniform = [&](const Value* operand) { return shapes_[operand].is_uniform(); };
+    const bool is_same_everywhere =
+        all_of(source.operand_values(), is_uniform) && !joins_lanes(source) &&
+        (source.getType()->isVoidTy() ? isa<StoreInst, FenceInst>(source) : pattern.is_uniform());
+    if (const auto* phi = dyn_cast<PHINode>(&source)) {
+      const phi_variables variables = variables_for(*phi);
+      lanes_.define(phi, {read(variables.first), read(variables.guard), read(variables.wide)});
+    } else if (const auto* variable = dyn_cast<AllocaInst>(&source)) {
+      AllocaInst* shared =
+          lanes_.new_variable(ArrayType::get(lanes_.getInt8Ty(), spread_size(*variable) * lanes_.width));
+      shared->setAlignment(std::max(variable->getAlign(), Align(64)));
+      lanes_.define(variable, {shared});
+    } else if (is_same_everywhere) {
+      lanes_.define(&source, {lanes_.copy(source, [&](Value* operand) { return lanes_.first(operand); })});
+    } else if (joins_lanes(source) && pattern.is_uniform()) {
+      lanes_.define(&source, {emit_operation(lanes_, source)});
+    } else if (source.getType()->isVoidTy() || !pattern.stride) {
+      lanes_.define(&source, {.wide = emit_wide(source, memory)});
+    } else {
+      emit_patterned(source);
+    }
+  }
+
+  Value* emit_wide(Instruction& source, memory_builder& memory) {
+    if (!isa<LoadInst, StoreInst>(source)) return emit_operation(lanes_, source);
+    if (classify_access(source, shapes_, lanes_.cpu, true) == access_kind::lane_by_lane)
+      return lanes_.repeat(source);
+    if (auto* load = dyn_cast<LoadInst>(&source)) return memory.load(*load);
+    memory.store(cast<StoreInst>(source));
+    return nullptr;
+  }
+
+  void emit_patterned(Instruction& source) {
+    const auto [first, own_guard] = emit_first_lane(lanes_, source);
+    if (shapes_[&source].is_certain()) {
+      if (shapes_.restarts_at(&source)) {
+        BasicBlock* holds = lanes_.new_block();
+        lanes_.branch_expecting(own_guard, holds, call_.restart);
+        lanes_.SetInsertPoint(holds);
+      }
+      lanes_.define(&source, {first});
+      return;
+    }
+    Value* guard = own_guard ? own_guard : lanes_.getTrue();
+    for (Value* operand : source.operand_values()) {
+      if (shapes_[operand].guarded) guard = lanes_.CreateLogicalAnd(lanes_.guard(operand), guard);
+    }
+    lanes_.define(&source, {first, guard, emit_operation(lanes_, source)});
+  }
+
+  lane_builder& lanes_;
+  const shape_analysis& shapes_;
+  const schedule& control_;
+  const vector_call& call_;
+  DenseMap<const PHINode*, phi_variables> phis_;
+};
+
+bool is_mask(const Value& value) {
+  return value.getType()->isVectorTy() && value.getType()->isIntOrIntVectorTy(1);
+}
+
+}  // namespace
+
+void emit_vectorised(IRBuilderBase& builder, const shape_analysis& shapes, processor& cpu,
+                     const vector_call& call) {
+  lane_builder lanes(shapes, cpu);
+  lanes.SetInsertPoint(builder.GetInsertBlock());
+  for (const Argument& given : shapes.region.args()) lanes.define(&given, {call.arguments[given.getArgNo()]});
+  Value* mask = lanes.all_lanes();
+  if (call.count) {
+    Value* count = lanes.CreateBinaryIntrinsic(Intrinsic::umin, call.count, lanes.getInt64(lanes.width));
+    mask = lanes.CreateICmpSLT(
+        lanes.lane_numbers(lanes.getInt32Ty()),
+        lanes.CreateVectorSplat(lanes.width, lanes.CreateTrunc(count, lanes.getInt32Ty())));
+  }
+  vectoriser(lanes, call).emit_level(nullptr, mask);
+  builder.SetInsertPoint(lanes.GetInsertBlock());
+}
+
+void widen_masks(Function& function) {
+  std::vector<Instruction*> masks;
+  for (Instruction& instruction : instructions(function)) {
+    if (is_mask(instruction)) masks.push_back(&instruction);
+  }
+  IRBuilder<> builder(function.getContext());
+  const auto wide_type = [](const Value* mask) { return mask->getType()->getWithNewBitWidth(32); };
+  DenseMap<Value*, Value*> widened;
+  for (Instruction* mask : masks) {
+    builder.SetInsertPoint(isa<PHINode>(mask) ? mask : mask->getNextNode());
+    widened[mask] = isa<PHINode>(mask) ? builder.CreatePHI(wide_type(mask), 2)
+                                       : builder.CreateSExt(mask, wide_type(mask));
+  }
+  for (Instruction* mask : masks) {
+    if (const auto* phi = dyn_cast<PHINode>(mask)) {
+      for (const auto& [value, block] : zip(phi->incoming_values(), phi->blocks())) {
+        Value* incoming =
+            isa<Constant>(value) ? builder.CreateSExt(value, wide_type(mask)) : widened.at(value);
+        cast<PHINode>(widened.at(mask))->addIncoming(incoming, block);
+      }
+    }
+    for (Use& use : make_early_inc_range(mask->uses())) {
+      auto* user = cast<Instruction>(use.getUser());
+      if (isa<PHINode>(user) || (!isa<PHINode>(mask) && user->getParent() == mask->getParent())) continue;
+      builder.SetInsertPoint(user);
+      use.set(builder.CreateIsNeg(widened.at(mask)));
+    }
+  }
+}
+
+}  // namespace spoke::codegen::cpu

@@ -1,0 +1,13 @@
+// Builds the loops that take a thread through its share of a launch, with the regions inside them.
+#pragma once
+
+#include "codegen/cpu/plan.hpp"
+
+namespace spoke::codegen::cpu {
+
+/// Adds the exported format::cpu_entry, and returns the function that does its work. That function still
+/// calls the regions that stay scalar.
+llvm::Function* emit_walk(kernel_module& kernel, const item_space& space, llvm::ArrayRef<region_plan> plans,
+                          std::uint64_t state_bytes, processor& cpu);
+
+}  // namespace spoke::codegen::cpu
