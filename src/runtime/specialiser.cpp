@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 #include <thread>
 
 namespace spoke {
@@ -20,7 +21,6 @@ constexpr std::size_t fewest_useful_items = 4096;
 constexpr std::uint64_t launches_before_search = 2;
 // Compiling takes about 0.1 s of a core. The CPU device pays for that core; a GPU's host has one to spare.
 constexpr std::uint64_t cpu_use_before_compiling_ns = 500'000'000;
-constexpr std::uint64_t gpu_use_before_compiling_ns = 10'000'000;
 
 enum class policy { adaptive, eager, off };
 
@@ -30,6 +30,14 @@ policy chosen_policy() {
                                : name == "off" ? policy::off
                                                : policy::adaptive;
   return chosen;
+}
+
+/// Taken for good when the process exits, so that no thread is inside a driver that is being torn down.
+std::mutex& until_exit() {
+  static std::mutex running;
+  static std::once_flag registered;
+  std::call_once(registered, [] { std::atexit([] { running.lock(); }); });
+  return running;
 }
 
 bool promises_more(const format::variant& finer) {
@@ -98,8 +106,7 @@ const loaded_variant& specialiser::select(const launch_shape& shape, std::span<c
   if (&chosen != &base_ || variants_.size() == max_variants) return chosen;
   ++launches_;
   if (eager) {
-    compiling_ = common_;
-    adopt(owner_.compilation(compiling_)());
+    adopt(owner_.load(common_, owner_.compilation(common_)()));
     return *variants_.back();
   }
   try {
@@ -142,29 +149,44 @@ const loaded_variant& specialiser::decide(const launch_shape& shape, std::span<c
 }
 
 void specialiser::advance() {
-  if (compiled_.valid()) {
-    if (compiled_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) adopt(compiled_.get());
+  if (loading_.valid()) {
+    if (loading_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) adopt(loading_.get());
     return;
   }
-  if (launches_ < launches_before_search) return;
-  if (!promises_more(common_)) {
+  // A GPU gets through most runs in less time than a compilation takes. Its first launch has just waited for
+  // one anyway, so it waits for another, in the hope that later launches are like it.
+  const bool on_cpu = owner_.target().has(sycl::aspect::cpu);
+  const bool at_once = !on_cpu && variants_.empty();
+  if (!at_once && launches_ < launches_before_search) return;
+
+  // The last variant must serve all launches that are like any so far.
+  format::variant wanted = common_;
+  if (variants_.size() + 1 == max_variants) {
+    for (const auto& earlier : variants_) wanted = common_promises(wanted, earlier->promises);
+  }
+  if (!promises_more(wanted)) {
     active_ = !variants_.empty();
     return;
   }
   if (!std::exchange(cache_searched_, true)) {
-    compiling_ = common_;
-    if (const auto cached = owner_.find_cached(compiling_)) return adopt(*cached);
+    if (const auto cached = owner_.find_cached(wanted)) return adopt(owner_.load(wanted, *cached));
   }
-  const bool on_cpu = owner_.target().has(sycl::aspect::cpu);
-  if (now_ns() - first_launch_ns_ < (on_cpu ? cpu_use_before_compiling_ns : gpu_use_before_compiling_ns))
-    return;
-  std::packaged_task<cached_binary()> task(owner_.compilation(compiling_));
-  compiled_ = task.get_future();
+  if (at_once) return adopt(owner_.load(wanted, owner_.compilation(wanted)()));
+  if (on_cpu && now_ns() - first_launch_ns_ < cpu_use_before_compiling_ns) return;
+
+  // Loading is in the background too, because a GPU's driver compiles the code once more.
+  std::packaged_task<std::unique_ptr<loaded_variant>()> task(
+      [&owner = owner_, wanted, compile = owner_.compilation(wanted), &running = until_exit()] {
+        const cached_binary compiled = compile();
+        const std::lock_guard lock(running);
+        return owner.load(wanted, compiled);
+      });
+  loading_ = task.get_future();
   std::thread(std::move(task)).detach();
 }
 
-void specialiser::adopt(const cached_binary& compiled) {
-  variants_.push_back(owner_.load(compiling_, compiled));
+void specialiser::adopt(std::unique_ptr<loaded_variant> variant) {
+  variants_.push_back(std::move(variant));
   for (decision& known : recent_) known.chosen = nullptr;
   launches_ = 0;
   cache_searched_ = false;

@@ -25,8 +25,8 @@ format::variant common_promises(const format::variant& a, const format::variant&
 /// Whether code compiled for `promises` is right for a launch that could promise `actual`.
 bool keeps(const format::variant& actual, const format::variant& promises);
 
-/// A launch never waits for a finer variant: it is taken from the cache, or compiled in the background once
-/// the kernel has been in use for long enough to repay that. Any thread may call.
+/// Only a GPU's first launch waits for a finer variant. Otherwise it is taken from the cache, or compiled in
+/// the background once the kernel has been in use for long enough to repay that. Any thread may call.
 class specialiser {
 public:
   specialiser(device_kernel& owner, const loaded_variant& base);
@@ -43,7 +43,7 @@ private:
 
   const loaded_variant& decide(const launch_shape& shape, std::span<const std::byte> closure);
   void advance();
-  void adopt(const cached_binary& compiled);
+  void adopt(std::unique_ptr<loaded_variant> variant);
 
   device_kernel& owner_;
   const loaded_variant& base_;
@@ -62,8 +62,7 @@ private:
   std::uint64_t first_launch_ns_ = 0;
   bool cache_searched_ = false;
 
-  format::variant compiling_;
-  std::future<cached_binary> compiled_;
+  std::future<std::unique_ptr<loaded_variant>> loading_;
 };
 
 }  // namespace spoke

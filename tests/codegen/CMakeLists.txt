@@ -1,0 +1,1 @@
+spoke_add_device_test(large_launch_test large_launch_test.cpp)
