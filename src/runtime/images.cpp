@@ -20,7 +20,10 @@ const format::image& image_of(image_record& record) {
   if (!record.state) {
     std::string_view bytes(static_cast<const char*>(record.bytes), record.size);
     try {
-      record.state = new format::image(format::decode_image(bytes));
+      auto* const unit = new format::image(format::decode_image(bytes));
+      // Other units' kernels may be compiled again with its functions after its library has been closed.
+      if (!unit->exports.empty()) unit->bitcode = *new std::string(unit->bitcode);
+      record.state = unit;
     } catch (const format::malformed& error) {
       fail(sycl::errc::build, "Device code in this program cannot be read: ", error.what(), '.');
     }

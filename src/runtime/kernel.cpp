@@ -133,7 +133,16 @@ std::function<cached_binary()> device_kernel::compilation(const format::variant&
 
 std::unique_ptr<loaded_variant> device_kernel::load(const format::variant& promises,
                                                     const cached_binary& compiled) const {
-  auto code = device_.driver().load(source_.description(), promises, compiled.binary, compiled.file());
+  const auto load_from = [&](const cached_binary& copy) {
+    return device_.driver().load(source_.description(), promises, copy.binary, copy.file());
+  };
+  std::unique_ptr<backend::kernel> code;
+  try {
+    code = load_from(compiled);
+  } catch (const sycl::exception&) {
+    // Another process may have evicted the file by now, or its file system may forbid execution.
+    code = load_from(cached_binary::in_temporary_file(compiled.binary));
+  }
   if (reports_wanted()) {
     std::string report = concat("kernel '", source_.name(), "' on ", device_.selector(), ':');
     std::istringstream findings(compiled.binary.facts.report);

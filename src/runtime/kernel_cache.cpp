@@ -19,6 +19,7 @@ namespace {
 
 // An entry is `KEY.kernel`, and `KEY.kernel.XXXXXX` while it is written.
 constexpr std::string_view entry_suffix = ".kernel";
+constexpr std::string_view lock_name = "lock";
 constexpr std::uint64_t default_limit_mb = 1024;
 constexpr std::uint64_t largest_entry_bytes = std::uint64_t{1} << 30;
 
@@ -43,17 +44,18 @@ std::string prepare_folder(const fs::path& folder) {
   return {};
 }
 
-/// Writes a new file, private to the user, whose name starts with `stem`.
-fs::path write_unique(const fs::path& stem, std::string_view bytes) {
+/// Writes a new file, private to the user, whose name starts with `stem`, or is `stem` if it `replaces` that.
+fs::path write_file(const fs::path& stem, std::string_view bytes, bool replaces) {
   std::string name = stem.string() + ".XXXXXX";
   const file out(mkostemp(name.data(), O_CLOEXEC));
   try {
     out.write_all(bytes);
+    if (replaces) fs::rename(name, stem);
   } catch (const std::system_error&) {
     unlink(name.c_str());
     throw;
   }
-  return name;
+  return replaces ? stem : fs::path(name);
 }
 
 /// Holds one byte of the folder's lock file. The kernel lets go if the process dies. Where locking fails, a
@@ -62,7 +64,7 @@ class key_lock {
 public:
   key_lock(const fs::path& folder, const format::digest& key)
       : descriptor_(folder.empty() ? -1
-                                   : open((folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)) {
+                                   : open((folder / lock_name).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)) {
     byte_.l_start = static_cast<off_t>(key.low >> 34);
     byte_.l_len = 1;
     set(F_WRLCK);
@@ -85,6 +87,17 @@ private:
   int descriptor_;
   struct flock byte_{};
 };
+
+/// Adds to a tally that all processes share, and starts it again if it is new or passes `most_bytes`. It is
+/// kept as the length of the lock file, a byte for each KiB. A race loses a little of it, which does no harm.
+bool tally_passes(const fs::path& folder, std::uint64_t added_bytes, std::uint64_t most_bytes) {
+  std::error_code failed;
+  const std::uint64_t before = fs::file_size(folder / lock_name, failed);
+  const std::uint64_t after = before + added_bytes / 1024 + 1;
+  const bool passes = failed || before == 0 || after > most_bytes / 1024;
+  fs::resize_file(folder / lock_name, passes ? 1 : after, failed);
+  return passes;
+}
 
 struct entry {
   fs::path path;
@@ -109,6 +122,17 @@ std::vector<entry> entries_in(const fs::path& folder) {
 }
 
 }  // namespace
+
+cached_binary cached_binary::in_temporary_file(const format::kernel_binary& binary) {
+  try {
+    return {binary, write_file(fs::temp_directory_path() / "spoke-kernel", format::seal(binary), false),
+            true};
+  } catch (const std::system_error& error) {
+    fail(sycl::errc::build,
+         "A compiled kernel can be written neither to the cache nor to the temporary folder: ",
+         error.code().message(), ". Set SPOKE_CACHE_DIR or TMPDIR to a writable folder with free space.");
+  }
+}
 
 cached_binary::~cached_binary() {
   if (temporary_) unlink(file_.c_str());
@@ -157,11 +181,10 @@ cached_binary kernel_cache::find_or_add(const format::digest& key,
 
 cached_binary kernel_cache::add(const format::digest& key, const std::string& sealed) const {
   if (!folder_.empty()) {
-    // Listing the folder is slow, so it is done about once for each sixteenth of the limit that is added.
-    if (key.high % limit_bytes_ < sealed.size() * 16) shrink_to(limit_bytes_ - limit_bytes_ / 8);
+    // Listing the folder is slow, so it is done once for each sixteenth of the limit that is added.
+    if (tally_passes(folder_, sealed.size(), limit_bytes_ / 16)) shrink_to(limit_bytes_ - limit_bytes_ / 8);
     try {
-      fs::rename(write_unique(path_of(key), sealed), path_of(key));
-      return {format::unseal(sealed), path_of(key), false};
+      return {format::unseal(sealed), write_file(path_of(key), sealed, true), false};
     } catch (const std::system_error& error) {
       static std::atomic_flag warned;
       if (!warned.test_and_set()) {
@@ -170,13 +193,7 @@ cached_binary kernel_cache::add(const format::digest& key, const std::string& se
       }
     }
   }
-  try {
-    return {format::unseal(sealed), write_unique(fs::temp_directory_path() / "spoke-kernel", sealed), true};
-  } catch (const std::system_error& error) {
-    fail(sycl::errc::build,
-         "A compiled kernel can be written neither to the cache nor to the temporary folder: ",
-         error.code().message(), ". Set SPOKE_CACHE_DIR or TMPDIR to a writable folder with free space.");
-  }
+  return cached_binary::in_temporary_file(format::unseal(sealed));
 }
 
 kernel_cache::usage kernel_cache::measure() const {

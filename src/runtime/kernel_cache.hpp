@@ -23,6 +23,9 @@ public:
         temporary_(std::exchange(other.temporary_, false)) {}
   ~cached_binary();
 
+  /// Throws errc::build if it cannot be written.
+  static cached_binary in_temporary_file(const format::kernel_binary& binary);
+
   const std::filesystem::path& file() const { return file_; }
 
   format::kernel_binary binary;

@@ -154,7 +154,8 @@ ref<event> queue::try_issue(const command& work) {
   const std::lock_guard lock(line_->mutex);
   if (gate_) {
     if (gate_->current_stage() == event::stage::pending) return {};
-    gate_ = {};
+    // The stream keeps commands behind an issued barrier, but a host task must still be told of it.
+    if (line_->options.in_order || gate_->is_known_complete()) gate_ = {};
   }
   // An event that nobody kept is used again, so that a run of launches allocates nothing.
   const bool reusable = tail_ && tail_->has_one_owner() && !line_->options.profiling;
@@ -205,7 +206,10 @@ void queue::enlist(command& work, const ref<event>& progress) {
   const std::lock_guard lock(line_->mutex);
   const bool in_order = line_->options.in_order;
   if (gate_) work.after.push_back(gate_);
-  if (work.after_all && !in_order) work.after.insert(work.after.end(), pending_.begin(), pending_.end());
+  if (work.after_all && !in_order) {
+    work.after.insert(work.after.end(), pending_.begin() + behind_gate_, pending_.end());
+    behind_gate_ = pending_.size();
+  }
   // The stream keeps its own commands in order, but knows nothing of host tasks.
   if (work.is_host_task() && (in_order || work.follows_own_stream) && tail_) work.after.push_back(tail_);
   if (in_order || work.before_all) gate_ = progress;
@@ -215,9 +219,14 @@ void queue::enlist(command& work, const ref<event>& progress) {
 
 void queue::delist(event& progress) {
   const std::lock_guard lock(line_->mutex);
-  const std::size_t position = progress.pending_position_;
-  std::swap(pending_[position], pending_.back());
-  pending_[position]->pending_position_ = position;
+  const auto move_to = [&](std::size_t position) {
+    const std::size_t vacated = progress.pending_position_;
+    std::swap(pending_[vacated], pending_[position]);
+    pending_[vacated]->pending_position_ = vacated;
+    progress.pending_position_ = position;
+  };
+  if (progress.pending_position_ < behind_gate_) move_to(--behind_gate_);
+  move_to(pending_.size() - 1);
   pending_.pop_back();
 }
 

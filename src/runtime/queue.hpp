@@ -104,8 +104,10 @@ private:
   ref<event> tail_;
   /// A scheduled command that all later ones must follow.
   ref<event> gate_;
-  /// In no order. Each event knows its position.
+  /// Each event knows its position.
   std::vector<ref<event>> pending_;
+  /// The gate follows this many at the start of `pending_`, so the next barrier need not name them again.
+  std::size_t behind_gate_ = 0;
 };
 
 }  // namespace spoke

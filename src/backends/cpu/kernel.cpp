@@ -48,7 +48,7 @@ kernel::kernel(const format::kernel_description& description, format::kernel_fac
   entry_ = library ? reinterpret_cast<format::cpu_entry>(dlsym(library, facts_.entry.c_str())) : nullptr;
   if (!entry_) {
     fail(sycl::errc::build, "Cannot load kernel '", description.name, "': ", dlerror(),
-         ". The kernel cache (SPOKE_CACHE_DIR) must be on a file system that allows execution.");
+         ". SPOKE_CACHE_DIR or TMPDIR must be on a file system that allows execution.");
   }
   connect_reference_executor(library);
 }

@@ -98,7 +98,11 @@ public:
 
   std::unique_ptr<backend::marker> record(bool timed) override {
     auto point = std::make_unique<marker>(pool_, timed);
-    if (timed) add({marker::stamp, 1, 1, 1}, bytes_of(point->share_time()), {});
+    if (timed) {
+      // Stamped at once, a start would count the time spent behind other streams' jobs as this one's.
+      last_job_.store(pool_.last_submitted(), std::memory_order_release);
+      add({marker::stamp, 1, 1, 1}, bytes_of(point->share_time()), {});
+    }
     point->last_job = last_job_.load(std::memory_order_relaxed);
     return point;
   }

@@ -206,7 +206,7 @@ void thread_pool::finish(std::uint64_t number) {
   const auto done = [&] { return finished_.load() >= number; };
   while (!done()) {
     if (waiter_seated_.exchange(true, std::memory_order_acquire)) {
-      waiters_.sleep_unless(done);
+      waiters_.sleep_unless([&] { return done() || !waiter_seated_.load(); });
       continue;
     }
     do {
@@ -215,7 +215,9 @@ void thread_pool::finish(std::uint64_t number) {
       const auto has_news = [&] { return done() || active_.load() != seen; };
       if (!spin_until(has_news)) waiters_.sleep_unless(has_news);
     } while (!done());
-    waiter_seated_.store(false, std::memory_order_release);
+    // Another waiter takes the seat, which would otherwise stay empty until the stand-in noticed.
+    waiter_seated_.store(false);
+    waiters_.wake();
   }
 }
 
