@@ -27,8 +27,10 @@ workspace::~workspace() {
 }
 
 outcome workspace::run(const std::string& command) const {
-  const std::string script = "cd '" + folder_.string() + "' && PATH='" SPOKE_BIN_DIR "':$PATH && (" +
-                             command + "\n) > .log 2>&1; exit";
+  const std::string variables =
+      "export TESTS='" SPOKE_BIN_DIR "/../tests' && PATH='" SPOKE_BIN_DIR "':$TESTS:$PATH";
+  const std::string script =
+      "cd '" + folder_.string() + "' && " + variables + " && (" + command + "\n) > .log 2>&1; exit";
   const int status = WEXITSTATUS(std::system(script.c_str()));  // NOLINT(bugprone-command-processor)
   return {status == 0, status, read(".log")};
 }

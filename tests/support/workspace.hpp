@@ -1,4 +1,5 @@
 // Runs commands as a user would, in a folder of the test's own and with Spoke's programs on PATH.
+// So are the tests' own programs, whose folder is $TESTS.
 #pragma once
 
 #include <filesystem>

@@ -1,0 +1,226 @@
+// Runs the programs of fault_subject.cpp, and checks that each ends as docs/faults.md says.
+#include "support/workspace.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+#include <string>
+
+namespace {
+
+using namespace testing;
+
+const std::string right = "result 42\nstatus 0\n";
+
+bool on_cpu() {
+  const char* const device = std::getenv("SPOKE_DEVICE");
+  return device && std::string_view(device).starts_with("cpu");
+}
+
+class Fault : public Test {
+protected:
+  /// Ends with the exit status, which is 124 after a hang.
+  std::string run(const std::string& program, const std::string& variables = "") const {
+    return shell(variables + " timeout 120 fault_subject " + program + "; echo status $?");
+  }
+  virtual std::string shell(const std::string& command) const {
+    return here.run("ulimit -c 0; " + command).output;
+  }
+
+  spoke::test::workspace here;
+};
+
+/// Has a cache of its own, and a copy of the runtime whose code generator is a script.
+class Installation : public Fault {
+protected:
+  Installation() {
+    here.run_quietly(
+        R"(mkdir -p lib/spoke tmp && cp "$TESTS"/../lib/libspoke.so.? lib && ln -s "$TESTS"/../lib/spoke/* lib/spoke)");
+    set_codegen("");
+  }
+
+  /// The script notes each call, runs `first`, and then does the real work.
+  void set_codegen(const std::string& first) const {
+    here.run_quietly(
+        "cd lib/spoke && rm spoke-codegen && printf '%s\\n' '#!/bin/sh' 'echo >> calls' '" + first +
+        R"(' 'exec "$TESTS/../lib/spoke/spoke-codegen"' > spoke-codegen && chmod +x spoke-codegen)");
+  }
+  std::size_t compilations() const { return here.read("calls").size(); }
+
+  std::string shell(const std::string& command) const override {
+    return Fault::shell(R"(export LD_LIBRARY_PATH="$PWD/lib:$LD_LIBRARY_PATH" SPOKE_CACHE_DIR="$PWD/cache" )"
+                        R"(TMPDIR="$PWD/tmp" SPOKE_SPECIALISE=off; )" +
+                        command);
+  }
+};
+
+using Cache = Installation;
+using Codegen = Installation;
+
+TEST_F(Cache, ThatIsColdCompilesEachKernelOnceForThirtyTwoProcesses) {
+  EXPECT_EQ(
+      shell("(for i in $(seq 32); do timeout 120 fault_subject compute 2>&1 & done; wait) | uniq -c | xargs"),
+      "32 result 42\n");
+  EXPECT_EQ(compilations(), 3);
+}
+
+TEST_F(Cache, ReplacesEntriesThatAreTruncatedOrCorrupt) {
+  ASSERT_EQ(run("compute"), right);
+  for (const char* damage :
+       {"truncate -s 0 $1; truncate -s -1 $2; truncate -s 300 $3",
+        "printf xxxx | dd of=$1 bs=1 seek=100 conv=notrunc; echo >> $2; truncate -s 1T $3"}) {
+    const std::size_t before = compilations();
+    shell(std::string("set cache/*.kernel; ") + damage);
+    EXPECT_EQ(run("compute"), right) << damage;
+    EXPECT_EQ(run("compute"), right) << damage;
+    EXPECT_EQ(compilations(), before + 3) << damage;
+  }
+}
+
+TEST_F(Cache, CopesWithEntriesThatAreNotFiles) {
+  ASSERT_EQ(run("compute"), right);
+  shell("set cache/*.kernel; rm $* cache/lock; mkdir $1 cache/lock; mkfifo $2; ln -s absent $3");
+  EXPECT_THAT(run("compute"), EndsWith(right));
+  EXPECT_EQ(shell("find cache tmp -name '*kernel.*'"), "");
+}
+
+TEST_F(Cache, ThatIsReadOnlyOrFullCostsOneWarningAndLeavesNoFiles) {
+  for (const auto& [variable, cause] : {std::pair{"READ_ONLY_FOLDER", "Read-only file system"},
+                                        std::pair{"FULL_FOLDER", "No space left on device"}}) {
+    EXPECT_THAT(run("compute", variable + std::string("=\"$PWD/cache\"")),
+                MatchesRegex("spoke: cannot add to the kernel cache[^\n]*" + std::string(cause) + "[^\n]*\n" +
+                             right));
+    EXPECT_EQ(shell("find cache tmp -name '*kernel*'"), "");
+  }
+}
+
+TEST_F(Cache, ThatIsReadOnlyStillServesWhatItHas) {
+  ASSERT_EQ(run("compute"), right);
+  EXPECT_EQ(run("compute", "READ_ONLY_FOLDER=/"), right);
+  EXPECT_EQ(compilations(), 3);
+}
+
+TEST_F(Cache, AndTemporaryFolderBothFullIsAnErrorThatNamesTheWayOut) {
+  EXPECT_THAT(run("compute", "FULL_FOLDER=\"$PWD\""),
+              AllOf(HasSubstr("kernel build error"), HasSubstr("Set SPOKE_CACHE_DIR or TMPDIR"),
+                    EndsWith("status 0\n")));
+}
+
+TEST_F(Cache, MayLoseAnEntryBetweenFindingAndLoadingIt) {
+  EXPECT_EQ(run("compute", "EVICTED_FOLDER=\"$PWD/cache\""), right);
+  EXPECT_EQ(shell("ls tmp"), "");
+}
+
+TEST_F(Cache, IsNotLeftLockedByAProcessKilledWhileItCompiles) {
+  set_codegen("kill -9 $PPID; exit");
+  EXPECT_THAT(run("compute"), EndsWith("status 137\n"));
+  set_codegen("");
+  EXPECT_EQ(run("compute"), right);
+}
+
+TEST_F(Cache, DropsOldEntriesAndAbandonedFilesToKeepItsLimitAndTouchesNothingElse) {
+  shell(
+      "mkdir -m 700 cache; cd cache; for f in $(printf '%032d.kernel %032d.kernel.abcdef' 1 2) notes; do "
+      "truncate -s 2M $f; touch -d yesterday $f; done");
+  EXPECT_EQ(run("compute", "SPOKE_CACHE_LIMIT_MB=1"), right);
+  EXPECT_EQ(shell("find cache -size +1M"), "cache/notes\n");
+}
+
+TEST_F(Cache, IsPrivateAndIsNotReadOnceOthersCanWriteToIt) {
+  ASSERT_THAT(shell("umask 0; fault_subject compute; find cache -perm /077"), "result 42\n");
+  shell("chmod o+w cache");
+  EXPECT_THAT(run("compute"), AllOf(HasSubstr("others can write to it"), EndsWith(right)));
+  EXPECT_EQ(compilations(), 6);
+}
+
+auto build_error(const std::string& words) {
+  return AllOf(StartsWith("kernel build error: Cannot compile kernel 'first_kernel'"), HasSubstr(words),
+               EndsWith("status 0\n"));
+}
+
+TEST_F(Codegen, ThatIsMissingIsAnExceptionUnlessTheCacheHasTheKernels) {
+  ASSERT_EQ(run("compute"), right);
+  shell("rm lib/spoke/spoke-codegen");
+  EXPECT_EQ(run("compute"), right);
+  shell("rm -r cache");
+  EXPECT_THAT(run("compute"), build_error("spoke-codegen cannot be run: No such file"));
+}
+
+TEST_F(Codegen, ThatCrashesFailsOrAnswersNonsenseIsAnExceptionThatSaysSo) {
+  for (const auto& [script, words] :
+       {std::pair{"kill -SEGV $$", "ended with signal 11"}, std::pair{"kill -KILL $$", "ended with signal 9"},
+        std::pair{"echo last words >&2; exit 3", "failed.\nlast words"},
+        std::pair{"seq 100; exit", "answer is unusable"}}) {
+    set_codegen(script);
+    EXPECT_THAT(run("compute"), build_error(words));
+  }
+  EXPECT_EQ(shell("find cache -name '*kernel*'"), "");
+}
+
+TEST_F(Codegen, IsTriedAgainAtTheNextLaunchAfterItWasKilled) {
+  set_codegen("test -e once || { touch once; kill -KILL $$; }");
+  EXPECT_THAT(run("compute_twice"), AllOf(build_error("signal 9"), EndsWith(right)));
+}
+
+TEST_F(Codegen, WorksForAProgramThatIgnoresItsChildrenAndHasClosedItsStreams) {
+  EXPECT_EQ(shell("env --ignore-signal=CHLD fault_subject compute <&- 2>&-"), "result 42\n");
+}
+
+TEST_F(Fault, RunningOutOfMemoryGivesNullOrAnExceptionAndTheQueueGoesOn) {
+  EXPECT_THAT(
+      run("out_of_memory"),
+      AllOf(StartsWith("memory allocation error: Cannot allocate 70368744177664 bytes"), EndsWith(right)));
+}
+
+TEST_F(Fault, HostTasksShareTheThreadsThatThereAreWhenNoMoreCanStart) {
+  if (!on_cpu()) GTEST_SKIP() << "other drivers need address space of their own";
+  EXPECT_THAT(run("out_of_threads"), EndsWith("ran 50\nstatus 0\n"));
+}
+
+TEST_F(Fault, AFailedAssertionNamesItsConditionAndPlace) {
+  const std::string output = run("failed_assertion");
+  EXPECT_THAT(output, AllOf(HasSubstr("i != 700"), ContainsRegex("fault_subject.cpp:[0-9]+")));
+  EXPECT_THAT(output,
+              AnyOf(EndsWith("status 134\n"), AllOf(HasSubstr("kernel error: "), EndsWith("status 0\n"))));
+}
+
+TEST_F(Fault, AWildWriteIsASegmentationFaultOnTheCpuAndAnExceptionOnAGpu) {
+  const auto exception = AllOf(HasSubstr("kernel error: "), EndsWith("status 0\n"));
+  if (on_cpu()) {
+    EXPECT_THAT(run("wild_write"), EndsWith("status 139\n"));
+  } else {
+    EXPECT_THAT(run("wild_write"), exception);
+  }
+}
+
+TEST_F(Fault, AThrowingHostTaskReachesTheHandlerAndDoesNotStopTheNextCommand) {
+  EXPECT_EQ(run("handled_host_task"), "the next one ran\nhandled out of cheese\nstatus 0\n");
+}
+
+TEST_F(Fault, AThrowingHostTaskWithNoHandlerEndsTheProgramWithItsMessage) {
+  EXPECT_THAT(run("unhandled_host_task"),
+              AllOf(HasSubstr("out of cheese"), HasSubstr("async_handler"), EndsWith("status 134\n")));
+}
+
+TEST_F(Installation, ServesStaticObjectsAtExitEvenWithKernelsNotYetCompiled) {
+  EXPECT_EQ(run("static_objects"), "written back 3\n" + right);
+}
+
+TEST_F(Fault, ExitDoesNotWaitForCommandsThatNobodyWaitsFor) {
+  EXPECT_EQ(run("exit_while_busy"), "status 0\n");
+}
+
+TEST_F(Fault, ALibraryMayBeClosedWhileItsKernelsAreQueuedAndOpenedAgain) {
+  EXPECT_EQ(run("closed_library", "LIBRARY=\"$TESTS/fault_library.so\""), "doubled to 8\nstatus 0\n");
+}
+
+TEST_F(Fault, BothSidesOfAForkBeforeFirstUseCanUseTheDevice) {
+  EXPECT_EQ(run("fork_then_compute"), "result 42\nresult 42\nchild 0\nstatus 0\n");
+}
+
+TEST_F(Fault, BothSidesOfAForkAfterAWaitCanUseTheCpu) {
+  if (!on_cpu()) GTEST_SKIP() << "other drivers do not survive a fork";
+  EXPECT_EQ(run("compute_then_fork"), "result 42\nresult 42\nresult 42\nchild 0\nstatus 0\n");
+}
+
+}  // namespace
