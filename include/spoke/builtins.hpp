@@ -118,6 +118,18 @@ spoke::address_space __spoke_address_space(const void* pointer) noexcept;
 void* __spoke_subscript(const volatile void* element, unsigned dimension, std::size_t index,
                         std::size_t extent) noexcept;
 
+// The next five are lowered before any target sees them.
+
+/// A variable in local memory that belongs to this call alone. The arguments must be literal.
+void* __spoke_group_variable(std::size_t bytes, std::size_t alignment) noexcept;
+
+/// Makes an nd_range kernel hierarchical: its code runs once for each work-group, and its variables are
+/// shared, except between the two markers of an item scope and for a variable that is kept private.
+void __spoke_group_scope() noexcept;
+void __spoke_item_scope_begin() noexcept;
+void __spoke_item_scope_end() noexcept;
+void __spoke_keep_private(void* variable) noexcept;
+
 // Maths that the C library lacks. `op` is constant.
 float __spoke_native(spoke::native_op op, float x) noexcept;
 float __spoke_rsqrtf(float x) noexcept;

@@ -2,6 +2,7 @@
 
 #include <spoke/builtins.hpp>
 #include <sycl/device_event.hpp>
+#include <sycl/h_item.hpp>
 #include <sycl/id.hpp>
 #include <sycl/memory_model.hpp>
 #include <sycl/range.hpp>
@@ -11,7 +12,7 @@
 namespace sycl {
 
 /// The calling work-item's work-group. It holds nothing: each query asks the device.
-template <int Dimensions = 1>
+template <int Dimensions>
 class group : public detail::group_copies {
 public:
   using id_type = id<Dimensions>;
@@ -45,6 +46,17 @@ public:
   std::size_t get_local_linear_range() const noexcept { return get_local_range().size(); }
   bool leader() const noexcept { return get_local_linear_id() == 0; }
 
+  /// Only in parallel_for_work_group. Each work-item takes the logical ids that equal its own, modulo the
+  /// physical range.
+  template <typename Function>
+  void parallel_for_work_item(range_type logical_range, const Function& function) const noexcept {
+    in_item_scope([&] { for_each_logical_id<0>(id_type(), logical_range, function); });
+  }
+  template <typename Function>
+  void parallel_for_work_item(const Function& function) const noexcept {
+    in_item_scope([&] { function(h_item<Dimensions>(detail::internal, get_local_id(), get_local_range())); });
+  }
+
   // SYCL 1.2.1.
   id_type get_id() const noexcept { return get_group_id(); }
   std::size_t get_id(int dimension) const noexcept { return get_group_id(dimension); }
@@ -60,6 +72,29 @@ public:
 
   friend bool operator==(const group&, const group&) noexcept { return true; }
   friend bool operator!=(const group&, const group&) noexcept { return false; }
+
+private:
+  /// Variables of item scope must belong to a function that is called between the markers.
+  template <typename Body>
+  static void in_item_scope(const Body& body) {
+    __spoke_group_barrier(spoke::scope::work_group);
+    __spoke_item_scope_begin();
+    body();
+    __spoke_item_scope_end();
+    __spoke_group_barrier(spoke::scope::work_group);
+  }
+
+  template <int D, typename Function>
+  void for_each_logical_id(id_type position, const range_type& extent, const Function& function) const {
+    if constexpr (D == Dimensions) {
+      function(h_item<Dimensions>(detail::internal, position, extent));
+    } else {
+      for (std::size_t base = 0; base < extent[D]; base += get_local_range(D)) {
+        position[D] = base + get_local_id(D);
+        if (position[D] < extent[D]) for_each_logical_id<D + 1>(position, extent, function);
+      }
+    }
+  }
 };
 
 template <int Dimensions>

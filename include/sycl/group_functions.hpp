@@ -40,26 +40,23 @@ T group_broadcast(Group g, T x, typename Group::id_type local_id) {
 }
 
 template <typename T>
-T select_from_group(sub_group, T x, sub_group::id_type remote_local_id) {
-  return spoke::shuffle(x, static_cast<unsigned>(remote_local_id[0]));
+T select_from_group(sub_group g, T x, sub_group::id_type remote_local_id) {
+  return g.shuffle(x, remote_local_id);
 }
 
 template <typename T>
 T shift_group_left(sub_group g, T x, sub_group::linear_id_type delta = 1) {
-  // A lane with no source keeps its own value, which programs ported from CUDA count on.
-  const unsigned lane = g.get_local_linear_id();
-  return spoke::shuffle(x, lane + delta < __spoke_sub_group_width() ? lane + delta : lane);
+  return g.shuffle_down(x, delta);
 }
 
 template <typename T>
 T shift_group_right(sub_group g, T x, sub_group::linear_id_type delta = 1) {
-  const unsigned lane = g.get_local_linear_id();
-  return spoke::shuffle(x, lane >= delta ? lane - delta : lane);
+  return g.shuffle_up(x, delta);
 }
 
 template <typename T>
 T permute_group_by_xor(sub_group g, T x, sub_group::linear_id_type mask) {
-  return spoke::shuffle(x, g.get_local_linear_id() ^ mask);
+  return g.shuffle_xor(x, mask);
 }
 
 }  // namespace sycl

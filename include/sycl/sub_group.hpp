@@ -1,6 +1,8 @@
 #pragma once
 
+#include <spoke/collectives.hpp>
 #include <spoke/position.hpp>
+#include <sycl/access.hpp>
 #include <sycl/id.hpp>
 #include <sycl/memory_model.hpp>
 #include <sycl/range.hpp>
@@ -32,6 +34,30 @@ public:
   linear_id_type get_group_linear_range() const noexcept { return spoke::sub_group_count(); }
   linear_id_type get_local_linear_range() const noexcept { return spoke::lane_count(); }
   bool leader() const noexcept { return get_local_linear_id() == 0; }
+
+  // The members that DPC++ had before SYCL 2020's group functions, which are built on them.
+  // A lane with no source keeps its own value, which programs ported from CUDA count on.
+  template <typename T>
+  T shuffle(T x, id_type from) const noexcept {
+    return spoke::shuffle(x, static_cast<unsigned>(from[0]));
+  }
+  template <typename T>
+  T shuffle_down(T x, linear_id_type delta) const noexcept {
+    const unsigned lane = get_local_linear_id();
+    return spoke::shuffle(x, lane + delta < __spoke_sub_group_width() ? lane + delta : lane);
+  }
+  template <typename T>
+  T shuffle_up(T x, linear_id_type delta) const noexcept {
+    const unsigned lane = get_local_linear_id();
+    return spoke::shuffle(x, lane >= delta ? lane - delta : lane);
+  }
+  template <typename T>
+  T shuffle_xor(T x, id_type mask) const noexcept {
+    return spoke::shuffle(x, get_local_linear_id() ^ static_cast<unsigned>(mask[0]));
+  }
+  void barrier(access::fence_space = access::fence_space::global_and_local) const noexcept {
+    __spoke_sub_group_barrier(spoke::scope::sub_group);
+  }
 
   friend bool operator==(const sub_group&, const sub_group&) noexcept { return true; }
   friend bool operator!=(const sub_group&, const sub_group&) noexcept { return false; }

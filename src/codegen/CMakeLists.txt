@@ -12,6 +12,8 @@ add_executable(spoke-codegen
   passes/atomics.cpp
   passes/closure.cpp
   passes/declarations.cpp
+  passes/group_variables.cpp
+  passes/hierarchical.cpp
   passes/inline.cpp
   passes/launch_geometry.cpp
   passes/load.cpp

@@ -6,6 +6,8 @@
 #include "codegen/passes/atomics.hpp"
 #include "codegen/passes/closure.hpp"
 #include "codegen/passes/declarations.hpp"
+#include "codegen/passes/group_variables.hpp"
+#include "codegen/passes/hierarchical.hpp"
 #include "codegen/passes/inline.hpp"
 #include "codegen/passes/launch_geometry.hpp"
 #include "codegen/passes/load.hpp"
@@ -31,6 +33,8 @@ format::kernel_binary compile(const format::job& job) {
   kernel.step("subscripts", drop_subscripts);
   kernel.step("inline", inline_everything);
   if (!has_segments(job.target.kind)) kernel.step("segments", widen_segments);
+  kernel.step("group-variables", create_group_variables);
+  kernel.step("hierarchical", lower_hierarchical);
   kernel.step("declarations", describe_declarations);
 
   // The reference is what optimised code is tested against, so it shares no optimisation with it.

@@ -131,6 +131,32 @@ void dispatch(spoke::command_group& group, nd_range<D> space, const Function& fu
 }
 
 template <int D, typename Function>
+struct hierarchical_closure {
+  Function function;
+
+  void operator()() const {
+    __spoke_group_scope();
+    function(sycl::group<D>(internal));
+  }
+};
+
+/// For a hierarchical kernel that leaves the choice to Spoke: 128 work-items, in a shape that suits the usual
+/// logical ranges of 16 or more along the last dimension.
+template <int D>
+range<D> default_group_size() noexcept {
+  constexpr std::size_t sizes[3][3] = {{128}, {8, 16}, {2, 4, 16}};
+  return make_index<range<D>>([&](int d) { return sizes[D - 1][d]; });
+}
+
+template <typename Name, int D, typename Function>
+void dispatch_hierarchical(spoke::command_group& group, range<D> groups, range<D> group_size,
+                           const Function& function) {
+  set_kernel<spoke::kernel_kind::nd_range, kernel_name<Name, Function>>(
+      group, hierarchical_closure<D, Function>{function},
+      shape_of(nd_range<D>(groups * group_size, group_size)));
+}
+
+template <int D, typename Function>
 struct range_reduction_body {
   Function function;
   spoke::index_walk walk;

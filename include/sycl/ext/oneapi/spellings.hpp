@@ -1,0 +1,29 @@
+// DPC++'s names for things that SYCL 2020, or C, has too.
+#pragma once
+
+#include <sycl/atomic_ref.hpp>
+#include <sycl/functional.hpp>
+#include <sycl/half.hpp>
+#include <sycl/sub_group.hpp>
+
+#include <type_traits>
+
+namespace sycl::ext::oneapi {
+
+using sycl::atomic_fence, sycl::atomic_ref, sycl::memory_order, sycl::memory_scope, sycl::sub_group;
+using sycl::bit_and, sycl::bit_or, sycl::bit_xor, sycl::maximum, sycl::minimum, sycl::multiplies, sycl::plus;
+
+namespace experimental {
+
+template <typename... Args>
+int printf(const char* format, Args... args) {
+  // The format cannot be checked here, where it is no longer a literal.
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wformat-security"
+  return __builtin_printf(format,
+                          static_cast<std::conditional_t<std::is_same_v<Args, half>, float, Args>>(args)...);
+#pragma clang diagnostic pop
+}
+
+}  // namespace experimental
+}  // namespace sycl::ext::oneapi
