@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <mutex>
 
 namespace spoke {
 
@@ -27,6 +28,8 @@ struct buffer_source {
   /// Keeps `data` alive.
   std::shared_ptr<const void> owner;
   host_allocator allocator;
+  /// The user's, which is held while a command uses the buffer.
+  std::mutex* mutex = nullptr;
 };
 
 SPOKE_API ref<buffer> make_buffer(std::size_t bytes, buffer_source source, call_site site);

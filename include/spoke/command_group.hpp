@@ -13,6 +13,8 @@
 
 namespace spoke {
 
+class constant_values;
+class kernel;
 struct command;
 
 /// Lives on the submitting thread's stack. A USM command with a closure of ordinary size allocates nothing.
@@ -45,6 +47,10 @@ public:
 
   /// Copies the closure's bytes.
   void set_kernel(kernel_slot& kernel, const void* closure, std::size_t bytes, const launch_shape& shape);
+  /// Null unless the command is a kernel.
+  const kernel* kernel_to_run() const noexcept;
+  /// The values of specialisation constants. They must outlive `submit`.
+  void set_constants(const constant_values& values) noexcept;
   void set_copy(const copy_command& copy);
   /// Copies the pattern.
   void set_fill(const fill_command& fill);

@@ -31,6 +31,16 @@ struct launch_shape {
   std::size_t workspace_bytes = 0;
 };
 
+struct kernel_slot;
+
+/// The host's object for a specialisation constant or a device variable.
+struct variable_record {
+  /// Its name in the image.
+  const char* symbol;
+  const void* address;
+  std::uint64_t bytes;
+};
+
 /// One per translation unit with device code, emitted by the plugin and registered when it is loaded.
 struct image_record {
   /// The image, as format/image.hpp lays it out.
@@ -38,6 +48,10 @@ struct image_record {
   std::uint64_t size;
   /// Starts null; the runtime's own.
   void* state;
+  kernel_slot* slots = nullptr;
+  std::uint64_t slot_count = 0;
+  const variable_record* variables = nullptr;
+  std::uint64_t variable_count = 0;
 };
 
 /// One per kernel and translation unit, emitted by the plugin.
@@ -47,7 +61,13 @@ struct kernel_slot {
   std::uint64_t index;
   /// Starts null; the runtime's own.
   void* state;
+  /// The `name_anchor` of the kernel's name.
+  const void* anchor = nullptr;
 };
+
+/// Its address stands for a kernel name, which may be an incomplete type, throughout the program.
+template <typename Name>
+inline char name_anchor = 0;
 
 /// The one shape of entry point. `Name` is the user's kernel name or, without one, the type of the user's
 /// function. The plugin moves this function, and all that it reaches, into the unit's image.
@@ -63,7 +83,8 @@ extern "C" {
 /// The plugin replaces each call, whose arguments must be literal, with the address of the kernel's slot.
 /// The runtime's definition is reached only by code built without the plugin, and throws.
 SPOKE_API spoke::kernel_slot* __spoke_kernel_slot(void (*entry)(const void*), spoke::kernel_kind kind,
-                                                  std::size_t closure_size, std::size_t closure_alignment);
+                                                  std::size_t closure_size, std::size_t closure_alignment,
+                                                  const void* anchor);
 
 // Called by each unit's constructor and destructor, which the plugin emits.
 SPOKE_API void __spoke_register_image(spoke::image_record* image) noexcept;
@@ -72,9 +93,11 @@ SPOKE_API void __spoke_unregister_image(spoke::image_record* image) noexcept;
 
 namespace spoke {
 
-template <kernel_kind Kind, typename Name, typename Closure>
+/// A kernel that is a second form of another gives that one's name as its `Identity`.
+template <kernel_kind Kind, typename Name, typename Closure, typename Identity = Name>
 kernel_slot& slot_of() {
-  return *__spoke_kernel_slot(&kernel_entry<Kind, Name, Closure>, Kind, sizeof(Closure), alignof(Closure));
+  return *__spoke_kernel_slot(&kernel_entry<Kind, Name, Closure>, Kind, sizeof(Closure), alignof(Closure),
+                              &name_anchor<Identity>);
 }
 
 }  // namespace spoke

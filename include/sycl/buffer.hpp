@@ -261,6 +261,8 @@ private:
   buffer(spoke::buffer_source source, const range<Dimensions>& extent, AllocatorT allocator,
          const property_list& properties, site at)
       : property_holder(properties), extent_(extent), allocator_(allocator) {
+    if (has_property<property::buffer::use_mutex>())
+      source.mutex = get_property<property::buffer::use_mutex>().get_mutex_ptr();
     source.must_work_in_place = has_property<property::buffer::use_host_ptr>();
     if constexpr (!std::is_same_v<AllocatorT, buffer_allocator<element>>) {
       source.allocator.allocate = [from = rebound<T>(allocator), count = size()]() mutable -> void* {

@@ -3,6 +3,7 @@
 #include <spoke/device.hpp>
 #include <sycl/aspect.hpp>
 #include <sycl/detail/handle.hpp>
+#include <sycl/ext/oneapi/device_architecture.hpp>
 #include <sycl/info/descriptors.hpp>
 
 #include <functional>
@@ -49,6 +50,10 @@ public:
   }
   bool has(aspect wanted) const { return spoke::has_aspect(*impl_, wanted); }
   bool has_extension(const std::string& /*extension*/) const { return false; }
+
+  bool ext_oneapi_architecture_is(ext::oneapi::experimental::architecture wanted) const {
+    return get_info<ext::oneapi::experimental::info::device::architecture>() == wanted;
+  }
 
   /// No device can be partitioned, so these throw errc::feature_not_supported.
   template <info::partition_property>

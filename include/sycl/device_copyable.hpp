@@ -7,8 +7,6 @@
 #include <utility>
 #include <variant>
 
-#define SYCL_DEVICE_COPYABLE 1
-
 namespace sycl {
 
 template <typename T>

@@ -6,6 +6,8 @@
 #include <sycl/detail/dispatch.hpp>
 #include <sycl/detail/handle.hpp>
 #include <sycl/event.hpp>
+#include <sycl/ext/oneapi/device_global.hpp>
+#include <sycl/kernel.hpp>
 
 #include <cstddef>
 #include <memory>
@@ -26,6 +28,10 @@ struct copy_region {
   std::size_t element_bytes;
 };
 
+struct handler_extras;
+/// Makes them if the handler has none yet.
+handler_extras& extras_of(handler& group);
+
 template <typename T>
 struct not_deduced {
   using type = T;
@@ -37,6 +43,9 @@ class SPOKE_API handler {
 public:
   handler(const handler&) = delete;
   handler& operator=(const handler&) = delete;
+  ~handler() {
+    if (extras_) discard_extras();
+  }
 
   template <typename T, int D, access_mode Mode, target Target, access::placeholder P>
   void require(const accessor<T, D, Mode, Target, P>& data) {
@@ -69,6 +78,36 @@ public:
   template <typename Name = detail::unnamed_kernel, int D, typename... Rest>
   void parallel_for(nd_range<D> space, Rest&&... reductions_then_function) {
     detail::dispatch<Name>(group_, space, reductions_then_function...);
+  }
+
+  template <typename Name = detail::unnamed_kernel, int D, typename Function>
+  void parallel_for_work_group(range<D> groups, range<D> group_size, const Function& function) {
+    detail::dispatch_hierarchical<Name>(group_, groups, group_size, function);
+  }
+  template <typename Name = detail::unnamed_kernel, int D, typename Function>
+  void parallel_for_work_group(range<D> groups, const Function& function) {
+    parallel_for_work_group<Name>(groups, detail::default_group_size<D>(), function);
+  }
+
+  template <typename... Arguments>
+  void set_args(Arguments&&...) {
+    static_assert(sizeof...(Arguments) == 0,
+                  "Spoke launches only C++ kernel functions, which capture their arguments.");
+  }
+  template <typename Argument>
+  void set_arg(int /*index*/, Argument&& argument) {
+    set_args(argument);
+  }
+
+  void use_kernel_bundle(const kernel_bundle<bundle_state::executable>& bundle);
+
+  template <auto& SpecName>
+  void set_specialization_constant(detail::constant_type<SpecName> value) {
+    set_constant(&SpecName, std::addressof(value), sizeof value);
+  }
+  template <auto& SpecName>
+  detail::constant_type<SpecName> get_specialization_constant() {
+    return detail::constant_value<SpecName>(find_constant(&SpecName));
   }
 
   /// Its accessors give host memory, even those that were declared for the device.
@@ -114,12 +153,12 @@ public:
   template <typename T, int D, access_mode Mode, target Target, access::placeholder P, typename To>
   void copy(const accessor<T, D, Mode, Target, P>& from, std::shared_ptr<To> to) {
     copy(from, to.get());
-    keep_alive_ = std::move(to);
+    keep_alive(std::move(to));
   }
   template <typename From, typename T, int D, access_mode Mode, target Target, access::placeholder P>
   void copy(std::shared_ptr<From> from, const accessor<T, D, Mode, Target, P>& to) {
     copy(from.get(), to);
-    keep_alive_ = std::move(from);
+    keep_alive(std::move(from));
   }
   template <typename T, int D, access_mode Mode, target Target, access::placeholder P, typename ToT, int ToD,
             access_mode ToMode, target ToTarget, access::placeholder ToP>
@@ -140,6 +179,27 @@ public:
     group_.set_host_task([] {});
   }
 
+  template <typename T, typename P>
+  void memcpy(const detail::device_global<T, P>& to, const void* from, std::size_t bytes = sizeof(T),
+              std::size_t offset = 0) {
+    memcpy(part_of_variable(&to, sizeof to, sizeof(T), offset, bytes), from, bytes);
+  }
+  template <typename T, typename P>
+  void memcpy(void* to, const detail::device_global<T, P>& from, std::size_t bytes = sizeof(T),
+              std::size_t offset = 0) {
+    memcpy(to, part_of_variable(&from, sizeof from, sizeof(T), offset, bytes), bytes);
+  }
+  template <typename T, typename P>
+  void copy(const std::remove_all_extents_t<T>* from, detail::device_global<T, P>& to,
+            std::size_t count = detail::element_count<T>, std::size_t first = 0) {
+    memcpy(to, from, count * sizeof *from, first * sizeof *from);
+  }
+  template <typename T, typename P>
+  void copy(const detail::device_global<T, P>& from, std::remove_all_extents_t<T>* to,
+            std::size_t count = detail::element_count<T>, std::size_t first = 0) {
+    memcpy(to, from, count * sizeof *to, first * sizeof *to);
+  }
+
   /// Follows all that the queue holds, or only `earlier`, and holds back all that it is given later.
   void ext_oneapi_barrier() { group_.set_barrier(true); }
   void ext_oneapi_barrier(const std::vector<event>& earlier) {
@@ -150,9 +210,19 @@ public:
 private:
   friend detail::backdoor;
   friend queue;
+  friend detail::handler_extras& detail::extras_of(handler&);
 
   explicit handler(spoke::queue& target) noexcept : group_(target), queue_(target) {}
   event submit();
+
+  void discard_extras() noexcept;
+  void keep_alive(std::shared_ptr<const void> memory);
+  void set_constant(const void* id, const void* value, std::size_t bytes);
+  const void* find_constant(const void* id);
+  /// Where part of a device_global's value is on this device. Throws errc::invalid if it is not inside the
+  /// value.
+  void* part_of_variable(const void* variable, std::size_t variable_bytes, std::size_t value_bytes,
+                         std::size_t offset, std::size_t bytes);
 
   void* require_access(spoke::buffer_access* access);
   void copy_between(const detail::copy_region& from, const detail::copy_region& to);
@@ -179,7 +249,7 @@ private:
   spoke::command_group group_;
   spoke::command_group* const impl_ = &group_;
   spoke::queue& queue_;
-  std::shared_ptr<const void> keep_alive_;
+  detail::handler_extras* extras_ = nullptr;
 };
 
 }  // namespace sycl

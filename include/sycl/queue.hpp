@@ -75,6 +75,7 @@ public:
   context get_context() const { return get_info<info::queue::context>(); }
   device get_device() const { return get_info<info::queue::device>(); }
   bool is_in_order() const { return has_property<property::queue::in_order>(); }
+  void khr_flush() const;
   bool khr_empty() const;
   bool ext_oneapi_empty() const { return khr_empty(); }
 
@@ -146,7 +147,8 @@ public:
   }
 
   // With placeholder accessors.
-  template <typename From, typename To>
+  template <typename From, typename To,
+            detail::when<std::is_copy_constructible_v<From> && std::is_copy_constructible_v<To>> = 0>
   event copy(From from, To to) {
     return submit([&](handler& group) { group.copy(from, to); });
   }
@@ -158,6 +160,23 @@ public:
   event update_host(const Accessor& data) {
     return submit([&](handler& group) { group.update_host(data); });
   }
+
+#define SPOKE_VARIABLE_COPY(name, whole, First, Second)                                     \
+  template <typename T, typename P>                                                         \
+  event name(First first, Second second, std::size_t count = whole, std::size_t offset = 0, \
+             const after& earlier = {}) {                                                   \
+    return submit([&](handler& group) {                                                     \
+      earlier.add_to(group);                                                                \
+      group.name(first, second, count, offset);                                             \
+    });                                                                                     \
+  }
+#define SPOKE_VARIABLE detail::device_global<T, P>&
+  SPOKE_VARIABLE_COPY(memcpy, sizeof(T), SPOKE_VARIABLE, const void*)
+  SPOKE_VARIABLE_COPY(memcpy, sizeof(T), void*, const SPOKE_VARIABLE)
+  SPOKE_VARIABLE_COPY(copy, detail::element_count<T>, const std::remove_all_extents_t<T>*, SPOKE_VARIABLE)
+  SPOKE_VARIABLE_COPY(copy, detail::element_count<T>, const SPOKE_VARIABLE, std::remove_all_extents_t<T>*)
+#undef SPOKE_VARIABLE
+#undef SPOKE_VARIABLE_COPY
 
   event ext_oneapi_submit_barrier();
   event ext_oneapi_submit_barrier(const std::vector<event>& earlier);

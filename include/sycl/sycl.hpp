@@ -1,10 +1,6 @@
 // SYCL 2020. Each header holds what the specification's section of that name describes.
 #pragma once
 
-#define SYCL_LANGUAGE_VERSION 202012L
-#define SYCL_IMPLEMENTATION_SPOKE 1
-#define SYCL_FEATURE_SET_FULL 1
-
 #include <sycl/accessor.hpp>
 #include <sycl/aliases.hpp>
 #include <sycl/atomic.hpp>
@@ -18,12 +14,23 @@
 #include <sycl/device_copyable.hpp>
 #include <sycl/device_selector.hpp>
 #include <sycl/event.hpp>
+#include <sycl/ext/oneapi/bfloat16.hpp>
 #include <sycl/ext/oneapi/enqueue_functions.hpp>
+#include <sycl/ext/oneapi/group_local_memory.hpp>
+#include <sycl/ext/oneapi/spellings.hpp>
+#include <sycl/ext/oneapi/sub_group_mask.hpp>
+#include <sycl/ext/oneapi/this_work_item.hpp>
 #include <sycl/ext/oneapi/work_group_scratch_memory.hpp>
+#include <sycl/ext/oneapi/work_group_static.hpp>
 #include <sycl/functional.hpp>
 #include <sycl/group_algorithms.hpp>
 #include <sycl/handler.hpp>
 #include <sycl/host_accessor.hpp>
+#include <sycl/image.hpp>
+#include <sycl/kernel_bundle.hpp>
+#include <sycl/khr/addrspace_cast.hpp>
+#include <sycl/khr/group_interface.hpp>
+#include <sycl/khr/work_item_queries.hpp>
 #include <sycl/local_accessor.hpp>
 #include <sycl/multi_ptr.hpp>
 #include <sycl/nd_item.hpp>
@@ -31,7 +38,9 @@
 #include <sycl/queue.hpp>
 #include <sycl/reduction.hpp>
 #include <sycl/span.hpp>
+#include <sycl/stream.hpp>
 #include <sycl/usm.hpp>
+#include <sycl/version.hpp>
 
 // Programs written against other implementations use these without including them.
 #include <algorithm>

@@ -18,6 +18,7 @@ add_executable(spoke-codegen
   passes/launch_geometry.cpp
   passes/load.cpp
   passes/opportunities.cpp
+  passes/program_variables.cpp
   passes/simplify.cpp
   passes/unpack_pairs.cpp
   passes/unroll_private_arrays.cpp)

@@ -12,6 +12,7 @@
 #include "codegen/passes/launch_geometry.hpp"
 #include "codegen/passes/load.hpp"
 #include "codegen/passes/opportunities.hpp"
+#include "codegen/passes/program_variables.hpp"
 #include "codegen/passes/simplify.hpp"
 #include "codegen/targets.hpp"
 
@@ -24,6 +25,13 @@ bool has_segments(format::target_kind kind) {
 
 }  // namespace
 
+void flatten(kernel_module& kernel) {
+  kernel.step("inline", inline_everything);
+  kernel.step("program-variables", resolve_program_variables);
+  kernel.step("group-variables", create_group_variables);
+  kernel.step("hierarchical", lower_hierarchical);
+}
+
 format::kernel_binary compile(const format::job& job) {
   kernel_module kernel(job);
   kernel.step("load", load_kernel);
@@ -31,10 +39,8 @@ format::kernel_binary compile(const format::job& job) {
   kernel.step("entry", describe_entry);
   if (job.target.kind == format::target_kind::check) return compile_for_check(kernel);
   kernel.step("subscripts", drop_subscripts);
-  kernel.step("inline", inline_everything);
+  flatten(kernel);
   if (!has_segments(job.target.kind)) kernel.step("segments", widen_segments);
-  kernel.step("group-variables", create_group_variables);
-  kernel.step("hierarchical", lower_hierarchical);
   kernel.step("declarations", describe_declarations);
 
   // The reference is what optimised code is tested against, so it shares no optimisation with it.

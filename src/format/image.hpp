@@ -7,6 +7,7 @@
 
 #include "format/digest.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -23,6 +24,10 @@ inline constexpr std::string_view image_section = ".spoke.images";
 /// In the bitcode, the section of each variable that lives in local memory.
 inline constexpr std::string_view local_section = "spoke.local";
 
+/// Likewise for specialisation constants, and for variables with a copy on each device.
+inline constexpr std::string_view constant_section = "spoke.constant";
+inline constexpr std::string_view device_section = "spoke.device";
+
 /// A variable that a function reaches and that lives in local memory.
 struct local_variable {
   std::string symbol;
@@ -38,9 +43,13 @@ struct requirements {
   bool uses_scratch = false;
   /// External functions that other units must export.
   std::vector<std::string> imports;
+  /// The symbols of its specialisation constants and of its device variables.
+  std::vector<std::string> constants;
+  std::vector<std::string> device_variables;
 
   static void fields(auto& self, auto& visit) {
-    visit(self.aspects, self.local_variables, self.uses_scratch, self.imports);
+    visit(self.aspects, self.local_variables, self.uses_scratch, self.imports, self.constants,
+          self.device_variables);
   }
 };
 
@@ -59,6 +68,17 @@ struct kernel_description {
   std::array<std::uint32_t, 3> group_size_hint{};
   std::uint32_t required_sub_group_size = 0;
   requirements needs;
+
+  /// A closure ends with the addresses of `needs.device_variables`. This makes room for some.
+  void extend_closure(std::size_t addresses) {
+    if (addresses == 0) return;
+    closure_alignment = std::max(closure_alignment, sizeof(void*));
+    closure_size =
+        (closure_size + sizeof(void*) - 1) / sizeof(void*) * sizeof(void*) + addresses * sizeof(void*);
+  }
+  std::uint64_t offset_of_device_variable(std::size_t index) const {
+    return closure_size - (needs.device_variables.size() - index) * sizeof(void*);
+  }
 
   static void fields(auto& self, auto& visit) {
     visit(self.symbol, self.name, self.location, self.kind, self.closure_size, self.closure_alignment,

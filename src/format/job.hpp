@@ -69,6 +69,15 @@ struct known_pointer {
   static void fields(auto& self, auto& visit) { visit(self.offset, self.alignment, self.allocation); }
 };
 
+/// A specialisation constant that does not have its default value.
+struct known_constant {
+  std::string symbol;
+  std::string bytes;
+
+  friend bool operator==(const known_constant&, const known_constant&) = default;
+  static void fields(auto& self, auto& visit) { visit(self.symbol, self.bytes); }
+};
+
 /// What the runtime promises about every launch of a variant. The default promises nothing.
 struct variant {
   /// For nd_range kernels, by axis; 0 for any.
@@ -79,10 +88,12 @@ struct variant {
   std::array<std::uint64_t, 3> global_size{};
   std::vector<known_value> values;
   std::vector<known_pointer> pointers;
+  /// Unlike the rest, these change what the kernel does.
+  std::vector<known_constant> constants;
 
   friend bool operator==(const variant&, const variant&) = default;
   static void fields(auto& self, auto& visit) {
-    visit(self.local_size, self.small_range, self.global_size, self.values, self.pointers);
+    visit(self.local_size, self.small_range, self.global_size, self.values, self.pointers, self.constants);
   }
 };
 

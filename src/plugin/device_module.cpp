@@ -7,6 +7,7 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -82,7 +83,40 @@ AttributeList device_attributes(LLVMContext& context, AttributeList host) {
   return host.removeFnAttributes(context).addFnAttributes(context, kept);
 }
 
+/// The section of the variables of a class that holds a member from <spoke/variables.hpp>; otherwise empty.
+StringRef marked_section(Type* type) {
+  if (!type->isStructTy()) return {};
+  for (Type* member : type->subtypes()) {
+    const auto* mark = dyn_cast<StructType>(member);
+    if (mark == nullptr || !mark->hasName()) continue;
+    if (mark->getName() == "struct.spoke::specialised_variable") return format::constant_section;
+    if (mark->getName() == "struct.spoke::device_variable") return format::device_section;
+    if (mark->getName() == "struct.spoke::work_group_variable") return format::local_section;
+  }
+  return {};
+}
+
+/// A work-group's variable is shared even if it is declared without `static`.
+void share_work_group_variables(Function& function) {
+  for (Instruction* instruction :
+       to_vector(make_pointer_range(make_filter_range(function.getEntryBlock(), IsaPred<AllocaInst>)))) {
+    auto* variable = cast<AllocaInst>(instruction);
+    Type* type = variable->getAllocatedType();
+    if (marked_section(type) != StringRef(format::local_section)) continue;
+    for (User* user : make_early_inc_range(variable->users())) {
+      if (auto* marker = dyn_cast<LifetimeIntrinsic>(user)) marker->eraseFromParent();
+    }
+    auto* shared = new GlobalVariable(*function.getParent(), type, false, GlobalValue::InternalLinkage,
+                                      Constant::getNullValue(type), "work_group_variable");
+    shared->setSection(format::local_section);
+    shared->setAlignment(variable->getAlign());
+    variable->replaceAllUsesWith(shared);
+    variable->eraseFromParent();
+  }
+}
+
 void make_device_code(Function& function) {
+  share_work_group_variables(function);
   remove_exception_handling(function);
   remove_instrumentation(function);
   fold_is_device(function, true);
@@ -176,7 +210,9 @@ private:
                                     original.getThreadLocalMode());
     copy->setAlignment(original.getAlign());
     copy->setUnnamedAddr(original.getUnnamedAddr());
-    if (is_contained(unit_.local_variables, &original)) copy->setSection(format::local_section);
+    copy->setSection(is_contained(unit_.local_variables, &original)
+                         ? StringRef(format::local_section)
+                         : marked_section(original.getValueType()));
     return copy;
   }
 
@@ -197,7 +233,9 @@ private:
 
   void define(GlobalObject& copy) {
     GlobalObject* original = originals_.lookup(&copy);
-    if (original == nullptr || original->isDeclaration()) return;
+    // A work-group's or a device's variable needs nothing from its definition.
+    const bool is_storage = copy.hasSection() && copy.getSection() != StringRef(format::constant_section);
+    if (original == nullptr || (original->isDeclaration() && !is_storage)) return;
     if (auto* function = dyn_cast<Function>(original)) define_function(*function, cast<Function>(copy));
     if (auto* variable = dyn_cast<GlobalVariable>(original))
       define_variable(*variable, cast<GlobalVariable>(copy));
@@ -219,10 +257,15 @@ private:
 
   void define_variable(GlobalVariable& original, GlobalVariable& copy) {
     if (copy.hasSection()) {
-      // Units that share an inline function must also share its local variables.
+      // Units that share an inline function or a variable must also share the device's.
       copy.setLinkage(original.hasLocalLinkage() ? GlobalValue::InternalLinkage
                                                  : GlobalValue::LinkOnceODRLinkage);
-      copy.setInitializer(Constant::getNullValue(copy.getValueType()));
+      const bool has_default = copy.getSection() == StringRef(format::constant_section);
+      copy.setInitializer(has_default ? map(*original.getInitializer())
+                                      : Constant::getNullValue(copy.getValueType()));
+      // Nothing may take the default for the value, until codegen knows the launch.
+      copy.setConstant(false);
+      reach(*copy.getInitializer());
     } else if (original.isConstant() && !original.isThreadLocal()) {
       copy.setLinkage(GlobalValue::InternalLinkage);
       copy.setInitializer(map(*original.getInitializer()));
@@ -288,12 +331,16 @@ void fold_is_device(Function& function, bool value) {
   removeUnreachableBlocks(function);
 }
 
-void drop_unreached(device_module& device) {
+void drop_unreached(device_module& device, Module& host) {
   for (Function& function : *device.code) make_address_opaque(function);
   for (GlobalVariable& variable : device.code->globals()) {
     if (is_type_table(variable)) make_address_opaque(variable);
   }
   drop_dead_globals(*device.code);
+  for (GlobalVariable& variable : device.code->globals()) {
+    if (variable.hasSection() && variable.getSection() != StringRef(format::local_section))
+      device.variables.push_back({&variable, host.getNamedGlobal(variable.getName())});
+  }
 }
 
 void drop_dead_globals(Module& module) {

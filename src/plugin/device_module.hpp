@@ -15,6 +15,13 @@ struct device_module {
   /// In the order of the unit's own lists.
   std::vector<llvm::Function*> entries;
   std::vector<llvm::Function*> exports;
+
+  struct variable {
+    llvm::GlobalVariable* copy;
+    llvm::GlobalVariable* original;
+  };
+  /// The specialisation constants and device variables in use, once `drop_unreached` has run.
+  std::vector<variable> variables;
 };
 
 /// Leaves the host module alone. The copy has no exception handling, instrumentation or host attributes, but
@@ -31,7 +38,7 @@ bool is_type_table(const llvm::GlobalValue& value);
 void fold_is_device(llvm::Function& function, bool value);
 
 /// Removes all that the entries and exports do not call or read. Assumes that no indirect call is left.
-void drop_unreached(device_module& device);
+void drop_unreached(device_module& device, llvm::Module& host);
 
 /// Removes whatever nothing outside `module` can reach.
 void drop_dead_globals(llvm::Module& module);

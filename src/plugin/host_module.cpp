@@ -30,6 +30,17 @@ GlobalVariable* add_image_bytes(Module& host, std::string_view image) {
   return bytes;
 }
 
+GlobalVariable* add_variable_records(Module& host, const device_module& device) {
+  IRBuilder<> builder(host.getContext());
+  SmallVector<Constant*> records;
+  for (const auto& [copy, original] : device.variables) {
+    records.push_back(ConstantStruct::getAnon(
+        {builder.CreateGlobalString(copy->getName(), "", 0, &host), original,
+         builder.getInt64(host.getDataLayout().getTypeAllocSize(original->getValueType()))}));
+  }
+  return add_variable(host, ConstantStruct::getAnon(host.getContext(), records), "spoke.variables");
+}
+
 /// Makes a function that passes `record` to the runtime's `hook`.
 Function* add_hook_caller(Module& host, StringRef hook, GlobalVariable* record) {
   IRBuilder<> builder(host.getContext());
@@ -54,8 +65,16 @@ void embed_image(Module& host, const unit_contents& unit, const device_module& d
                  std::string_view image) {
   IRBuilder<> builder(host.getContext());
   Constant* no_state = ConstantPointerNull::get(builder.getPtrTy());
+  // It points at the record, and the record at it, so its value comes later.
+  GlobalVariable* slots = add_variable(host, no_state, "spoke.kernel_slots");
 
-  SmallVector<Constant*> fields{add_image_bytes(host, image), builder.getInt64(image.size()), no_state};
+  SmallVector<Constant*> fields{add_image_bytes(host, image),
+                                builder.getInt64(image.size()),
+                                no_state,
+                                slots,
+                                builder.getInt64(unit.kernels.size()),
+                                add_variable_records(host, device),
+                                builder.getInt64(device.variables.size())};
   // Addresses after the record make the linker find each import's unit, and so its image.
   for (const Function& function : *device.code) {
     if (is_import(function)) fields.push_back(host.getFunction(function.getName()));
@@ -64,11 +83,14 @@ void embed_image(Module& host, const unit_contents& unit, const device_module& d
   appendToGlobalCtors(host, add_hook_caller(host, "__spoke_register_image", record), registration_priority);
   appendToGlobalDtors(host, add_hook_caller(host, "__spoke_unregister_image", record), registration_priority);
 
+  SmallVector<Constant*> slot_values;
   for (auto [index, kernel] : enumerate(unit.kernels)) {
-    GlobalVariable* slot = add_variable(
-        host, ConstantStruct::getAnon({record, builder.getInt64(index), no_state}), "spoke.kernel_slot");
+    auto* anchor = cast<Constant>(kernel.slot_calls.front()->getArgOperand(4));
+    slot_values.push_back(ConstantStruct::getAnon({record, builder.getInt64(index), no_state, anchor}));
+    Value* slot = builder.CreateConstGEP1_64(slot_values.back()->getType(), slots, index);
     for (CallBase* call : kernel.slot_calls) replace_call(call, slot);
   }
+  slots->replaceInitializer(ConstantStruct::getAnon(host.getContext(), slot_values));
 }
 
 bool fold_is_device_on_host(Module& host) {

@@ -56,6 +56,19 @@ void require_function(format::requirements& needs, const Function& function) {
   if (is_import(function)) needs.imports.push_back(name.str());
 }
 
+void require_variable(format::requirements& needs, const GlobalVariable& variable) {
+  const std::string symbol = variable.getName().str();
+  const std::string_view section = variable.getSection();
+  if (section == format::constant_section) {
+    needs.constants.push_back(symbol);
+  } else if (section == format::device_section) {
+    needs.device_variables.push_back(symbol);
+  } else {
+    needs.local_variables.push_back(
+        {symbol, variable.getDataLayout().getTypeAllocSize(variable.getValueType())});
+  }
+}
+
 void add_requirements(format::requirements& needs, const Function& root) {
   SetVector<const Constant*> reached;
   const auto reach_operands = [&](const User& user) {
@@ -74,8 +87,7 @@ void add_requirements(format::requirements& needs, const Function& root) {
       }
     } else if (const auto* variable = dyn_cast<GlobalVariable>(value);
                variable != nullptr && variable->hasSection()) {
-      needs.local_variables.push_back(
-          {variable->getName().str(), root.getDataLayout().getTypeAllocSize(variable->getValueType())});
+      require_variable(needs, *variable);
     } else {
       reach_operands(*value);
     }
@@ -94,6 +106,7 @@ std::string make_image(const unit_contents& unit, device_module& device) {
     description.symbol = entry->getName();
     if (description.name.empty()) description.name = description.symbol;
     add_requirements(description.needs, *entry);
+    description.extend_closure(description.needs.device_variables.size());
   }
   for (const Function* function : device.exports) {
     format::exported_function& exported = image.exports.emplace_back();

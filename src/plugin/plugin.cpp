@@ -42,7 +42,7 @@ bool check(const unit_contents& unit, device_module& device) {
 void extract(Module& host, const unit_contents& unit) {
   device_module device = copy_device_code(host, unit);
   if (!check(unit, device)) return;
-  drop_unreached(device);
+  drop_unreached(device, host);
   drop_borrowed_locations(*device.code);
   embed_image(host, unit, device, make_image(unit, device));
 }

@@ -7,6 +7,7 @@ add_library(spoke_runtime OBJECT
   context.cpp
   device.cpp
   device_choice.cpp
+  device_variables.cpp
   error.cpp
   event.cpp
   host_workers.cpp
@@ -21,6 +22,7 @@ add_library(spoke_runtime OBJECT
   reduction_plan.cpp
   scheduler.cpp
   specialiser.cpp
+  user_mutex.cpp
   usm.cpp
 )
 target_link_libraries(spoke_runtime PUBLIC spoke_format Threads::Threads ${CMAKE_DL_LIBS})

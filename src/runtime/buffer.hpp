@@ -33,6 +33,9 @@ public:
 class buffer_access final : public counted {
 public:
   buffer_access(buffer& source, const access_request& request);
+  /// Another access to the same part.
+  buffer_access(const buffer_access& other, const access_request& request)
+      : storage_(other.storage_), begin_(other.begin_), end_(other.end_), request_(request) {}
   ~buffer_access();
 
   buffer_storage& storage() const { return *storage_; }

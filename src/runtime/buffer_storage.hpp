@@ -34,6 +34,7 @@ public:
   std::byte* address_on(device& user);
   /// Whether the user lent the buffer memory, which must not be touched once the buffer is gone.
   bool borrows_memory() const { return source_.data != nullptr; }
+  std::mutex* user_mutex() const { return source_.mutex; }
   /// Keeps commands from writing to the user's memory, unless one may have already.
   void stop_working_in_place();
 

@@ -14,6 +14,8 @@
 
 namespace spoke {
 
+class constant_values;
+
 struct kernel_command {
   kernel* source;
   launch_shape shape;
@@ -42,6 +44,8 @@ struct command {
   std::vector<copy_command> further_copies;
   const char* label = nullptr;
   observer::watch watch;
+  /// Read only while the command is checked.
+  const constant_values* constants = nullptr;
 
   std::vector<ref<event>> after;
   /// Whether it also follows commands already on its queue's stream. Only a host task need know.

@@ -3,10 +3,12 @@
 #include "runtime/arithmetic.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/command.hpp"
+#include "runtime/device_variables.hpp"
 #include "runtime/error.hpp"
 #include "runtime/kernel.hpp"
 #include "runtime/platform.hpp"
 #include "runtime/queue.hpp"
+#include "runtime/user_mutex.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -41,7 +43,9 @@ struct preparer {
     const auto parameters = check_launch(*launch.source, target, launch.shape, work.local_memory);
     if (!parameters) return false;
     launch.parameters = *parameters;
-    launch.code = variants.select(launch.shape, work.payload).code.get();
+    std::vector<format::known_constant> constants;
+    if (work.constants) constants = launch.source->constants_among(*work.constants);
+    launch.code = variants.select(launch.shape, work.payload, constants).code.get();
     return true;
   }
   bool operator()(const copy_command& copy) const {
@@ -148,9 +152,21 @@ void command_group::set_payload(const void* bytes, std::size_t size) {
 
 void command_group::set_kernel(kernel_slot& slot, const void* closure, std::size_t bytes,
                                const launch_shape& shape) {
-  set_action(get(), kernel_command{&kernel::of(slot), shape});
-  set_payload(closure, bytes);
+  kernel& source = kernel::of(slot);
+  set_action(get(), kernel_command{&source, shape});
+  if (source.linked().device_variables.empty()) [[likely]]
+    return set_payload(closure, bytes);
+  const std::vector<std::byte> extended = with_device_addresses(
+      source.linked(), {static_cast<const std::byte*>(closure), bytes}, target_device());
+  set_payload(extended.data(), extended.size());
 }
+
+const kernel* command_group::kernel_to_run() const noexcept {
+  const auto* const launch = std::get_if<kernel_command>(&get().action);
+  return launch ? launch->source : nullptr;
+}
+
+void command_group::set_constants(const constant_values& values) noexcept { get().constants = &values; }
 
 void command_group::set_copy(const copy_command& copy) { set_action(get(), copy); }
 
@@ -170,7 +186,7 @@ void command_group::set_host_task(std::function<void()> task) { set_action(get()
 ref<event> command_group::submit() {
   command& work = get();
   if (!std::visit(preparer{work, target_device()}, work.action)) work.action = std::monostate{};
-  return queue_.submit(work);
+  return needs_user_mutex(work) ? submit_under_user_mutexes(queue_, work) : queue_.submit(work);
 }
 
 }  // namespace spoke

@@ -22,7 +22,11 @@ namespace caching {
 template <typename T, T (backend::device::*Query)() const>
 class up_front {
 public:
-  explicit up_front(const backend::device& driver) : value_((driver.*Query)()) {}
+  explicit up_front(const backend::device& driver) : value_((driver.*Query)()) {
+    // Spoke's own compiler serves every device.
+    if constexpr (std::is_same_v<T, std::vector<sycl::aspect>>)
+      value_.insert(value_.end(), {sycl::aspect::online_compiler, sycl::aspect::online_linker});
+  }
   const T& operator()() const { return value_; }
 
 private:

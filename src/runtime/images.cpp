@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <span>
 
 namespace spoke {
 namespace {
@@ -38,19 +39,36 @@ void add_new(std::vector<T>& to, const std::vector<T>& from, Key key = {}) {
   }
 }
 
+/// Adds the variables that `needs` names and that the kernel does not have yet.
+void add_variables(linked_kernel& kernel, const format::requirements& needs, const image_record& unit) {
+  const std::span records(unit.variables, unit.variable_count);
+  const auto add = [&](std::vector<variable_record>& to, const std::vector<std::string>& symbols) {
+    for (const std::string& symbol : symbols) {
+      const auto has_symbol = [&](const variable_record& record) { return record.symbol == symbol; };
+      if (std::ranges::none_of(to, has_symbol)) to.push_back(*std::ranges::find_if(records, has_symbol));
+    }
+  };
+  add(kernel.constants, needs.constants);
+  add(kernel.device_variables, needs.device_variables);
+}
+
 void import(linked_kernel& kernel, const std::string& symbol, const std::vector<image_record*>& records) {
+  format::requirements& needs = kernel.description.needs;
   for (image_record* record : records) {
     const format::image& unit = image_of(*record);
     const auto found = std::ranges::find(unit.exports, symbol, &format::exported_function::symbol);
     if (found == unit.exports.end()) continue;
     add_new(kernel.images, {&unit});
-    add_new(kernel.needs.aspects, found->needs.aspects);
-    add_new(kernel.needs.local_variables, found->needs.local_variables, &format::local_variable::symbol);
-    add_new(kernel.needs.imports, found->needs.imports);
-    kernel.needs.uses_scratch |= found->needs.uses_scratch;
+    add_new(needs.aspects, found->needs.aspects);
+    add_new(needs.local_variables, found->needs.local_variables, &format::local_variable::symbol);
+    add_new(needs.imports, found->needs.imports);
+    add_new(needs.constants, found->needs.constants);
+    add_new(needs.device_variables, found->needs.device_variables);
+    needs.uses_scratch |= found->needs.uses_scratch;
+    add_variables(kernel, found->needs, *record);
     return;
   }
-  fail(sycl::errc::build, "Kernel '", kernel.description->name, "' calls ", symbol,
+  fail(sycl::errc::build, "Kernel '", kernel.description.name, "' calls ", symbol,
        ", but no loaded code defines it for devices. Mark its definition SYCL_EXTERNAL and compile it with "
        "spoke++.");
 }
@@ -61,13 +79,30 @@ linked_kernel link_kernel(const kernel_slot& slot) {
   registry& all = immortal<registry>();
   const std::lock_guard lock(all.mutex);
   const format::image& home = image_of(*slot.image);
-  const format::kernel_description& description = home.kernels.at(slot.index);
-  linked_kernel kernel{&description, {&home}, description.needs};
+  linked_kernel kernel{home.kernels.at(slot.index), {&home}};
+  const format::requirements& needs = kernel.description.needs;
+  add_variables(kernel, needs, *slot.image);
+  const std::size_t own_variables = needs.device_variables.size();
   // Importing a function can add to the list.
-  for (std::size_t i = 0; i < kernel.needs.imports.size(); ++i) {
-    import(kernel, std::string(kernel.needs.imports[i]), all.records);
-  }
+  for (std::size_t i = 0; i < needs.imports.size(); ++i)
+    import(kernel, std::string(needs.imports[i]), all.records);
+  kernel.description.extend_closure(needs.device_variables.size() - own_variables);
   return kernel;
+}
+
+const format::kernel_description& description_of(const kernel_slot& slot) {
+  const std::lock_guard lock(immortal<registry>().mutex);
+  return image_of(*slot.image).kernels.at(slot.index);
+}
+
+std::vector<kernel_slot*> registered_kernels() {
+  registry& all = immortal<registry>();
+  const std::lock_guard lock(all.mutex);
+  std::vector<kernel_slot*> slots;
+  for (const image_record* record : all.records) {
+    for (kernel_slot& slot : std::span(record->slots, record->slot_count)) slots.push_back(&slot);
+  }
+  return slots;
 }
 
 }  // namespace spoke
@@ -88,7 +123,8 @@ void __spoke_unregister_image(spoke::image_record* image) noexcept {
 
 bool __spoke_is_device() noexcept { return false; }
 
-spoke::kernel_slot* __spoke_kernel_slot(void (*)(const void*), spoke::kernel_kind, std::size_t, std::size_t) {
+spoke::kernel_slot* __spoke_kernel_slot(void (*)(const void*), spoke::kernel_kind, std::size_t, std::size_t,
+                                        const void*) {
   spoke::fail(sycl::errc::build,
               "This kernel has no device code because its source file was not compiled by spoke++. "
               "Compile every file that submits a kernel with spoke++.");

@@ -11,14 +11,21 @@ namespace spoke {
 
 /// A kernel with the images that define what it imports.
 struct linked_kernel {
-  const format::kernel_description* description;
+  /// Its needs cover all that the kernel reaches, with nothing twice.
+  format::kernel_description description;
   /// The kernel's own first. Their bitcode lasts as long as the kernel's module is loaded.
   std::vector<const format::image*> images;
-  /// Over all that the kernel reaches, with nothing twice.
-  format::requirements needs;
+  /// The host's objects for the symbols in its needs, in the same order.
+  std::vector<variable_record> constants = {};
+  std::vector<variable_record> device_variables = {};
 };
 
 /// Throws errc::build if an image cannot be read or an import is not defined.
 linked_kernel link_kernel(const kernel_slot& slot);
+
+/// As its own unit has it. Throws errc::build if the image cannot be read.
+const format::kernel_description& description_of(const kernel_slot& slot);
+
+std::vector<kernel_slot*> registered_kernels();
 
 }  // namespace spoke

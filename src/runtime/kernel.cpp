@@ -62,12 +62,15 @@ device_kernel::device_kernel(const kernel& source, device& target)
 
 device_kernel::~device_kernel() = default;
 
-const loaded_variant& device_kernel::select(const launch_shape& shape, std::span<const std::byte> closure) {
+const loaded_variant& device_kernel::select(const launch_shape& shape, std::span<const std::byte> closure,
+                                            const std::vector<format::known_constant>& constants) {
   std::array<std::uint32_t, 3> local_size{};
   if (source_.description().kind == kernel_kind::nd_range) std::ranges::copy(shape.local, local_size.begin());
   const bool small_range = shape.global[0] * shape.global[1] * shape.global[2] < std::size_t{1} << 31;
-  return family_for(local_size, small_range).finer.select(shape, closure);
+  return family_for({local_size, small_range, constants}).finer.select(shape, closure);
 }
+
+const format::kernel_description& device_kernel::description() const { return source_.description(); }
 
 std::size_t device_kernel::max_group_size() const {
   const auto& required = source_.description().required_group_size;
@@ -77,37 +80,39 @@ std::size_t device_kernel::max_group_size() const {
   return device_.max_work_group_size();
 }
 
-device_kernel::family* device_kernel::find_family(const std::array<std::uint32_t, 3>& local_size,
-                                                  bool small_range) const {
+device_kernel::family* device_kernel::find_family(const family_key& key) const {
   for (family* known = families_.load(std::memory_order_acquire); known; known = known->next) {
     const format::variant& promises = known->base->promises;
-    if (promises.local_size == local_size && promises.small_range == small_range) return known;
+    if (promises.local_size == key.local_size && promises.small_range == key.small_range &&
+        promises.constants == key.constants)
+      return known;
   }
   return nullptr;
 }
 
-device_kernel::family& device_kernel::family_for(const std::array<std::uint32_t, 3>& local_size,
-                                                 bool small_range) {
-  if (family* known = find_family(local_size, small_range)) [[likely]]
+device_kernel::family& device_kernel::family_for(const family_key& key) {
+  const auto& [local_size, small_range, constants] = key;
+  if (family* known = find_family(key)) [[likely]]
     return *known;
   if (local_size[0] != 0 && family_count_ >= max_shaped_families) {
-    family& generic = family_for({}, small_range);
+    family& generic = family_for({{}, small_range, constants});
     if (std::size_t{local_size[0]} * local_size[1] * local_size[2] <= generic.base->max_group_size)
       return generic;
   }
 
   const std::lock_guard lock(adding_);
-  if (family* known = find_family(local_size, small_range)) return *known;
+  if (family* known = find_family(key)) return *known;
   format::variant promises;
   promises.local_size = local_size;
   promises.small_range = small_range;
   observer::first_launch delay(source_.name(), device_);
+  promises.constants = constants;
   const std::optional<cached_binary> cached = find_cached(promises);
   if (!cached) delay.note_compiling();
   auto code = cached ? load(promises, *cached) : load(promises, compilation(promises)());
   auto* const added = new family(*this, std::move(code), families_.load());
   families_.store(added, std::memory_order_release);
-  ++family_count_;
+  if (constants.empty()) ++family_count_;
   return *added;
 }
 
@@ -153,9 +158,18 @@ std::unique_ptr<loaded_variant> device_kernel::load(const format::variant& promi
   return std::make_unique<loaded_variant>(promises, compiled.binary.facts, std::move(code), max_group_size);
 }
 
-kernel::kernel(const kernel_slot& slot) : linked_(link_kernel(slot)) {
-  for (const format::local_variable& variable : linked_.needs.local_variables)
+kernel::kernel(const kernel_slot& slot) : linked_(link_kernel(slot)), anchor_(slot.anchor) {
+  for (const format::local_variable& variable : description().needs.local_variables)
     static_local_bytes_ += variable.bytes;
+}
+
+std::vector<format::known_constant> kernel::constants_among(const constant_values& values) const {
+  std::vector<format::known_constant> known;
+  for (const variable_record& constant : linked_.constants) {
+    const std::string_view bytes = values.find(constant.address);
+    if (!bytes.empty()) known.emplace_back(constant.symbol, std::string(bytes));
+  }
+  return known;
 }
 
 kernel& kernel::of(kernel_slot& slot) {

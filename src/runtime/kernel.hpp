@@ -3,6 +3,7 @@
 #include <spoke/kernel.hpp>
 
 #include "runtime/backend.hpp"
+#include "runtime/constant_values.hpp"
 #include "runtime/device.hpp"
 #include "runtime/images.hpp"
 #include "runtime/kernel_cache.hpp"
@@ -36,7 +37,8 @@ public:
   ~device_kernel();
 
   /// The best code for a checked launch. The first launch of a shape compiles it, or finds it in the cache.
-  const loaded_variant& select(const launch_shape& shape, std::span<const std::byte> closure);
+  const loaded_variant& select(const launch_shape& shape, std::span<const std::byte> closure,
+                               const std::vector<format::known_constant>& constants = {});
 
   /// The largest work-group that any launch may have.
   std::size_t max_group_size() const;
@@ -47,13 +49,20 @@ public:
   std::unique_ptr<loaded_variant> load(const format::variant& promises, const cached_binary& compiled) const;
 
   device& target() const { return device_; }
+  const format::kernel_description& description() const;
 
 private:
   /// The code for one launch shape, and the finer variants that have grown from it.
   struct family;
 
-  family& family_for(const std::array<std::uint32_t, 3>& local_size, bool small_range);
-  family* find_family(const std::array<std::uint32_t, 3>& local_size, bool small_range) const;
+  struct family_key {
+    std::array<std::uint32_t, 3> local_size;
+    bool small_range;
+    const std::vector<format::known_constant>& constants;
+  };
+
+  family& family_for(const family_key& key);
+  family* find_family(const family_key& key) const;
   format::digest key_of(const format::variant& promises) const;
 
   const kernel& source_;
@@ -70,11 +79,16 @@ class kernel {
 public:
   static kernel& of(kernel_slot& slot);
 
-  const format::kernel_description& description() const { return *linked_.description; }
+  const format::kernel_description& description() const { return linked_.description; }
   const std::string& name() const { return description().name; }
   const linked_kernel& linked() const { return linked_; }
   /// The size of its variables in local memory.
   std::uint64_t static_local_bytes() const { return static_local_bytes_; }
+
+  /// Stands for its name.
+  const void* anchor() const { return anchor_; }
+  /// Those of the values that it uses.
+  std::vector<format::known_constant> constants_among(const constant_values& values) const;
 
   device_kernel& on(device& target);
 
@@ -82,6 +96,7 @@ private:
   explicit kernel(const kernel_slot& slot);
 
   const linked_kernel linked_;
+  const void* const anchor_;
   std::uint64_t static_local_bytes_ = 0;
   std::array<device_kernel*, max_devices> devices_{};
 };

@@ -80,7 +80,7 @@ void check_local_memory(const kernel& source, const local_memory_request& local)
     refuse(sycl::errc::kernel_argument, source,
            "it uses a local_accessor, but has no work-groups. Launch it with an nd_range.");
   }
-  if (source.linked().needs.uses_scratch && !local.scratch_bytes) {
+  if (source.description().needs.uses_scratch && !local.scratch_bytes) {
     refuse(sycl::errc::memory_allocation, source,
            "it calls get_work_group_scratch_memory, but the launch gives no size. "
            "Pass work_group_scratch_size in a launch_config.");
@@ -109,7 +109,7 @@ void place_local_memory(const kernel& source, const device& target, const local_
 }  // namespace
 
 void check_support(const kernel& source, const device& target) {
-  for (const sycl::aspect aspect : source.linked().needs.aspects) {
+  for (const sycl::aspect aspect : source.description().needs.aspects) {
     if (target.has(aspect)) continue;
     refuse(sycl::errc::kernel_not_supported, source, "it needs aspect::", name_of(aspect), ", which ",
            target.title(), " lacks.");

@@ -4,6 +4,10 @@ target_sources(spoke_runtime PRIVATE
   device.cpp
   event.cpp
   handler.cpp
+  image.cpp
+  kernel.cpp
+  kernel_bundle.cpp
   queue.cpp
+  stream.cpp
   usm.cpp
 )

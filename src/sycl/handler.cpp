@@ -3,10 +3,18 @@
 #include <sycl/handler.hpp>
 #include <sycl/local_accessor.hpp>
 
+#include "runtime/device_variables.hpp"
 #include "runtime/error.hpp"
+#include "runtime/immortal.hpp"
+#include "runtime/kernel.hpp"
+#include "runtime/queue.hpp"
+#include "sycl/bundle.hpp"
+#include "sycl/handler_extras.hpp"
 
 #include <algorithm>
 #include <atomic>
+#include <cstdlib>
+#include <mutex>
 #include <optional>
 #include <utility>
 
@@ -53,6 +61,69 @@ std::optional<spoke::copy_command::pitches> pitches_for(const runs& side, const 
   if (side.is_contiguous()) return spoke::copy_command::pitches{shape.bytes, shape.bytes * shape.rows};
   if (side.bytes == shape.bytes && side.rows == shape.rows) return side.pitch;
   return std::nullopt;
+}
+
+[[noreturn]] void refuse_constants_with_bundle() {
+  spoke::fail(errc::invalid,
+              "A command group that uses a kernel bundle has no specialization constants of its own. Set "
+              "them in the input bundle, and build that.");
+}
+
+spoke::constant_values& own_constants(handler& group) {
+  detail::handler_extras& extras = detail::extras_of(group);
+  if (extras.bundle) refuse_constants_with_bundle();
+  return extras.constants;
+}
+
+void check_kernel_is_in(const spoke::bundle& bundle, const spoke::command_group& group) {
+  const spoke::kernel* const source = group.kernel_to_run();
+  if (!source) return;
+  const auto is_source = [&](const kernel_id& id) { return backdoor::identity(id) == source->anchor(); };
+  const auto target = backdoor::make<device>(group.target_device());
+  if (std::ranges::any_of(bundle.kernels, is_source) && std::ranges::count(bundle.devices, target) != 0)
+    return;
+  spoke::fail(errc::kernel_not_supported, "The command group's kernel bundle does not hold kernel '",
+              source->name(), "' for ", group.target_device().title(), '.');
+}
+
+/// A program that returns from main without waiting still expects the output of its streams.
+void finish_before_exit(const spoke::ref<spoke::event>& progress) {
+  struct unfinished {
+    std::mutex mutex;
+    std::vector<spoke::ref<spoke::event>> events;
+
+    static void wait() {
+      auto& all = spoke::immortal<unfinished>();
+      std::unique_lock lock(all.mutex);
+      const auto events = std::move(all.events);
+      lock.unlock();
+      for (const auto& event : events) {
+        if (!event->is_known_complete()) event->wait({"sycl::stream: print at exit"});
+      }
+    }
+  };
+  [[maybe_unused]] static const int registered = std::atexit(unfinished::wait);
+  auto& all = spoke::immortal<unfinished>();
+  const std::lock_guard lock(all.mutex);
+  std::erase_if(all.events, [](const auto& event) { return event->is_known_complete(); });
+  all.events.push_back(progress);
+}
+
+spoke::ref<spoke::event> submit_with_extras(spoke::command_group& group, spoke::queue& owner,
+                                            detail::handler_extras& extras) {
+  if (extras.bundle) check_kernel_is_in(backdoor::impl(*extras.bundle), group);
+  group.set_constants(extras.bundle ? backdoor::impl(*extras.bundle).constants : extras.constants);
+  spoke::ref<spoke::event> progress = group.submit();
+  if (extras.afterwards.empty()) return progress;
+
+  spoke::command_group sequel(owner);
+  sequel.depend_on(*progress);
+  sequel.set_host_task([tasks = std::move(extras.afterwards)]() mutable {
+    for (const auto& task : std::exchange(tasks, {})) task();
+  });
+  progress = sequel.submit();
+  finish_before_exit(progress);
+  return progress;
 }
 
 }  // namespace
@@ -123,15 +194,44 @@ void handler::fill_region(const detail::copy_region& region, const void* pattern
   group_.add_copies(std::move(others));
 }
 
-event handler::submit() {
-  spoke::ref<spoke::event> progress = group_.submit();
-  if (keep_alive_) {
-    spoke::command_group release(queue_);
-    release.depend_on(*progress);
-    release.set_host_task([held = std::move(keep_alive_)] {});
-    release.submit();
+detail::handler_extras& detail::extras_of(handler& group) {
+  if (!group.extras_) group.extras_ = new handler_extras;
+  return *group.extras_;
+}
+
+void handler::discard_extras() noexcept { delete extras_; }
+
+void handler::keep_alive(std::shared_ptr<const void> memory) {
+  detail::extras_of(*this).afterwards.emplace_back([held = std::move(memory)] {});
+}
+
+void handler::use_kernel_bundle(const detail::executable_bundle& bundle) {
+  detail::handler_extras& extras = detail::extras_of(*this);
+  if (!extras.constants.empty()) refuse_constants_with_bundle();
+  if (&backdoor::impl(bundle.get_context()) != queue_.line().owner.get()) {
+    spoke::fail(errc::invalid,
+                "The kernel bundle belongs to another context. Get it for queue::get_context().");
   }
-  return backdoor::make<event>(std::move(progress));
+  extras.bundle = bundle;
+}
+
+void handler::set_constant(const void* id, const void* value, std::size_t bytes) {
+  own_constants(*this).set(id, value, bytes);
+}
+
+const void* handler::find_constant(const void* id) { return own_constants(*this).find(id).data(); }
+
+void* handler::part_of_variable(const void* variable, std::size_t variable_bytes, std::size_t value_bytes,
+                                std::size_t offset, std::size_t bytes) {
+  if (bytes > value_bytes || offset > value_bytes - bytes) {
+    spoke::fail(errc::invalid, "Cannot copy ", bytes, " bytes at offset ", offset, " of a device_global of ",
+                value_bytes, " bytes.");
+  }
+  return spoke::device_copy_of(variable, variable_bytes, group_.target_device()) + offset;
+}
+
+event handler::submit() {
+  return backdoor::make<event>(extras_ ? submit_with_extras(group_, queue_, *extras_) : group_.submit());
 }
 
 }  // namespace sycl

@@ -45,6 +45,9 @@ device info::queue::device::query(subject_type& subject) {
   return backdoor::make<sycl::device>(subject.line().target);
 }
 
+// Asking how far the stream has got makes a driver start what it has batched.
+void queue::khr_flush() const { impl_->is_empty(); }
+
 bool queue::khr_empty() const { return impl_->is_empty(); }
 
 void queue::wait(spoke::call_site site) { impl_->wait({"sycl::queue::wait", site}); }

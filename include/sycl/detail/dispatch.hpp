@@ -8,6 +8,7 @@
 #include <sycl/item.hpp>
 #include <sycl/nd_item.hpp>
 #include <sycl/nd_range.hpp>
+#include <sycl/specialization_id.hpp>
 
 #include <cstddef>
 #include <tuple>
@@ -41,27 +42,41 @@ spoke::launch_shape shape_of(const nd_range<D>& space) noexcept {
   return shape;
 }
 
+/// Whether a kernel function takes these arguments, with or without a kernel_handler after them.
+template <typename Function, typename... Arguments>
+inline constexpr bool takes =
+    std::disjunction_v<std::is_invocable<const Function&, Arguments...>,
+                       std::is_invocable<const Function&, Arguments..., kernel_handler>>;
+
+template <typename Function, typename... Arguments>
+void call(const Function& function, Arguments&&... arguments) {
+  if constexpr (std::is_invocable_v<const Function&, Arguments...>) {
+    function(static_cast<Arguments&&>(arguments)...);
+  } else {
+    static_assert(
+        takes<Function, Arguments...>,
+        "A kernel function must be const-callable (not a mutable lambda). It takes nothing in a single task, "
+        "an item or id over a range, an nd_item over an nd_range, or a group in parallel_for_work_group, of "
+        "the launch's dimensions; then a reference to a reducer for each reduction; then perhaps a "
+        "kernel_handler. A sycl::kernel cannot be launched: submit its function.");
+    function(static_cast<Arguments&&>(arguments)..., kernel_handler(internal));
+  }
+}
+
 /// Calls a range kernel's function with whichever kind of item it takes.
 template <int D, typename Function, typename... Reducers>
 void call_with_item(const Function& function, const id<D>& position, const range<D>& extent,
                     Reducers&... reducers) {
-  if constexpr (std::is_invocable_v<const Function&, item<D>, Reducers&...>) {
-    function(item<D>(internal, position, extent), reducers...);
-  } else {
-    static_assert(std::is_invocable_v<const Function&, item<D, false>, Reducers&...>,
-                  "A kernel over a range must be const-callable (not a mutable lambda) with an item or id of "
-                  "the range's dimensions, followed by a reference to a reducer for each reduction.");
-    function(item<D, false>(internal, position, extent), reducers...);
-  }
+  detail::call(function, item<D, takes<Function, item<D>, Reducers&...>>(internal, position, extent),
+               reducers...);
 }
 
-template <int D, typename Function, typename... Reducers>
-void call_with_nd_item(const Function& function, const id<D>& offset, Reducers&... reducers) {
-  static_assert(std::is_invocable_v<const Function&, nd_item<D>, Reducers&...>,
-                "A kernel over an nd_range must be const-callable (not a mutable lambda) with an nd_item of "
-                "the same dimensions, followed by a reference to a reducer for each reduction.");
-  function(nd_item<D>(internal, offset), reducers...);
-}
+template <typename Function>
+struct single_task_closure {
+  Function function;
+
+  void operator()() const { detail::call(function); }
+};
 
 template <int D, typename Function>
 struct range_closure {
@@ -79,8 +94,8 @@ struct offset_range_closure {
   id<D> offset;
 
   void operator()() const {
-    function(item<D>(internal, from_axes<id<D>, __spoke_global_id>() + offset,
-                     from_axes<range<D>, __spoke_global_size>(), offset));
+    detail::call(function, item<D>(internal, from_axes<id<D>, __spoke_global_id>() + offset,
+                                   from_axes<range<D>, __spoke_global_size>(), offset));
   }
 };
 
@@ -88,7 +103,7 @@ template <int D, typename Function>
 struct nd_range_closure {
   Function function;
 
-  void operator()() const { call_with_nd_item(function, id<D>()); }
+  void operator()() const { detail::call(function, nd_item<D>(internal)); }
 };
 
 template <int D, typename Function>
@@ -96,14 +111,13 @@ struct offset_nd_range_closure {
   Function function;
   id<D> offset;
 
-  void operator()() const { call_with_nd_item(function, offset); }
+  void operator()() const { detail::call(function, nd_item<D>(internal, offset)); }
 };
 
 template <typename Name, typename Function>
 void dispatch_single_task(spoke::command_group& group, const Function& function) {
-  static_assert(std::is_invocable_v<const Function&>,
-                "A single task must be const-callable (not a mutable lambda) with no arguments.");
-  set_kernel<spoke::kernel_kind::single_task, kernel_name<Name, Function>>(group, function, {});
+  set_kernel<spoke::kernel_kind::single_task, kernel_name<Name, Function>>(
+      group, single_task_closure<Function>{function}, {});
 }
 
 template <typename Name, int D, typename Function>
@@ -126,7 +140,7 @@ void dispatch(spoke::command_group& group, nd_range<D> space, const Function& fu
     set_kernel<spoke::kernel_kind::nd_range, name>(group, nd_range_closure<D, Function>{function},
                                                    shape_of(space));
   else
-    set_kernel<spoke::kernel_kind::nd_range, with_offset<name>>(
+    set_kernel<spoke::kernel_kind::nd_range, with_offset<name>, name>(
         group, offset_nd_range_closure<D, Function>{function, space.get_offset()}, shape_of(space));
 }
 
@@ -136,7 +150,7 @@ struct hierarchical_closure {
 
   void operator()() const {
     __spoke_group_scope();
-    function(sycl::group<D>(internal));
+    detail::call(function, sycl::group<D>(internal));
   }
 };
 
@@ -180,7 +194,7 @@ struct nd_range_reduction_body {
 
   template <typename... Reducers>
   void operator()(Reducers&... reducers) const {
-    if (!idle) call_with_nd_item(function, id<D>(), reducers...);
+    if (!idle) detail::call(function, nd_item<D>(internal), reducers...);
   }
 };
 

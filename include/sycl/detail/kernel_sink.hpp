@@ -17,9 +17,9 @@ public:
 };
 
 /// Makes `closure()`, which finds its position through the builtins, the kernel of `group`.
-template <spoke::kernel_kind Kind, typename Name, typename Closure>
+template <spoke::kernel_kind Kind, typename Name, typename Identity = Name, typename Closure>
 void set_kernel(spoke::command_group& group, const Closure& closure, const spoke::launch_shape& shape) {
-  spoke::kernel_slot& slot = spoke::slot_of<Kind, Name, Closure>();
+  spoke::kernel_slot& slot = spoke::slot_of<Kind, Name, Closure, Identity>();
   if constexpr (std::is_trivially_copyable_v<Closure>) {
     group.set_kernel(slot, &closure, sizeof closure, shape);
   } else {

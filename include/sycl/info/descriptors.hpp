@@ -12,13 +12,16 @@
 #include <vector>
 
 namespace spoke {
+class device_kernel;
 class platform;
-}
+struct kernel_slot;
+}  // namespace spoke
 
 namespace sycl {
 
 class context;
 class device;
+class kernel_id;
 class platform;
 
 #define SPOKE_DESCRIPTOR(name, type)                           \
@@ -125,13 +128,14 @@ SPOKE_DESCRIPTOR(half_fp_config, std::vector<fp_config>)
 SPOKE_DESCRIPTOR(single_fp_config, std::vector<fp_config>)
 SPOKE_DESCRIPTOR(double_fp_config, std::vector<fp_config>)
 SPOKE_DESCRIPTOR(queue_profiling, bool)
+SPOKE_DESCRIPTOR(built_in_kernel_ids, std::vector<kernel_id>)
 
 SPOKE_FIXED_DESCRIPTOR(max_work_item_dimensions, std::uint32_t, 3)
 SPOKE_FIXED_DESCRIPTOR(address_bits, std::uint32_t, 64)
 SPOKE_FIXED_DESCRIPTOR(is_endian_little, bool, true)
 SPOKE_FIXED_DESCRIPTOR(is_available, bool, true)
-SPOKE_FIXED_DESCRIPTOR(is_compiler_available, bool, false)
-SPOKE_FIXED_DESCRIPTOR(is_linker_available, bool, false)
+SPOKE_FIXED_DESCRIPTOR(is_compiler_available, bool, true)
+SPOKE_FIXED_DESCRIPTOR(is_linker_available, bool, true)
 SPOKE_FIXED_DESCRIPTOR(sub_group_independent_forward_progress, bool, false)
 SPOKE_FIXED_DESCRIPTOR(preferred_interop_user_sync, bool, false)
 // A closure too large for a device's parameters goes through its memory.
@@ -168,7 +172,41 @@ SPOKE_FIXED_DESCRIPTOR(partition_type_affinity_domain, partition_affinity_domain
                        partition_affinity_domain::not_applicable)
 }  // namespace device
 
+namespace kernel {
+using subject_type = const spoke::kernel_slot;
+SPOKE_DESCRIPTOR(num_args, std::uint32_t)
+SPOKE_DESCRIPTOR(attributes, std::string)
+}  // namespace kernel
+
+namespace kernel_device_specific {
+using subject_type = const spoke::device_kernel;
+SPOKE_DESCRIPTOR(global_work_size, range<3>)
+SPOKE_DESCRIPTOR(work_group_size, std::size_t)
+SPOKE_DESCRIPTOR(compile_work_group_size, range<3>)
+SPOKE_DESCRIPTOR(preferred_work_group_size_multiple, std::size_t)
+SPOKE_DESCRIPTOR(private_mem_size, std::size_t)
+SPOKE_DESCRIPTOR(max_num_sub_groups, std::uint32_t)
+SPOKE_DESCRIPTOR(compile_num_sub_groups, std::uint32_t)
+SPOKE_DESCRIPTOR(max_sub_group_size, std::uint32_t)
+SPOKE_DESCRIPTOR(compile_sub_group_size, std::uint32_t)
+}  // namespace kernel_device_specific
+
 }  // namespace info
+
+// Every device takes launches this large; some take larger ones.
+namespace khr::info::device {
+using subject_type = const spoke::device;
+
+template <int Dimensions = 3>
+struct max_work_group_range {
+  using return_type = range<Dimensions>;
+  static return_type query(subject_type&) {
+    return detail::make_index<return_type>(
+        [](int d) { return d == Dimensions - 1 ? INT32_MAX : UINT16_MAX; });
+  }
+};
+SPOKE_FIXED_DESCRIPTOR(max_work_group_range_size, std::size_t, INT32_MAX)
+}  // namespace khr::info::device
 
 namespace ext::intel::info::device {
 using free_memory = sycl::info::device::free_memory;

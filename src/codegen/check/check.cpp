@@ -3,7 +3,7 @@
 #include "codegen/check/accesses.hpp"
 #include "codegen/check/source.hpp"
 #include "codegen/passes/declarations.hpp"
-#include "codegen/passes/inline.hpp"
+#include "codegen/pipeline.hpp"
 #include "codegen/reference/work_item.hpp"
 #include "codegen/targets.hpp"
 
@@ -251,7 +251,7 @@ void make_divisions_safe(llvm::Function& function) {
 format::kernel_binary compile_for_check(kernel_module& kernel) {
   kernel.step("source-reads", check::mark_source_reads);
   kernel.step("stray-accesses", check::keep_stray_accesses);
-  kernel.step("inline", inline_everything);
+  flatten(kernel);
   kernel.step("declarations", describe_declarations);
   kernel.step("stray-accesses", check::keep_stray_accesses);
   // Each round frees variables that held the address of others. None moves or merges an access.

@@ -114,6 +114,7 @@ bool has_shared_effect(const Instruction& instruction) {
   // The calls that take no pointer are maths, positions, barriers and fences.
   if (const auto* call = llvm::dyn_cast<CallInst>(&instruction))
     return !llvm::isa<llvm::IntrinsicInst>(call) && !call->doesNotReturn() &&
+           call->getCalledOperand()->getName() != "__spoke_subscript" &&
            llvm::any_of(call->args(),
                         [](const llvm::Value* argument) { return argument->getType()->isPointerTy(); });
   return instruction.mayWriteToMemory();

@@ -4,8 +4,6 @@
 #include <cstdint>
 #include <type_traits>
 
-#define SYCL_EXT_ONEAPI_BFLOAT16 1
-
 namespace sycl::ext::oneapi {
 
 /// Arithmetic between two of these gives another. Everything else goes through the conversion to float.

@@ -10,8 +10,6 @@
 #include <type_traits>
 #include <vector>
 
-#define SYCL_EXT_ONEAPI_ENQUEUE_FUNCTIONS 1
-
 namespace sycl::detail {
 
 template <typename T>

@@ -9,8 +9,6 @@
 #include <type_traits>
 #include <utility>
 
-#define SYCL_EXT_ONEAPI_LOCAL_MEMORY 1
-
 namespace sycl::ext::oneapi {
 
 template <typename T, int Dimensions, typename... Args>

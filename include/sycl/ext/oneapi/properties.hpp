@@ -7,9 +7,20 @@
 
 namespace sycl::ext::oneapi::experimental {
 
+/// A property whose value, if it has one, is in its type.
+template <typename Key, typename... Constants>
+struct property_value : Constants... {
+  using key_t = Key;
+
+  friend constexpr bool operator==(property_value, property_value) { return true; }
+  friend constexpr bool operator!=(property_value, property_value) { return false; }
+};
+
 template <typename... Values>
 class properties : Values... {
 public:
+  constexpr properties() = default;
+  template <bool HasValues = (sizeof...(Values) > 0), std::enable_if_t<HasValues, int> = 0>
   constexpr properties(Values... values) : Values(values)... {}
 
   template <typename Key>

@@ -9,8 +9,6 @@
 #include <cstdint>
 #include <type_traits>
 
-#define SYCL_EXT_ONEAPI_SUB_GROUP_MASK 1
-
 namespace sycl::ext::oneapi {
 
 class sub_group_mask {

@@ -5,8 +5,6 @@
 
 #include <cstddef>
 
-#define SYCL_EXT_ONEAPI_WORK_GROUP_SCRATCH_MEMORY 1
-
 namespace sycl::ext::oneapi::experimental {
 
 struct work_group_scratch_size {

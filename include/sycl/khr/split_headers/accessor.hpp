@@ -1,0 +1,6 @@
+#pragma once
+
+#include <sycl/accessor.hpp>
+#include <sycl/host_accessor.hpp>
+#include <sycl/local_accessor.hpp>
+#include <sycl/version.hpp>

@@ -1,0 +1,4 @@
+#pragma once
+
+#include <sycl/atomic.hpp>
+#include <sycl/version.hpp>

@@ -1,0 +1,4 @@
+#pragma once
+
+#include <sycl/info/enums.hpp>
+#include <sycl/version.hpp>

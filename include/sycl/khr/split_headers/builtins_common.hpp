@@ -1,0 +1,4 @@
+#pragma once
+
+#include <sycl/builtins/common.hpp>
+#include <sycl/version.hpp>

@@ -1,0 +1,4 @@
+#pragma once
+
+#include <sycl/builtins/math.hpp>
+#include <sycl/version.hpp>

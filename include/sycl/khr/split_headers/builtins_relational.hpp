@@ -1,0 +1,4 @@
+#pragma once
+
+#include <sycl/builtins/relational.hpp>
+#include <sycl/version.hpp>

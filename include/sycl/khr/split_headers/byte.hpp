@@ -1,0 +1,4 @@
+#pragma once
+
+#include <sycl/aliases.hpp>
+#include <sycl/version.hpp>

@@ -1,0 +1,4 @@
+#pragma once
+
+#include <sycl/group_algorithms.hpp>
+#include <sycl/version.hpp>

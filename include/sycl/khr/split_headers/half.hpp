@@ -1,0 +1,4 @@
+#pragma once
+
+#include <sycl/half.hpp>
+#include <sycl/version.hpp>

@@ -1,0 +1,4 @@
+#pragma once
+
+#include <sycl/group.hpp>
+#include <sycl/version.hpp>

@@ -1,0 +1,4 @@
+#pragma once
+
+#include <sycl/image.hpp>
+#include <sycl/version.hpp>

@@ -1,0 +1,4 @@
+#pragma once
+
+#include <sycl/nd_item.hpp>
+#include <sycl/version.hpp>

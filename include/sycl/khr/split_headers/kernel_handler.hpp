@@ -1,0 +1,4 @@
+#pragma once
+
+#include <sycl/specialization_id.hpp>
+#include <sycl/version.hpp>

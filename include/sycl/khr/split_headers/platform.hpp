@@ -1,0 +1,4 @@
+#pragma once
+
+#include <sycl/platform.hpp>
+#include <sycl/version.hpp>

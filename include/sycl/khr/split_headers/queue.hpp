@@ -1,0 +1,4 @@
+#pragma once
+
+#include <sycl/queue.hpp>
+#include <sycl/version.hpp>

@@ -1,0 +1,4 @@
+#pragma once
+
+#include <sycl/reduction.hpp>
+#include <sycl/version.hpp>

@@ -1,0 +1,4 @@
+#pragma once
+
+#include <sycl/span.hpp>
+#include <sycl/version.hpp>

@@ -1,0 +1,4 @@
+#pragma once
+
+#include <sycl/usm.hpp>
+#include <sycl/version.hpp>

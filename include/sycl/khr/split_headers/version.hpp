@@ -1,0 +1,3 @@
+#pragma once
+
+#include <sycl/version.hpp>
