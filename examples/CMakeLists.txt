@@ -1,0 +1,14 @@
+# Each example checks its own result, and runs with the tests on every device.
+function(spoke_add_example name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${name}.cpp)
+  spoke_enable_kernels(${name})
+  set_target_properties(${name} PROPERTIES CXX_STANDARD 17)
+  spoke_test_on_each_device(${name} ${ARGN})
+endfunction()
+
+spoke_add_example(squares)
+spoke_add_example(transpose)
+
+spoke_add_example(heat heat-test.png 100 200)
+find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
+target_include_directories(heat SYSTEM PRIVATE "${STB_INCLUDE_DIR}")

@@ -1,0 +1,50 @@
+#include "cli/devices.hpp"
+
+#include "cli/text.hpp"
+#include "runtime/device.hpp"
+#include "runtime/platform.hpp"
+
+#include <functional>
+
+namespace spoke::cli {
+namespace {
+
+const char* name_of_order(sycl::memory_order order) {
+  return std::array{"relaxed", "acquire", "release", "acq_rel", "seq_cst"}.at(static_cast<int>(order));
+}
+
+const char* name_of_scope(sycl::memory_scope scope) {
+  return std::array{"work_item", "sub_group", "work_group", "device", "system"}.at(static_cast<int>(scope));
+}
+
+void describe(const device& d) {
+  std::cout << d.selector() << "  " << d.name() << '\n';
+  print_field("vendor", d.vendor());
+  print_field("version", d.version(), ", driver ", d.driver_version());
+  print_field("compute units", d.max_compute_units(), " at ", d.max_clock_frequency(), " MHz");
+  print_field("global memory", spell_bytes(d.global_mem_size()));
+  print_field("local memory", spell_bytes(d.local_mem_size()));
+  print_field("work-group size", "up to ", d.max_work_group_size());
+  print_field("sub-group sizes", spell_each(d.sub_group_sizes(), std::identity{}));
+  print_field("aspects", spell_each(d.aspects(), name_of));
+  print_field("atomic orders", spell_each(d.atomic_memory_order_capabilities(), name_of_order));
+  print_field("atomic scopes", spell_each(d.atomic_memory_scope_capabilities(), name_of_scope));
+  print_field("fence orders", spell_each(d.atomic_fence_order_capabilities(), name_of_order));
+  print_field("fence scopes", spell_each(d.atomic_fence_scope_capabilities(), name_of_scope));
+  std::cout << '\n';
+}
+
+}  // namespace
+
+void list_devices() {
+  for (platform& backend : all_platforms()) {
+    for (const device* found : backend.devices()) describe(*found);
+    if (backend.devices().empty()) {
+      std::cout << backend.backend_name() << "  no device: " << backend.details().reason << "\n\n";
+    }
+  }
+  const std::string chosen = default_device().title();
+  std::cout << "Programs run on " << chosen << ". Set SPOKE_DEVICE to choose another.\n";
+}
+
+}  // namespace spoke::cli

@@ -1,0 +1,80 @@
+// The `spoke` command. This file parses the command line; each subcommand has a file of its own.
+#include "cli/cache.hpp"
+#include "cli/devices.hpp"
+#include "cli/inspect.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <iostream>
+
+namespace spoke::cli {
+namespace {
+
+class command_line {
+public:
+  command_line() {
+    accept_version(app_);
+    app_.require_subcommand(0, 1);
+    add("devices", "List the devices and their capabilities, and say why a backend has none")
+        .callback(list_devices);
+    add_inspect();
+    add_cache();
+  }
+
+  int run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : usage_status;
+    }
+    if (!app_.get_subcommands().empty()) return status_;
+    std::cerr << app_.help();
+    return usage_status;
+  }
+
+private:
+  static constexpr int usage_status = 2;
+
+  static CLI::App& accept_version(CLI::App& command) {
+    command.set_version_flag("--version", "spoke " SPOKE_VERSION);
+    return command;
+  }
+
+  CLI::App& add(const char* name, const char* purpose) {
+    return accept_version(*app_.add_subcommand(name, purpose));
+  }
+
+  void add_inspect() {
+    CLI::App& command = add("inspect", "List the kernels in a binary, and the targets that it has code for");
+    command.add_option("program", binary_, "A program, library or object file")->required();
+    command.callback([this] { inspect(binary_); });
+  }
+
+  void add_cache() {
+    CLI::App& command = add("cache", "Show or clear the cache of compiled kernels");
+    command.add_option("action", cache_action_, "show (the default) or clear")
+        ->check(CLI::IsMember({"show", "clear"}));
+    command.add_flag_callback("--clear", [this] { cache_action_ = "clear"; }, "The same as the action clear");
+    command.callback([this] { cache_action_ == "clear" ? clear_cache() : show_cache(); });
+  }
+
+  CLI::App app_{"Tools for SYCL and Kokkos programs built with spoke++.", "spoke"};
+  /// A subcommand that runs a program passes on its status.
+  int status_ = 0;
+  std::string binary_;
+  std::string cache_action_;
+};
+
+}  // namespace
+}  // namespace spoke::cli
+
+int main(int argc, char** argv) {
+  try {
+    return spoke::cli::command_line().run(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "spoke: " << error.what() << '\n';
+    return 1;
+  }
+}

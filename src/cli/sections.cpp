@@ -1,0 +1,56 @@
+#include "cli/sections.hpp"
+
+#include "runtime/error.hpp"
+#include "runtime/file.hpp"
+
+#include <fcntl.h>
+#include <gelf.h>
+
+#include <memory>
+#include <stdexcept>
+
+namespace spoke::cli {
+namespace {
+
+using elf_handle = std::unique_ptr<Elf, int (*)(Elf*)>;
+
+void append_sections(Elf& object, std::string_view name, std::string& bytes) {
+  std::size_t names = 0;
+  if (elf_getshdrstrndx(&object, &names) != 0) throw std::runtime_error(elf_errmsg(-1));
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(&object, section));) {
+    GElf_Shdr header{};
+    const char* const found =
+        gelf_getshdr(section, &header) ? elf_strptr(&object, names, header.sh_name) : nullptr;
+    if (!found || found != name) continue;
+    const Elf_Data* const data = elf_rawdata(section, nullptr);
+    if (!data || !data->d_buf) throw std::runtime_error(concat("its section ", name, " has been cut off"));
+    bytes.append(static_cast<const char*>(data->d_buf), data->d_size);
+  }
+}
+
+std::string read_from(const file& input, std::string_view name) {
+  elf_version(EV_CURRENT);
+  const elf_handle whole(elf_begin(input.descriptor(), ELF_C_READ, nullptr), elf_end);
+  if (elf_kind(whole.get()) == ELF_K_NONE)
+    throw std::runtime_error("it is not a program, library or object file");
+  std::string bytes;
+  // For a file that is not an archive, the only member is the file itself.
+  for (Elf_Cmd next = ELF_C_READ; next != ELF_C_NULL;) {
+    const elf_handle member(elf_begin(input.descriptor(), next, whole.get()), elf_end);
+    if (elf_kind(member.get()) == ELF_K_ELF) append_sections(*member, name, bytes);
+    next = elf_next(member.get());
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::string read_sections(const std::filesystem::path& binary, std::string_view name) {
+  try {
+    return read_from(file(open(binary.c_str(), O_RDONLY | O_CLOEXEC)), name);
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(concat("cannot read ", binary.string(), ": ", error.what()));
+  }
+}
+
+}  // namespace spoke::cli
