@@ -58,7 +58,8 @@ bool draw(const char* path, const std::vector<float>& plate, int side) {
   std::vector<unsigned char> pixels;
   for (const float temperature : plate) {
     const float level = 3 * (temperature - *coldest) / (*hottest - *coldest);
-    for (int channel = 0; channel < 3; ++channel) pixels.push_back(255 * std::clamp(level - channel, 0.0F, 1.0F));
+    for (int channel = 0; channel < 3; ++channel)
+      pixels.push_back(255 * std::clamp(level - channel, 0.0F, 1.0F));
   }
   return stbi_write_png(path, side, side, 3, pixels.data(), 3 * side) != 0;
 }
@@ -101,9 +102,11 @@ int main(int argc, char** argv) try {
   sycl::free(now, queue);
   sycl::free(next, queue);
 
-  const double cells_per_second = static_cast<double>((side - 2) * (side - 2) * (steps - 1)) / elapsed.count();
-  std::printf("%ld steps on %ld x %ld cells in %.3f s: %.2f billion cell updates a second (%.1f GB/s)\n", steps, side,
-              side, elapsed.count(), cells_per_second / 1e9, cells_per_second * 2 * sizeof(float) / 1e9);
+  const double cells_per_second =
+      static_cast<double>((side - 2) * (side - 2) * (steps - 1)) / elapsed.count();
+  std::printf("%ld steps on %ld x %ld cells in %.3f s: %.2f billion cell updates a second (%.1f GB/s)\n",
+              steps, side, side, elapsed.count(), cells_per_second / 1e9,
+              cells_per_second * 2 * sizeof(float) / 1e9);
 
   const std::vector<float> exact = exact_plate(side, steps);
   const bool right = std::equal(plate.begin(), plate.end(), exact.begin(),

@@ -33,7 +33,8 @@ int main() {
 
   const sycl::host_accessor result(transposed, sycl::read_only);
   std::size_t wrong = 0;
-  for (std::size_t i = 0; i < rows * columns; ++i) wrong += result[i % columns][i / columns] != static_cast<int>(i);
+  for (std::size_t i = 0; i < rows * columns; ++i)
+    wrong += result[i % columns][i / columns] != static_cast<int>(i);
   std::printf("%zu of %zu elements are wrong\n", wrong, rows * columns);
   return wrong == 0 ? 0 : 1;
 }
