@@ -15,6 +15,7 @@ add_subdirectory(src/runtime)
 add_subdirectory(src/backends)
 add_subdirectory(src/sycl)
 add_subdirectory(src/tools)
+add_subdirectory(src/kokkos)
 add_subdirectory(src/cli)
 
 if(SPOKE_BUILD_TESTS)

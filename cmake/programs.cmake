@@ -9,6 +9,11 @@ target_compile_options(spoke_sycl INTERFACE "-fplugin=${SPOKE_PLUGIN}" "-fpass-p
 target_compile_definitions(spoke_sycl INTERFACE __SYCL_SINGLE_SOURCE__=1)
 target_link_libraries(spoke_sycl INTERFACE spoke)
 
+add_library(spoke_kokkos INTERFACE)
+add_library(Kokkos::kokkos ALIAS spoke_kokkos)
+target_include_directories(spoke_kokkos INTERFACE "${PROJECT_SOURCE_DIR}/include/kokkos")
+target_link_libraries(spoke_kokkos INTERFACE spoke_sycl)
+
 # Lets `target` hold kernels. Its objects are rebuilt when the plugin changes.
 function(spoke_enable_kernels target)
   target_link_libraries(${target} PRIVATE Spoke::sycl)

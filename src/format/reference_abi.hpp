@@ -14,6 +14,9 @@ namespace spoke::format {
 /// The places where a work-item waits for others.
 enum class meeting_kind : std::uint32_t { group_barrier, sub_group_barrier, shuffle, ballot };
 
+/// For kernels that do not require a size. It is the number of floats in an AVX2 register.
+inline constexpr std::uint32_t reference_sub_group_width = 8;
+
 inline constexpr std::uint32_t all_lanes = ~0U;
 
 /// All that one work-item knows of its launch.

@@ -36,19 +36,8 @@ void copy_bytes(const std::byte* arguments, std::uint64_t begin, std::uint64_t e
 /// A unit is one copy of the pattern, which follows the command.
 void fill_elements(const std::byte* arguments, std::uint64_t begin, std::uint64_t end) {
   const auto& fill = *reinterpret_cast<const fill_command*>(arguments);
-  const std::span pattern(arguments + sizeof fill, fill.pattern_bytes);
-  std::byte* const to = static_cast<std::byte*>(fill.to) + begin * pattern.size();
-  const std::size_t total = (end - begin) * pattern.size();
-  if (std::ranges::count(pattern, pattern[0]) == std::ssize(pattern)) {
-    std::memset(to, std::to_integer<int>(pattern[0]), total);
-    return;
-  }
-  // What has been written doubles until it is a block that stays in the first-level cache.
-  std::ranges::copy(pattern, to);
-  for (std::size_t done = pattern.size(), block = done; done < total; done += block) {
-    if (block < page_bytes) block = done;
-    std::memcpy(to + done, to, std::min(block, total - done));
-  }
+  fill_with(static_cast<std::byte*>(fill.to) + begin * fill.pattern_bytes, end - begin,
+            {arguments + sizeof fill, fill.pattern_bytes});
 }
 
 class marker final : public backend::marker {
@@ -147,6 +136,20 @@ private:
 };
 
 }  // namespace
+
+void fill_with(std::byte* to, std::size_t count, std::span<const std::byte> pattern) {
+  const std::size_t total = count * pattern.size();
+  if (std::ranges::count(pattern, pattern[0]) == std::ssize(pattern)) {
+    std::memset(to, std::to_integer<int>(pattern[0]), total);
+    return;
+  }
+  // What has been written doubles until it is a block that stays in the first-level cache.
+  std::ranges::copy(pattern, to);
+  for (std::size_t done = pattern.size(), block = done; done < total; done += block) {
+    if (block < page_bytes) block = done;
+    std::memcpy(to + done, to, std::min(block, total - done));
+  }
+}
 
 std::unique_ptr<backend::stream> make_stream(thread_pool& pool) { return std::make_unique<stream>(pool); }
 

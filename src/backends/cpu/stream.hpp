@@ -11,4 +11,7 @@ namespace spoke::backend::cpu {
 /// on the caller if its stream is idle.
 std::unique_ptr<backend::stream> make_stream(thread_pool& pool);
 
+/// Writes `count` copies of `pattern`, at least one, on the calling thread.
+void fill_with(std::byte* to, std::size_t count, std::span<const std::byte> pattern);
+
 }  // namespace spoke::backend::cpu

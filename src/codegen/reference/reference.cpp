@@ -1,17 +1,16 @@
 // The reference target. It optimises nothing, so that it shares as few faults as it can with the others.
 #include "codegen/reference/work_item.hpp"
 #include "codegen/targets.hpp"
+#include "format/reference_abi.hpp"
 
 namespace spoke::codegen {
-
-/// For kernels that do not require a size. It is the number of floats in an AVX2 register.
-constexpr std::uint32_t default_sub_group_width = 8;
 
 format::kernel_binary compile_for_reference(kernel_module& kernel) {
   const std::size_t site_count = reference::meeting_sites(kernel).size();
   kernel.step("add-work-item", reference::add_work_item_parameter);
-  kernel.step("lower-builtins",
-              [](kernel_module& kernel) { reference::lower_builtins(kernel, default_sub_group_width, 1); });
+  kernel.step("lower-builtins", [](kernel_module& kernel) {
+    reference::lower_builtins(kernel, format::reference_sub_group_width, 1);
+  });
   kernel.report("not vectorised: the reference executor runs one work-item at a time");
   return reference::link_kernel(kernel, site_count, llvm::CodeGenOptLevel::None);
 }

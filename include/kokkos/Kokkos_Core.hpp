@@ -1,0 +1,20 @@
+// Spoke's implementation of the Kokkos 4 programming model: see docs/kokkos.md.
+#pragma once
+
+#include <kokkos/detail/mirror.hpp>
+#include <kokkos/detail/nested.hpp>
+#include <kokkos/detail/parallel.hpp>
+#include <kokkos/detail/reducers.hpp>
+#include <kokkos/detail/unique_token.hpp>
+
+// Kokkos programs count on getting these too.
+#include <cassert>
+#include <cfloat>
+#include <cinttypes>
+#include <climits>
+#include <cstring>
+#include <iostream>
+#include <map>
+#include <sstream>
+#include <tuple>
+#include <typeinfo>

@@ -1,0 +1,190 @@
+// Mirrors, resize and realloc: new Views that are made from old ones.
+#pragma once
+
+#include <kokkos/detail/copy.hpp>
+
+namespace Kokkos {
+namespace Impl {
+
+/// What view_alloc would make of the arguments that come before a View, if they are not its result already.
+template <class... Arguments>
+auto as_options(const Arguments&... arguments) {
+  if constexpr ((is_view_ctor_prop<Arguments> || ...))
+    return (arguments, ...);
+  else
+    return Kokkos::view_alloc(arguments...);
+}
+
+/// Lets a space of any kind say where a mirror goes, without also being where it is initialised.
+template <class Argument>
+auto as_mirror_option(const Argument& argument) {
+  if constexpr (is_space<Argument>::value)
+    return typename Argument::memory_space();
+  else
+    return argument;
+}
+
+template <class T>
+using when_mirror_option =
+    when<is_space<T>::value || is_view_ctor_prop<T> || std::is_same_v<T, WithoutInitializing_t>>;
+
+template <class Source, class Space>
+using Mirror =
+    std::conditional_t<std::is_void_v<Space>, typename Source::HostMirror,
+                       View<typename Source::non_const_data_type, typename Source::array_layout, Space>>;
+
+/// The space that an argument of create_mirror names, or void.
+template <class Argument>
+struct NamedSpace : Identity<std::conditional_t<is_space<Argument>::value, Argument, void>> {};
+template <class... Options>
+struct NamedSpace<ViewCtorProp<Options...>> : Identity<typename ViewCtorProp<Options...>::memory_space> {};
+
+/// The same extents, in the same order, with no gaps.
+template <class V>
+typename V::array_layout packed_layout(const V& view) {
+  auto layout = view.layout();
+  if constexpr (std::is_same_v<decltype(layout), LayoutStride>) {
+    for (unsigned r = 0; r != V::traits::rank; ++r) {
+      layout.stride[r] = 1;
+      for (unsigned other = 0; other != V::traits::rank; ++other)
+        if (std::pair(view.stride(other), other) < std::pair(view.stride(r), r))
+          layout.stride[r] *= view.extent(other);
+    }
+  }
+  return layout;
+}
+
+template <class Space, class Options, class Source>
+Mirror<Source, Space> new_mirror(const Options& options, const Source& source) {
+  const std::string label = options.label.empty() ? source.label() + "_mirror" : options.label;
+  return Mirror<Source, Space>(options.labelled(label), packed_layout(source));
+}
+
+template <class Source, class Space>
+inline constexpr bool is_own_mirror =
+    std::is_same_v<typename Source::memory_space, typename Mirror<Source, Space>::memory_space> &&
+    (!std::is_void_v<Space> || !std::is_const_v<typename Source::value_type>);
+
+template <class Space, class Options, class Source>
+auto mirror_view([[maybe_unused]] const Options& options, const Source& source) {
+  if constexpr (is_own_mirror<Source, Space>)
+    return std::conditional_t<std::is_void_v<Space>, typename Source::HostMirror, Source>(source);
+  else
+    return new_mirror<Space>(options, source);
+}
+
+template <class Space, class Options, class Source>
+auto mirror_view_and_copy(const Options& options, const Source& source) {
+  if constexpr (is_own_mirror<Source, Space>) {
+    if (!Options::has_execution_space)
+      fence_all("Kokkos::create_mirror_view_and_copy: fence before returning src view");
+    return source;
+  } else {
+    auto uninitialised = Kokkos::view_alloc(WithoutInitializing, options.device);
+    uninitialised.label = options.label.empty() ? source.label() : options.label;
+    const auto mirror = new_mirror<Space>(uninitialised, source);
+    copy(Options::has_execution_space ? order_on(options.template space<Serial>()) : CopyOrder(), mirror,
+         source);
+    return mirror;
+  }
+}
+
+template <class V>
+bool has_layout(const V& view, const typename V::array_layout& layout) {
+  const typename V::impl_map_type wanted(layout);
+  for (unsigned r = 0; r != V::traits::rank; ++r)
+    if (wanted.extent(r) != view.extent(r)) return false;
+  return !std::is_same_v<typename V::array_layout, LayoutStride> || wanted.is_like(view.impl_map());
+}
+
+template <class Options, class V>
+void resize_to(const Options& options, V& view, const typename V::array_layout& layout) {
+  if (has_layout(view, layout)) return;
+  const V resized(options.labelled(view.label()), layout);
+  CopyOperand to = operand_of(resized);
+  CopyOperand from = operand_of(view);
+  for (unsigned r = 0; r != to.rank; ++r)
+    to.extent[r] = from.extent[r] = std::min(to.extent[r], from.extent[r]);
+  const CopyOrder order =
+      Options::has_execution_space ? order_on(options.template space<Serial>()) : CopyOrder();
+  if (view.data() != nullptr) copy_into<V, typename V::value_type, true>(order, to, from);
+  view = resized;
+}
+
+template <class Options, class V>
+void realloc_to(const Options& options, V& view, const typename V::array_layout& layout) {
+  using T = typename V::value_type;
+  if constexpr (std::is_trivially_copyable_v<T>) {
+    if (has_layout(view, layout) && view.data() != nullptr) {
+      if constexpr (Options::initialize && Options::has_execution_space)
+        Kokkos::deep_copy(options.template space<void>(), view, T());
+      else if constexpr (Options::initialize)
+        Kokkos::deep_copy(view, T());
+      return;
+    }
+  }
+  // Letting go first means that the old and the new need not fit in memory together.
+  const std::string label = view.label();
+  view = V();
+  view = V(options.labelled(label), layout);
+}
+
+template <class V>
+typename V::array_layout layout_from(const typename V::array_layout& layout) {
+  return layout;
+}
+template <class V>
+typename V::array_layout layout_from(KOKKOS_IMPL_EXTENT_PARAMETERS) {
+  static_assert(V::array_layout::is_extent_constructible,
+                "A LayoutStride View takes a LayoutStride, not extents.");
+  return typename V::array_layout(KOKKOS_IMPL_EXTENTS);
+}
+
+template <class T>
+using when_resize_option = when<is_view_ctor_prop<T> || is_execution_space_v<T> ||
+                                is_one_of<T, WithoutInitializing_t, SequentialHostInit_t>>;
+
+}  // namespace Impl
+
+// create_mirror always allocates. create_mirror_view returns the View itself if it is in the right space.
+#define KOKKOS_IMPL_MIRROR(name, make)                                                         \
+  template <class... Source>                                                                   \
+  auto name(const View<Source...>& source) {                                                   \
+    return Impl::make<void>(view_alloc(), source);                                             \
+  }                                                                                            \
+  template <class Option, class... Source, Impl::when_mirror_option<Option> = 0>               \
+  auto name(const Option& option, const View<Source...>& source) {                             \
+    return Impl::make<typename Impl::NamedSpace<Option>::type>(                                \
+        Impl::as_options(Impl::as_mirror_option(option)), source);                             \
+  }                                                                                            \
+  template <class Space, class... Source, Impl::when<is_space<Space>::value> = 0>              \
+  auto name(Impl::WithoutInitializing_t option, const Space&, const View<Source...>& source) { \
+    return Impl::make<Space>(view_alloc(option), source);                                      \
+  }
+KOKKOS_IMPL_MIRROR(create_mirror, new_mirror)
+KOKKOS_IMPL_MIRROR(create_mirror_view, mirror_view)
+#undef KOKKOS_IMPL_MIRROR
+
+template <class Option, class... Source, Impl::when_mirror_option<Option> = 0>
+auto create_mirror_view_and_copy(const Option& option, const View<Source...>& source,
+                                 const std::string& label = "") {
+  const auto options = Impl::as_options(Impl::as_mirror_option(option));
+  return Impl::mirror_view_and_copy<typename Impl::NamedSpace<Option>::type>(
+      label.empty() ? options : options.labelled(label), source);
+}
+
+// resize keeps the elements that still fit, and realloc keeps none. Both take extents or a layout.
+#define KOKKOS_IMPL_RESHAPE(name)                                                                      \
+  template <class Option, class... Properties, class... Shape, Impl::when_resize_option<Option> = 0>   \
+  void name(const Option& option, View<Properties...>& view, const Shape&... shape) {                  \
+    Impl::name##_to(Impl::as_options(option), view, Impl::layout_from<View<Properties...>>(shape...)); \
+  }                                                                                                    \
+  template <class... Properties, class... Shape>                                                       \
+  void name(View<Properties...>& view, const Shape&... shape) {                                        \
+    Kokkos::name(view_alloc(), view, shape...);                                                        \
+  }
+KOKKOS_IMPL_RESHAPE(resize)
+KOKKOS_IMPL_RESHAPE(realloc)
+#undef KOKKOS_IMPL_RESHAPE
+
+}  // namespace Kokkos

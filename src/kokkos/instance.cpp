@@ -1,0 +1,211 @@
+#include "kokkos/instance.hpp"
+
+#include <kokkos/detail/initialize.hpp>
+#include <kokkos/impl/Kokkos_Profiling.hpp>
+#include <spoke/command_group.hpp>
+
+#include "format/reference_abi.hpp"
+#include "kokkos/errors.hpp"
+#include "runtime/arithmetic.hpp"
+#include "runtime/device.hpp"
+#include "runtime/immortal.hpp"
+#include "runtime/memory.hpp"
+#include "runtime/queue.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace Kokkos::Impl {
+
+SPOKE_DEFINE_COUNTED(Instance)
+
+namespace {
+
+using sycl::detail::backdoor;
+using Tools::Experimental::DeviceType;
+
+struct Instances {
+  std::mutex mutex;
+  std::vector<Instance*> live;
+  spoke::ref<Instance> default_one;
+  bool has_openmp = false;
+};
+
+Instances& instances() { return spoke::immortal<Instances>(); }
+
+sycl::queue new_queue(const sycl::context& context, const sycl::device& device) {
+  return sycl::queue(context, device, sycl::property::queue::in_order());
+}
+
+int sub_group_width_of(const spoke::device& device) {
+  if (device.sub_group_sizes().size() == 1) return device.sub_group_sizes().front();
+  const spoke::format::target_kind target = device.driver().target().kind;
+  const bool uses_fibres = target == spoke::format::target_kind::reference;
+  return uses_fibres ? spoke::format::reference_sub_group_width
+                     : device.native_vector_bytes() / sizeof(float);
+}
+
+std::uint32_t whole_space(DeviceType type) {
+  return spoke::tools::identifier{static_cast<std::uint32_t>(type)}.pack();
+}
+
+}  // namespace
+
+Instance::Instance(sycl::queue given, bool is_own)
+    : handle(std::move(given)),
+      queue(backdoor::impl(handle)),
+      device(queue.line().target),
+      is_gpu(device.has(sycl::aspect::gpu)),
+      sub_group_width(sub_group_width_of(device)),
+      is_synchronous_(is_own && device.uses_host_memory()) {
+  const std::lock_guard lock(instances().mutex);
+  instances().live.push_back(this);
+}
+
+Instance::~Instance() {
+  spoke::report_failure_of("ending a Kokkos::SYCL instance",
+                           [this] { queue.wait({"Kokkos::SYCL: fence before ending an instance"}); });
+  spoke::deallocate(device_memory_.start);
+  for (const Buffer& buffer : result_memory_) spoke::deallocate(buffer.start);
+  const std::lock_guard lock(instances().mutex);
+  std::erase(instances().live, this);
+}
+
+void Instance::submit(spoke::command_group& group) {
+  group.submit();
+  if (is_synchronous_) queue.block();
+}
+
+void Instance::launch(spoke::kernel_slot& kernel, const void* closure, std::size_t closure_bytes,
+                      const spoke::launch_shape& shape, std::size_t scratch_bytes) {
+  spoke::command_group group(queue);
+  group.set_scratch_bytes(scratch_bytes);
+  group.set_kernel(kernel, closure, closure_bytes, shape);
+  submit(group);
+}
+
+void Instance::run(const spoke::copy_command& copy) {
+  spoke::command_group group(queue);
+  group.set_copy(copy);
+  submit(group);
+}
+
+void Instance::run(const spoke::fill_command& fill) {
+  spoke::command_group group(queue);
+  group.set_fill(fill);
+  submit(group);
+}
+
+Instance& resolve(Instance* instance) {
+  if (instance) return *instance;
+  if (!instances().default_one) [[unlikely]]
+    require_initialized("use", "Kokkos::SYCL");
+  return *instances().default_one;
+}
+
+void open_default_instance(spoke::device& device) {
+  const auto handle = backdoor::make<sycl::device>(device);
+  instances().default_one =
+      spoke::make_ref<Instance>(new_queue(handle.get_platform().khr_get_default_context(), handle), true);
+}
+
+void close_default_instance() { instances().default_one = {}; }
+
+void set_openmp_enabled(bool enabled) { instances().has_openmp = enabled; }
+
+Instance* make_instance(const sycl::queue& queue) {
+  if (!queue.is_in_order())
+    refuse("Kokkos::SYCL needs an in-order queue. Construct it with sycl::property::queue::in_order.");
+  return new Instance(queue, false);
+}
+
+Instance* make_sibling(Instance* instance) {
+  const sycl::queue& queue = resolve(instance).handle;
+  return new Instance(new_queue(queue.get_context(), queue.get_device()), true);
+}
+
+sycl::queue& queue_of(Instance* instance) { return resolve(instance).handle; }
+
+std::uint32_t tool_id_of(Instance* instance) { return resolve(instance).queue.line().id; }
+
+bool runs_on_host(Instance* instance) { return resolve(instance).device.uses_host_memory(); }
+
+void print_configuration(Instance* instance, std::ostream& stream) {
+  const spoke::device& device = resolve(instance).device;
+  stream << "Kokkos::SYCL: " << device.title() << ", " << device.max_compute_units() << " compute units\n";
+}
+
+void fence(Instance* instance, const char* label) { resolve(instance).queue.wait({label}); }
+
+void fence_all(const char* label) {
+  Instances& all = instances();
+  {
+    const spoke::tools::fence_scope reported(label, whole_space(DeviceType::SYCL));
+    const std::lock_guard lock(all.mutex);
+    for (Instance* instance : all.live) instance->queue.wait({label});
+  }
+  if (!spoke::tools::active()) return;
+  // Host spaces have always finished, but tools expect to hear of each.
+  for (const DeviceType type : {DeviceType::OpenMP, DeviceType::Threads, DeviceType::Serial}) {
+    if (type == DeviceType::OpenMP && !all.has_openmp) continue;
+    const spoke::tools::fence_scope reported(label, whole_space(type));
+  }
+}
+
+void launch(Instance* instance, spoke::kernel_slot& kernel, const void* closure, std::size_t closure_bytes,
+            const spoke::launch_shape& shape, std::size_t scratch_bytes) {
+  resolve(instance).launch(kernel, closure, closure_bytes, shape, scratch_bytes);
+}
+
+Instance& Lease::hold() {
+  Instance& instance = resolve(instance_);
+  if (!std::exchange(held_, true)) instance.lease_.lock();
+  return instance;
+}
+
+void Lease::end() noexcept {
+  Instance& instance = resolve(instance_);
+  instance.results_.clear();
+  instance.result_bytes_used_ = 0;
+  instance.lease_.unlock();
+}
+
+void* Lease::device_memory(std::size_t bytes) {
+  Instance& instance = hold();
+  Instance::Buffer& memory = instance.device_memory_;
+  if (bytes > memory.bytes) {
+    if (memory.start) instance.queue.wait({"Kokkos::SYCL: fence before enlarging scratch memory"});
+    spoke::deallocate(std::exchange(memory, {}).start);
+    memory = {spoke::allocate(instance.device, bytes, "Kokkos::SYCL scratch memory"), bytes};
+  }
+  return memory.start;
+}
+
+void* Lease::stage(void* result, std::size_t bytes) {
+  constexpr std::size_t alignment = 64;
+  constexpr std::size_t smallest_buffer = 4096;
+  Instance& instance = hold();
+  std::size_t& used = instance.result_bytes_used_;
+  if (instance.result_memory_.empty() || used + bytes > instance.result_memory_.back().bytes) {
+    const std::size_t size = std::max(2 * (used + bytes), smallest_buffer);
+    const spoke::tools::allocation_label label("Kokkos::SYCL results");
+    void* const start =
+        spoke::try_allocate(instance.device, sycl::usm::alloc::host, size, alignment, nullptr);
+    if (!start) refuse("Kokkos cannot allocate ", size, " bytes of pinned memory for a reduction's result.");
+    instance.result_memory_.push_back({static_cast<std::byte*>(start), size});
+    used = 0;
+  }
+  std::byte* const place = instance.result_memory_.back().start + used;
+  used += spoke::round_up(bytes, alignment);
+  instance.results_.push_back({result, {place, bytes}});
+  return place;
+}
+
+void Lease::deliver(const char* fence_label) {
+  if (!held_ || hold().results_.empty()) return;
+  hold().queue.wait({fence_label});
+  for (const auto& [destination, staged] : hold().results_)
+    std::memcpy(destination, staged.start, staged.bytes);
+}
+
+}  // namespace Kokkos::Impl
