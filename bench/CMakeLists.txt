@@ -3,9 +3,10 @@
 add_executable(bench-spoke EXCLUDE_FROM_ALL harness.cpp
   sycl/memory.cpp sycl/arithmetic.cpp sycl/irregular.cpp sycl/collective.cpp sycl/machine.cpp)
 add_executable(one-kernel-spoke EXCLUDE_FROM_ALL one_kernel.cpp)
+add_executable(profiler-cost EXCLUDE_FROM_ALL profiler_cost.cpp)
 add_executable(stopwatch EXCLUDE_FROM_ALL stopwatch.cpp)
 
-foreach(program IN ITEMS bench-spoke one-kernel-spoke)
+foreach(program IN ITEMS bench-spoke one-kernel-spoke profiler-cost)
   spoke_enable_kernels(${program})
   target_compile_options(${program} PRIVATE -O3)
   set_target_properties(${program} PROPERTIES CXX_STANDARD 17)

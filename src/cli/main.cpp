@@ -2,11 +2,13 @@
 #include "cli/cache.hpp"
 #include "cli/devices.hpp"
 #include "cli/inspect.hpp"
+#include "cli/profile.hpp"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include <algorithm>
 #include <iostream>
 
 namespace spoke::cli {
@@ -21,11 +23,15 @@ public:
         .callback(list_devices);
     add_inspect();
     add_cache();
+    add_profile();
   }
 
   int run(int argc, char** argv) {
+    // What follows "--" is another program's, and CLI11 would split an argument such as "[a,b]".
+    char** const mark = std::find(argv, argv + argc, std::string_view("--"));
+    if (mark != argv + argc) program_.assign(mark + 1, argv + argc);
     try {
-      app_.parse(argc, argv);
+      app_.parse(mark - argv, argv);
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? 0 : usage_status;
     }
@@ -60,11 +66,38 @@ private:
     command.callback([this] { cache_action_ == "clear" ? clear_cache() : show_cache(); });
   }
 
+  void add_profile() {
+    CLI::App& command = add("profile", "Run the program after --, and say where its time and memory went");
+    command.footer("Example: spoke profile --trace trace.json -- ./app input.txt");
+    auto* const trace =
+        command.add_option("--trace", profile_.trace, "Also write Chrome trace JSON, which Perfetto opens");
+    auto* const rows =
+        command.add_option("--rows", profile_.rows, "The most rows in a table")->capture_default_str();
+    auto* const save =
+        command.add_option("--save", profile_.save, "Keep the logs in this folder, in place of a report");
+    auto* const load =
+        command.add_option("--load", profile_.load, "Report on the logs in this folder, and run nothing");
+    trace->type_name("FILE");
+    rows->check(CLI::Range(1, 1'000'000));
+    save->type_name("FOLDER")->excludes(trace, rows, load);
+    load->check(CLI::ExistingDirectory);
+    command.callback([this] {
+      if (program_.empty() == profile_.load.empty()) {
+        throw CLI::ValidationError("Give either a program, as in `spoke profile -- ./app`, or --load.");
+      }
+      profile_.command = program_;
+      status_ = profile(profile_);
+    });
+  }
+
   CLI::App app_{"Tools for SYCL and Kokkos programs built with spoke++.", "spoke"};
   /// A subcommand that runs a program passes on its status.
   int status_ = 0;
   std::string binary_;
   std::string cache_action_;
+  /// The program to run, and its arguments.
+  std::vector<std::string> program_;
+  profile_options profile_;
 };
 
 }  // namespace

@@ -118,9 +118,12 @@ queue::queue(device& target, context& owner, queue_options options)
     : line_(make_ref<timeline>(target, owner, std::move(options))) {}
 
 ref<event> queue::submit(command& work) {
-  if (tools::active()) observer::submitted(work, *line_);
-  const bool simple = work.requirements.empty() && !work.is_host_task() && !work.after_all &&
-                      !work.before_all && !work.watch.to_report;
+  if (tools::active()) {
+    observer::submitted(work, *line_);
+    if (work.watch.to_report) return scheduler::instance().submit(*this, work);
+  }
+  const bool simple =
+      work.requirements.empty() && !work.is_host_task() && !work.after_all && !work.before_all;
   if (simple && can_follow(work.after)) {
     if (ref<event> issued = try_issue(work)) [[likely]]
       return issued;

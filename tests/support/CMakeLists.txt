@@ -6,7 +6,6 @@ target_compile_options(spoke_device_test_main PRIVATE -O0)
 add_library(spoke_test_workspace STATIC EXCLUDE_FROM_ALL workspace.cpp)
 target_include_directories(spoke_test_workspace PUBLIC "${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(spoke_test_workspace PUBLIC GTest::gtest)
-target_compile_definitions(spoke_test_workspace PRIVATE SPOKE_BIN_DIR="${SPOKE_BIN_DIR}")
 target_compile_options(spoke_test_workspace PRIVATE -O0)
 
 spoke_add_test_program(if-device-exists if_device_exists.cpp)

@@ -27,8 +27,9 @@ workspace::~workspace() {
 }
 
 outcome workspace::run(const std::string& command) const {
-  const std::string variables =
-      "export TESTS='" SPOKE_BIN_DIR "/../tests' && PATH='" SPOKE_BIN_DIR "':$TESTS:$PATH";
+  // Found at run time, so that the tests can be copied to another machine.
+  const std::string tests = std::filesystem::canonical("/proc/self/exe").parent_path();
+  const std::string variables = "export TESTS='" + tests + "' && PATH=$TESTS/../bin:$TESTS:$PATH";
   const std::string script =
       "cd '" + folder_.string() + "' && " + variables + " && (" + command + "\n) > .log 2>&1; exit";
   const int status = WEXITSTATUS(std::system(script.c_str()));  // NOLINT(bugprone-command-processor)

@@ -1,0 +1,10 @@
+add_library(printing_tool MODULE EXCLUDE_FROM_ALL printing_tool.c)
+set_target_properties(printing_tool PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+
+spoke_add_test_program(tools_subject subject.cpp)
+spoke_enable_kernels(tools_subject)
+
+find_package(nlohmann_json 3.11 REQUIRED)
+spoke_add_device_test(tools_test tools_test.cpp)
+target_link_libraries(tools_test PRIVATE nlohmann_json::nlohmann_json)
+add_dependencies(tools_test printing_tool tools_subject spoke_cli)
