@@ -105,6 +105,7 @@ public:
   using value_type = std::conditional_t<Mode == access_mode::read, const DataT, DataT>;
   using reference = value_type&;
   using const_reference = const DataT&;
+  static constexpr auto property_owner = property_owner::accessor;
 
   template <typename Image, typename = decltype(std::declval<Image&>().get_allocator())>
   image_accessor_base(Image&, const property_list& = {}) {

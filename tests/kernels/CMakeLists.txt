@@ -1,0 +1,1 @@
+spoke_add_device_test(kernels_test collectives_test.cpp execution_test.cpp library_test.cpp program_test.cpp)

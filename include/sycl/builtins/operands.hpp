@@ -33,18 +33,19 @@ auto operand_type() {
     return decltype(detail::as_number(std::declval<T>()))();
 }
 
-/// A scalar adapts to a vec or an marray, and an integer to a half. Returns void for a pair that does not
-/// fit.
+/// A scalar adapts to a vec or an marray. Returns void for a pair that does not fit. A half and an integer do
+/// not, so that argument-dependent lookup does not take such a call from the user's own `clamp` or `max`.
 template <typename A, typename B, typename... Rest>
 auto common_operand_type() {
   if constexpr (sizeof...(Rest) > 0)
     return common_operand_type<decltype(common_operand_type<A, B>()), Rest...>();
-  else if constexpr (std::is_void_v<A> || std::is_void_v<B>)
+  else if constexpr (std::is_void_v<A> || std::is_void_v<B> ||
+                     (std::is_same_v<A, half> && std::is_integral_v<B>) ||
+                     (std::is_integral_v<A> && std::is_same_v<B, half>))
     return;
-  else if constexpr (std::is_same_v<A, B> || (!shape<A>::is_scalar && shape<B>::is_scalar) ||
-                     (is_float<A> && std::is_integral_v<B>))
+  else if constexpr (std::is_same_v<A, B> || (!shape<A>::is_scalar && shape<B>::is_scalar))
     return A();
-  else if constexpr ((shape<A>::is_scalar && !shape<B>::is_scalar) || (std::is_integral_v<A> && is_float<B>))
+  else if constexpr (shape<A>::is_scalar && !shape<B>::is_scalar)
     return B();
   else if constexpr (shape<A>::is_scalar)
     return decltype(A() + B())();

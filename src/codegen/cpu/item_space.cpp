@@ -293,7 +293,9 @@ void lower_address_spaces(kernel_module& kernel, const item_space& space,
         inside(argument(body, parameter::dynamic_local),
                launch_field(builder, launch, offsetof(launch_parameters, dynamic_local_bytes),
                             builder.getInt64Ty())));
-    Value* stack = builder.CreateStackSave();
+    // A function that calls no other keeps variables below the stack pointer too.
+    constexpr int red_zone_bytes = 128;
+    Value* stack = builder.CreatePtrAdd(builder.CreateStackSave(), builder.getInt64(-red_zone_bytes));
     Value* frame = builder.CreateIntrinsic(Intrinsic::frameaddress, builder.getPtrTy(), builder.getInt32(0));
     Value* context_bytes =
         builder.CreateMul(space.context_capacity(builder, launch), builder.getInt64(context_bytes_per_slot));

@@ -1,0 +1,274 @@
+// What a kernel may call: vectors, the builtin functions, the C++ library, and output.
+#include "compiler/inputs/look_alikes.hpp"
+#include "kernels/kernel_test.hpp"
+
+#include <array>
+#include <cassert>
+#include <cmath>
+#include <complex>
+#include <cstdio>
+#include <numbers>
+
+namespace {
+
+using std::size_t;
+using testing::ElementsAre;
+
+template <typename V>
+auto elements_of(const V& v) {
+  return tabulate(V::size(), [&](int i) { return v[i]; });
+}
+
+// Operands are captured, so that the device computes with them and not the compiler.
+
+using vectors = kernel_test;
+
+TEST_F(vectors, OperatorsActOnEachElementAndComparisonsGiveMasks) {
+  const auto found = on_device([a = sycl::float4(1, 2, 3, 4), b = sycl::int4(8, 4, 2, 1)] {
+    sycl::int4 c = (b << 1 | 1) % 7;
+    c += 10;
+    return sycl::int16((2 * a - 0.5F).convert<int, sycl::rounding_mode::rte>(), c, a > 2, !(b & 6));
+  });
+  EXPECT_THAT(elements_of(found), ElementsAre(2, 4, 6, 8, 13, 12, 15, 13, 0, 0, -1, -1, -1, 0, 0, -1));
+}
+
+TEST_F(vectors, ASwizzleReadsAllItsElementsBeforeItWritesAny) {
+  const auto found = on_device([start = sycl::int8(0, 1, 2, 3, 4, 5, 6, 7)] {
+    sycl::int8 v = start;
+    v.lo() = v.swizzle<3, 2, 1, 0>();
+    v.hi().even() += v.swizzle<0, 0>() * 10;
+    v.s7() = v.y();
+    return v;
+  });
+  EXPECT_THAT(elements_of(found), ElementsAre(3, 2, 1, 0, 34, 5, 36, 2));
+}
+
+TEST_F(vectors, ThreeElementsTakeTheRoomOfFourButLoadAndStoreOnlyThree) {
+  static_assert(sizeof(sycl::float3) == 16 && alignof(sycl::float3) == 16);
+  auto* const data = shared<float>(7);
+  std::copy_n(std::array<float, 7>{1, 0, 0, 0, 2, 0, 9}.begin(), 7, data);
+  q.single_task([=] {
+     sycl::float3 x;
+     sycl::float3 y;
+     x.load(0, sycl::global_ptr<const float>(data));
+     y.load(1, data);
+     (sycl::cross(x, y) + sycl::dot(y, y) + sycl::length(y)).store(1, sycl::global_ptr<float>(data));
+   }).wait();
+  EXPECT_THAT(std::vector(data, data + 7), ElementsAre(1, 0, 0, 6, 6, 8, 9));
+}
+
+TEST_F(vectors, AnMarrayHasAnyLengthAndComparesToBools) {
+  const auto found = on_device([m = sycl::marray<short, 5>(5, -4, 3, -2, 1)] {
+    return sycl::select(sycl::abs(m), sycl::clamp(m, short{-3}, short{0}) * 10, m < -2 || m == 1);
+  });
+  EXPECT_THAT(elements_of(found), ElementsAre(5, -30, 3, 2, 0));
+}
+
+TEST_F(vectors, NarrowFloatsRoundToNearestEven) {
+  if (!q.get_device().has(sycl::aspect::fp16)) GTEST_SKIP() << "the device has no fp16";
+  const auto found = on_device([big = 2048.0F, one = 1.0F] {
+    const sycl::ext::oneapi::bfloat16 coarse = big / 8;
+    return std::array<float, 5>{sycl::half(big) + sycl::half(one), sycl::half(big) + sycl::half(3 * one),
+                                sycl::sqrt(sycl::half2(big * 2)).y(), coarse + decltype(coarse)(one),
+                                coarse + decltype(coarse)(3 * one)};
+  });
+  EXPECT_THAT(found, ElementsAre(2048, 2052, 64, 256, 260));
+}
+
+using builtins = kernel_test;
+
+template <typename T>
+bool clamp(T, T, T);
+// The builtin of that name does not take a call that is meant for the user's function.
+static_assert(std::is_same_v<decltype(clamp<sycl::half>(sycl::half(), 0, 1)), bool>);
+
+TEST_F(builtins, IntegerFunctionsAreExactAtTheEdges) {
+  const auto found = on_device([top = INT_MAX, low = INT_MIN, zero = 0U, wide = ~0UL] {
+    return std::array<long, 10>{sycl::add_sat(top, 1),
+                                sycl::sub_sat(low, 1),
+                                sycl::hadd(top, top),
+                                sycl::mad_sat(top, 2, low),
+                                sycl::clz(zero),
+                                sycl::ctz(low),
+                                sycl::rotate(low, 33),
+                                sycl::upsample(short(top), ushort(zero)),
+                                static_cast<long>(sycl::mul_hi(wide, wide)),
+                                static_cast<long>(sycl::popcount(wide))};
+  });
+  EXPECT_THAT(found, ElementsAre(INT_MAX, INT_MIN, INT_MAX, INT_MAX - 1, 32, 31, 1, -65536, -2, 64));
+}
+
+/// X(SYCL's limit in ulps, the call on the device, the same in long double), for x and y between 0 and 1.
+// clang-format off
+#define FOR_EACH_MATHS_CASE(X)                                                                                  \
+  X(4, sycl::sin(100 * x), sinl(T(100 * x)))       X(4, sycl::cos(100 * x), cosl(T(100 * x)))                   \
+  X(5, sycl::tan(3 * x), tanl(T(3 * x)))           X(4, sycl::asin(x), asinl(x))                                \
+  X(4, sycl::acos(x), acosl(x))                    X(6, sycl::atan2(x, -y), atan2l(x, -y))                      \
+  X(4, sycl::sinh(x), sinhl(x))                    X(5, sycl::tanh(x), tanhl(x))                                \
+  X(3, sycl::exp(-32 * x), expl(-32 * x))          X(3, sycl::exp10(x), powl(10, x))                            \
+  X(3, sycl::expm1(x), expm1l(x))                  X(3, sycl::log(x), logl(x))                                  \
+  X(3, sycl::log2(x), log2l(x))                    X(2, sycl::log1p(x), log1pl(x))                              \
+  X(16, sycl::pow(x, 8 * y), powl(x, 8 * y))       X(16, sycl::pown(x, -9), powl(x, -9))                        \
+  X(16, sycl::rootn(-x, 5), -powl(x, 0.2L))        X(3, sycl::sqrt(x), sqrtl(x))                                \
+  X(2, sycl::rsqrt(x), 1 / sqrtl(x))               X(2, sycl::cbrt(x), cbrtl(x))                                \
+  X(4, sycl::hypot(x, y), hypotl(x, y))            X(16, sycl::erfc(x), erfcl(x))                               \
+  X(16, sycl::tgamma(x), tgammal(x))               X(4, sycl::sinpi(x), sinl(pi * x))                           \
+  X(5, sycl::atanpi(x), atanl(x) / pi)             X(0, sycl::fmod(x, y), fmodl(x, y))                          \
+  X(0, sycl::rint(8 * x), rintl(8 * x))            X(3, std::exp(x), expl(x))                                   \
+  X(0, std::remainder(x, y), remainderl(x, y))     X(16, std::erf(x), erfl(x))
+// clang-format on
+
+template <typename T>
+class precision : public kernel_test {};
+using real_types = testing::Types<float, double>;
+TYPED_TEST_SUITE(precision, real_types);
+
+TYPED_TEST(precision, MathsFunctionsStayWithinTheirLimits) {
+  using T = TypeParam;
+  constexpr long double pi = std::numbers::pi_v<long double>;
+  constexpr size_t count = 200;
+  T* const inputs = this->template shared<T>(count + 1);
+  for (size_t i = 0; i <= count; ++i)
+    inputs[i] = static_cast<T>(std::fmod(0.6180339887 * static_cast<double>(i + 1), 1));
+  const auto found = this->in_each_item(sycl::range(count), [=](sycl::id<1> i) {
+    const T x = inputs[i];
+    const T y = inputs[i + 1];
+#define X(limit, call, exact) call,
+    return std::array{FOR_EACH_MATHS_CASE(X)};
+#undef X
+  });
+  const auto check = [](int limit, const char* call, T x, T result, long double exact) {
+    const long double ulp = ldexpl(std::numeric_limits<T>::epsilon(), exact == 0 ? -100 : ilogbl(exact));
+    EXPECT_LE(fabsl(result - exact), limit * ulp) << call << " at x = " << x;
+  };
+  for (size_t i = 0; i < count; ++i) {
+    const T x = inputs[i];
+    const T y = inputs[i + 1];
+    const T* result = found[i].data();
+#define X(limit, call, exact) check(limit, #call, x, *result++, exact);
+    FOR_EACH_MATHS_CASE(X)
+#undef X
+  }
+}
+
+TEST_F(builtins, FunctionsWithASecondResultWriteIt) {
+  const auto found = on_device([x = -6.25F] {
+    float floor = 0;
+    float whole = 0;
+    int exponent = 0;
+    int quotient = 0;
+    const sycl::float4 first(sycl::fract(x, &floor), sycl::modf(x, sycl::private_ptr<float>(&whole)),
+                             sycl::frexp(x, &exponent), sycl::remquo(x, 2.0F, &quotient));
+    return sycl::float8(first, floor, whole, exponent, quotient);
+  });
+  EXPECT_THAT(elements_of(found), ElementsAre(0.75, -0.25, -0.78125, -0.25, -7, -6, 3, -3));
+}
+
+TEST_F(builtins, NansAndInfinitiesAreRecognisedAndNativeFunctionsAreClose) {
+  const auto found = on_device([v = sycl::float4(NAN, INFINITY, -0.0F, 2)] {
+    const sycl::float4 scalars(sycl::fmax(v.x(), v.w()), sycl::native::exp2(v.w()),
+                               sycl::native::divide(v.w(), 8.0F), sycl::native::cos(v.z()));
+    return sycl::int16(sycl::isnan(v), sycl::isfinite(v), sycl::signbit(sycl::fmin(v, 1.0F)),
+                       sycl::round(scalars * 100).convert<int>());
+  });
+  EXPECT_THAT(elements_of(found), ElementsAre(-1, 0, 0, 0, 0, 0, -1, -1, 0, 0, -1, 0, 200, 400, 25, 100));
+}
+
+using standard_library = kernel_test;
+
+TEST_F(standard_library, ComplexNumbersAgreeWithTheHost) {
+  const auto compute = [z = std::complex(0.5, -1.5), w = std::complex(2.0F, 0.25F)] {
+    return std::array<std::complex<double>, 6>{z * z / (z + 1.0),
+                                               std::exp(z),
+                                               std::sqrt(z),
+                                               std::pow(z, z),
+                                               std::polar(std::abs(z), std::arg(z)),
+                                               std::complex<double>(std::log(w) / w)};
+  };
+  const auto found = on_device(compute);
+  for (size_t i = 0; i < found.size(); ++i)
+    EXPECT_LT(std::abs(found[i] - compute()[i]), i < 5 ? 1e-14 : 1e-6) << i;
+}
+
+TEST_F(standard_library, ArraysAndAlgorithmsWork) {
+  const auto found = on_device([start = std::array{5, 3, 9, 1, 7}] {
+    std::array values = start;
+    std::swap(values.front(), *std::ranges::max_element(values));
+    std::reverse(values.begin() + 1, values.end());
+    values[2] += static_cast<int>(std::ranges::count_if(values, [](int x) { return x > 4; }));
+    return values;
+  });
+  EXPECT_THAT(found, ElementsAre(9, 7, 4, 5, 3));
+}
+
+TEST_F(standard_library, CodeThatOnlyLooksUnfitForADeviceGivesTheHostsAnswers) {
+  const auto compute = [x = 2] {
+#define X(function) look_alike::function(x),
+    return std::array{FOR_EACH_LOOK_ALIKE(X)};
+#undef X
+  };
+  EXPECT_EQ(on_device(compute), compute());
+}
+
+class output : public kernel_test {
+protected:
+  template <typename CommandGroup>
+  std::string printed_by(const CommandGroup& command_group) {
+    testing::internal::CaptureStdout();
+    q.submit(command_group).wait();
+    return testing::internal::GetCapturedStdout();
+  }
+};
+
+TEST_F(output, PrintfTakesIntegersFloatsAndStrings) {
+  const std::string text = printed_by([](sycl::handler& group) {
+    group.parallel_for(4, [](sycl::id<1> i) {
+      assert(i < 4);
+      if (i == 2)
+        std::printf("%s %d %lu %5.2f\n", "item", -static_cast<int>(i), i[0] << 40,
+                    1.5F * static_cast<float>(i));
+    });
+  });
+  EXPECT_EQ(text, "item -2 2199023255552  3.00\n");
+}
+
+TEST_F(output, AStreamFormatsAsTheStandardStreamsDo) {
+  const std::string text = printed_by([](sycl::handler& group) {
+    const sycl::stream out(512, 128, group);
+    group.single_task([=] {
+      out << "a string of some length " << 'c' << true << std::uint8_t{65} << ' ' << -3L << sycl::endl;
+      out << sycl::hex << sycl::showbase << 255 << ' ' << -1 << sycl::dec << sycl::setw(12) << "ten letters"
+          << sycl::endl;
+      out << sycl::fixed << sycl::setprecision(2) << 0.125 << ' ' << sycl::float2(1, 2) << sycl::id(3, 4);
+    });
+  });
+  EXPECT_EQ(text, "a string of some length ctrue65 -3\n0xff 0xffffffff ten letters\n0.12 {1.00, 2.00}{3, 4}");
+}
+
+TEST_F(output, LinesOfDifferentWorkItemsAreNeverMixed) {
+  std::istringstream text(printed_by([](sycl::handler& group) {
+    const sycl::stream out(4096, 64, group);
+    group.parallel_for(sycl::range(10, 10), [=](sycl::item<2> it) {
+      out << it[0] << it[1] << " is " << it.get_linear_id() << sycl::endl;
+    });
+  }));
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(text, line);) lines.push_back(line);
+  std::ranges::sort(lines);
+  EXPECT_EQ(lines, tabulate(100, [](size_t i) {
+              return (i < 10 ? "0" : "") + std::to_string(i) + " is " + std::to_string(i);
+            }));
+}
+
+TEST_F(output, AStreamThatIsTooSmallSaysSo) {
+  testing::internal::CaptureStderr();
+  const std::string text = printed_by([](sycl::handler& group) {
+    const sycl::stream out(10, 10, group);
+    group.parallel_for(1000, [=](sycl::id<1>) { out << 'x'; });
+  });
+  EXPECT_THAT(testing::internal::GetCapturedStderr(),
+              testing::HasSubstr("sycl::stream of 10 bytes was too small"));
+  EXPECT_THAT(text, testing::MatchesRegex("x{10,999}"));
+}
+
+}  // namespace
