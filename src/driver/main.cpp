@@ -1,6 +1,7 @@
 // spoke++: the Clang that Spoke was built with, given the flags in spoke.cfg.
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -30,6 +31,14 @@ int main(int argc, char** argv) {
 
   std::vector<char*> arguments{clang.data(), configuration.data()};
   arguments.insert(arguments.end(), argv + 1, argv + argc + 1);
+
+  // Clang would take the runtime library for a second input, and refuse to make a precompiled header.
+  std::string compile_only = "-c";
+  const auto names_header = [](std::string_view word) {
+    return word == "c++-header" || word == "-xc++-header";
+  };
+  if (std::any_of(argv + 1, argv + argc, names_header))
+    arguments.insert(arguments.begin() + 2, compile_only.data());
 
   std::string edits = dpcpp_flag_edits;
   if (const char* own_edits = std::getenv("CCC_OVERRIDE_OPTIONS")) {

@@ -119,7 +119,33 @@ std::string name_of(QualType type, const ASTContext& context) {
   return type.getAsString(policy);
 }
 
-void describe_kernel(FunctionDecl& entry) {
+/// True for std::vector and its kin, whose elements stay on the host when their bytes are copied.
+bool owns_host_memory(QualType type) {
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (record == nullptr || !record->isInStdNamespace() || record->hasTrivialDestructor()) return false;
+  return !llvm::is_contained({"array", "optional", "pair", "tuple", "variant"}, record->getName());
+}
+
+/// These are warnings because the variable that is referred to might be in USM, or never be read.
+void warn_about_captures(const FunctionDecl& function) {
+  const auto* closure = dyn_cast<CXXRecordDecl>(function.getDeclContext());
+  if (closure == nullptr || !closure->isLambda()) return;
+  DiagnosticsEngine& diagnostics = function.getASTContext().getDiagnostics();
+  for (const auto [capture, field] : llvm::zip(closure->captures(), closure->fields())) {
+    if (!capture.capturesVariable()) continue;
+    const bool by_reference = field->getType()->isReferenceType();
+    if (!by_reference && !owns_host_memory(field->getType())) continue;
+    diagnostics.Report(
+        capture.getLocation(),
+        diagnostics.getCustomDiagID(
+            DiagnosticsEngine::Warning,
+            "a kernel captures %0%select{, whose elements stay in host memory; copy them to USM or a buffer"
+            "| by reference, but a device cannot read the host's variables; capture it by value}1"))
+        << capture.getCapturedVar() << by_reference;
+  }
+}
+
+void describe_kernel(FunctionDecl& entry, llvm::SmallPtrSetImpl<const FunctionDecl*>& described) {
   ASTContext& context = entry.getASTContext();
   format::kernel_description kernel;
   kernel.name = name_of(entry.getTemplateSpecializationArgs()->get(1).getAsType(), context);
@@ -127,6 +153,7 @@ void describe_kernel(FunctionDecl& entry) {
   if (const FunctionDecl* function = find_users_function(entry.getBody(), seen)) {
     kernel.location = place_of(*function);
     read_attributes(*function, kernel);
+    if (described.insert(function).second) warn_about_captures(*function);
   }
   entry.addAttr(AnnotateAttr::CreateImplicit(context, std::string(kernel_annotation) + format::encode(kernel),
                                              nullptr, 0));
@@ -141,7 +168,8 @@ class kernel_describer final : public ASTConsumer {
     if (space == nullptr) return;
     const auto* entry = space->lookup(&context.Idents.get("kernel_entry")).find_first<FunctionTemplateDecl>();
     if (entry == nullptr) return;
-    for (FunctionDecl* instance : entry->specializations()) describe_kernel(*instance);
+    llvm::SmallPtrSet<const FunctionDecl*, 16> described;
+    for (FunctionDecl* instance : entry->specializations()) describe_kernel(*instance, described);
   }
 };
 

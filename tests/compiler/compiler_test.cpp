@@ -1,7 +1,10 @@
-#include "compiler/toolchain.hpp"
 #include "format/image.hpp"
+#include "support/workspace.hpp"
+
+#include <gmock/gmock.h>
 
 #include <map>
+#include <sstream>
 
 namespace spoke::test {
 namespace {
@@ -30,7 +33,7 @@ std::multimap<int, std::string> marked_lines(const std::string& text, std::strin
 class refusal : public testing::TestWithParam<std::string> {};
 
 TEST_P(refusal, NamesTheLineTheReasonAndTheCallChain) {
-  const input_folder here;
+  const workspace here(SPOKE_TEST_INPUTS);
   const outcome result = here.run("spoke++ -c -w -ferror-limit=0 refused.cpp " + GetParam());
   EXPECT_FALSE(result.succeeded);
   const auto expected =
@@ -54,7 +57,7 @@ INSTANTIATE_TEST_SUITE_P(flags, refusal, testing::Values("-O0", "-O2 -g -std=c++
 class acceptance : public testing::TestWithParam<std::string> {};
 
 TEST_P(acceptance, LookAlikesGiveValidDeviceCode) {
-  const input_folder here;
+  const workspace here(SPOKE_TEST_INPUTS);
   here.run_quietly("spoke++ -c -Wall -Wextra accepted.cpp " + GetParam());
   const outcome lowered =
       here.run("SPOKE_CODEGEN_VERIFY=1 '" SPOKE_CODEGEN "' accepted.o --target reference");
@@ -69,12 +72,48 @@ INSTANTIATE_TEST_SUITE_P(
                     "-O3 -ffast-math -march=native -fprofile-instr-generate -fcoverage-mapping",
                     "-Os -fno-rtti -save-temps"));
 
+/// The parameter builds `program` from program.cpp and library.cpp.
+class whole_program : public testing::TestWithParam<std::string> {};
+
+TEST_P(whole_program, UnitsShareKernelsFunctionsAndVariablesAndKeepTheirOwnApart) {
+  const workspace here(SPOKE_TEST_INPUTS);
+  here.run_quietly(GetParam());
+  EXPECT_EQ(here.run("./program").output, "{11, 21, 45, 2} from 5 kernels");
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    builds, whole_program,
+    testing::Values("spoke++ -O0 -g -std=c++17 -Wall -Wextra -pedantic --no-system-header-prefix=sycl/ "
+                    "program.cpp library.cpp -o program",
+                    "spoke++ -O1 -std=c++20 -c library.cpp && ar rc libown.a library.o && "
+                    "spoke++ -O1 -std=c++20 program.cpp -L. -lown -Wl,--gc-sections -o program",
+                    "spoke++ -O2 -g -shared -fPIC library.cpp -o libown.so && "
+                    "spoke++ -O2 program.cpp -L. -lown '-Wl,-rpath,$ORIGIN' -o program",
+                    "spoke++ -O3 -x c++-header library.hpp -o library.pch -Wno-pragma-once-outside-header && "
+                    "spoke++ -O3 -flto -include-pch library.pch program.cpp library.cpp -o program"));
+
+TEST(misuse, ACaptureThatADeviceCannotReadIsNamedOnce) {
+  const outcome result = workspace(SPOKE_TEST_INPUTS).run("spoke++ -fsyntax-only -DWARNINGS misused.cpp");
+  EXPECT_TRUE(result.succeeded);
+  EXPECT_THAT(result.output, testing::ContainsRegex("misused.cpp:7:.*captures 'n' by reference"));
+  EXPECT_THAT(result.output, testing::ContainsRegex("misused.cpp:8:.*captures 'table', whose elements stay"));
+  EXPECT_THAT(result.output, HasSubstr("2 warnings"));
+}
+
+TEST(misuse, TheHeadersExplainWhatTheyRefuse) {
+  const outcome result = workspace(SPOKE_TEST_INPUTS).run("spoke++ -fsyntax-only misused.cpp");
+  EXPECT_FALSE(result.succeeded);
+  EXPECT_THAT(result.output, HasSubstr("not a mutable lambda"));
+  EXPECT_THAT(result.output, HasSubstr("which capture their arguments"));
+  EXPECT_THAT(result.output, HasSubstr("An marray may have any number"));
+}
+
 /// described.cpp, compiled once.
 class manifest : public testing::Test {
 protected:
   static const std::string& object() {
     static const std::string bytes = [] {
-      const input_folder here;
+      const workspace here(SPOKE_TEST_INPUTS);
       here.run_quietly("spoke++ -c -Wall -Wextra described.cpp");
       return here.read("described.o");
     }();
@@ -144,13 +183,13 @@ TEST_F(manifest, AnExportedFunctionCarriesItsNeeds) {
 }
 
 TEST_F(manifest, BuildingInAnotherFolderGivesTheSameObject) {
-  const input_folder elsewhere;
+  const workspace elsewhere(SPOKE_TEST_INPUTS);
   elsewhere.run_quietly("spoke++ -c described.cpp");
   EXPECT_TRUE(elsewhere.read("described.o") == object());
 }
 
 TEST(host_code, HoldsNoKernelsAndNoUnrequestedDebugInformation) {
-  const input_folder here;
+  const workspace here(SPOKE_TEST_INPUTS);
   here.run_quietly("spoke++ -O0 -S -emit-llvm described.cpp && grep -v spoke.images described.ll > host.ll");
   const std::string host = here.read("host.ll");
   EXPECT_THAT(host, HasSubstr("@_Z5solve"));
@@ -159,7 +198,7 @@ TEST(host_code, HoldsNoKernelsAndNoUnrequestedDebugInformation) {
 }
 
 TEST(attributes, BadArgumentsAndUnknownNamesAreReportedAtTheAttribute) {
-  const outcome result = input_folder().run("spoke++ -c bad_attributes.cpp");
+  const outcome result = workspace(SPOKE_TEST_INPUTS).run("spoke++ -c bad_attributes.cpp");
   EXPECT_FALSE(result.succeeded);
   EXPECT_THAT(result.output,
               testing::ContainsRegex("bad_attributes.cpp:4:.*work-group sizes must be positive"));
@@ -168,26 +207,26 @@ TEST(attributes, BadArgumentsAndUnknownNamesAreReportedAtTheAttribute) {
 }
 
 TEST(driver, DefinesTheSingleSourceMacroOnly) {
-  const outcome macros = input_folder().run("spoke++ -fsycl -E -dM -x c++ /dev/null");
+  const outcome macros = workspace().run("spoke++ -fsycl -E -dM -x c++ /dev/null");
   EXPECT_THAT(macros.output, HasSubstr("__SYCL_SINGLE_SOURCE__"));
   EXPECT_THAT(macros.output, Not(HasSubstr("__SYCL_DEVICE_ONLY__")));
 }
 
 TEST(driver, TakesFlagsMeantForOtherSyclCompilersEvenFromAResponseFile) {
-  input_folder().run_quietly(
+  workspace().run_quietly(
       "echo -fsycl -fsycl-targets=spir64 -fno-sycl-rdc > flags && spoke++ @flags -fp-model=precise -fp-model "
       "strict "
       "-fp-model=fast=2 -Xsycl-target-backend=spir64 '-device pvc' -Werror -fsyntax-only -x c++ /dev/null");
 }
 
 TEST(driver, TheUsersIncludeFoldersComeFirst) {
-  input_folder().run_quietly(
+  workspace().run_quietly(
       "mkdir -p own/sycl && echo 'int own;' > own/sycl/aspect.hpp && "
       "printf '#include <sycl/aspect.hpp>\\nint* p = &own;' | spoke++ -Iown -fsyntax-only -x c++ -");
 }
 
 TEST(driver, ReportsItsVersionWithoutLinking) {
-  const outcome result = input_folder().run("spoke++ -v");
+  const outcome result = workspace().run("spoke++ -v");
   EXPECT_TRUE(result.succeeded);
   EXPECT_THAT(result.output, HasSubstr("clang version 22"));
 }
