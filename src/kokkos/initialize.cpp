@@ -56,7 +56,6 @@ void Impl::initialize(const InitializationSettings& given, const char* program, 
   open_default_instance(device);
   phase = Phase::running;
   spoke::tools::declare_metadata("Kokkos Version", version().c_str());
-  spoke::tools::declare_metadata("Spoke Version", SPOKE_VERSION);
   spoke::tools::declare_metadata("Default Device", device.title().c_str());
   if (settings.has_print_configuration() && settings.get_print_configuration())
     Kokkos::print_configuration(std::cout);

@@ -110,6 +110,8 @@ void pass_arguments(const start_options& options) {
       options.arguments ? options.arguments : environment::text("KOKKOS_TOOLS_ARGS").value_or("")));
   words.assign(std::istream_iterator<std::string>(text), {});
   if (options.arguments) words.insert(words.begin(), options.program);
+  // Tools count on a first argument, and Kokkos never calls them without one.
+  if (words.empty()) return;
   pointers.clear();
   for (std::string& word : words) pointers.push_back(word.data());
   pointers.push_back(nullptr);

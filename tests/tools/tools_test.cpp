@@ -86,6 +86,10 @@ TEST_F(Tool, SeesAModelsLabelsInPlaceOfTheRuntimesAndNothingAfterItIsFinalised) 
                   "deallocate 4096 SYCLDeviceUSM:field", "end fence", "finalize"));
 }
 
+TEST_F(Tool, IsNotAskedToParseAnEmptyListOfArguments) {
+  EXPECT_THAT(lines_of(run("usm", "KOKKOS_TOOLS_ARGS=' '"), "arguments"), IsEmpty());
+}
+
 TEST_F(Tool, SeesASyclReductionAsAReduction) {
   const std::string output = run("reduction");
   EXPECT_THAT(lines_of(output, "reduce "), ElementsAre(EndsWith(" total")));
