@@ -105,6 +105,7 @@ struct discovery {
 // Each is called at most once, when its devices are first wanted.
 discovery discover_cpu();
 discovery discover_cuda();
+discovery discover_check();
 
 /// The orders up to `strongest` and the scopes from `narrowest` to `widest`, for the capability properties.
 std::vector<sycl::memory_order> orders_up_to(sycl::memory_order strongest);

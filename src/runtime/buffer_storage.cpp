@@ -1,5 +1,6 @@
 #include "runtime/buffer_storage.hpp"
 
+#include "runtime/checker.hpp"
 #include "runtime/device.hpp"
 #include "runtime/error.hpp"
 #include "runtime/event.hpp"
@@ -11,6 +12,8 @@ namespace spoke {
 SPOKE_DEFINE_COUNTED(buffer_storage)
 
 void prune_events::operator()(std::vector<ref<event>>& events) const {
+  // The checker does not count the order of a stream.
+  if (active_checker) return;
   std::vector<ref<event>> latest;
   std::erase_if(events, [&](const ref<event>& candidate) {
     if (candidate->is_known_complete()) return true;

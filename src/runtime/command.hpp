@@ -4,6 +4,7 @@
 #include <spoke/ref.hpp>
 
 #include "runtime/backend.hpp"
+#include "runtime/checker.hpp"
 #include "runtime/launch_check.hpp"
 #include "runtime/observer.hpp"
 
@@ -56,6 +57,10 @@ struct command {
   bool after_all = false;
   /// All that its queue is given later follows it.
   bool before_all = false;
+
+  // Set only while there is a checker.
+  command_id id = 0;
+  std::vector<std::size_t> local_accessor_bytes;
 
   bool is_host_task() const { return std::holds_alternative<host_task>(action); }
 

@@ -80,6 +80,10 @@ command_group::~command_group() { get().~command(); }
 device& command_group::target_device() const noexcept { return queue_.line().target; }
 
 void command_group::depend_on(event& earlier) {
+  if (active_checker) {
+    get().after.emplace_back(&earlier);
+    return;
+  }
   // What is on the same stream comes first anyway, and leaving it out saves an allocation.
   if (earlier.line() == &queue_.line() && earlier.current_stage() == event::stage::issued) {
     get().follows_own_stream = true;
@@ -122,7 +126,8 @@ std::size_t command_group::reserve_local(std::size_t bytes, std::size_t alignmen
   // An absurd size is refused at the launch, and must not wrap round before then.
   constexpr std::size_t ceiling = PTRDIFF_MAX / 2;
   total = std::min(offset + std::min(bytes, ceiling), ceiling);
-  return offset;
+  checker* const watching = active_checker;
+  return watching ? watching->place_local_accessor(get(), bytes) : offset;
 }
 
 void command_group::note_local_memory_use() noexcept { get().local_memory.accessor_captured = true; }

@@ -22,9 +22,11 @@ bool event::is_known_complete() const {
 }
 
 bool event::is_complete() {
-  if (is_known_complete()) return true;
-  if (current_stage() != stage::issued || !marker().reached()) return false;
-  line_->note_finished(sequence_);
+  if (!is_known_complete()) {
+    if (current_stage() != stage::issued || !marker().reached()) return false;
+    line_->note_finished(sequence_);
+  }
+  if (checker* const watching = active_checker) watching->note_finished(command_);
   return true;
 }
 
@@ -36,6 +38,7 @@ void event::wait(const fence_cause& cause) {
 
 void event::block() {
   if (current_stage() == stage::pending) scheduler::instance().block_while_pending(*this);
+  if (checker* const watching = active_checker) watching->note_finished(command_);
   if (is_known_complete()) return;
   // The last command on a stream needs no driver event.
   if (line_->issued.load(std::memory_order_acquire) == sequence_) {

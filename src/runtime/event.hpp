@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/backend.hpp"
+#include "runtime/checker.hpp"
 #include "runtime/counted.hpp"
 #include "runtime/observer.hpp"
 
@@ -34,6 +35,8 @@ public:
   stage current_stage() const { return stage_.load(std::memory_order_acquire); }
   /// Its position on the timeline, once it has been issued.
   std::uint64_t sequence() const { return sequence_; }
+  /// What the checker knows its command by.
+  command_id command() const { return command_; }
 
   /// Asks the driver if need be.
   bool is_complete();
@@ -63,6 +66,7 @@ private:
   const ref<timeline> line_;
   std::atomic<stage> stage_{stage::pending};
   std::uint64_t sequence_ = 0;
+  command_id command_ = 0;
   /// Whether the scheduler made it. Its owners may then be buffers, which says nothing about who will wait.
   bool scheduled_ = false;
   times host_times_;

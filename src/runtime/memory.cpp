@@ -1,5 +1,6 @@
 #include "runtime/memory.hpp"
 
+#include "runtime/checker.hpp"
 #include "runtime/device.hpp"
 #include "runtime/error.hpp"
 #include "runtime/immortal.hpp"
@@ -39,6 +40,7 @@ void* try_allocate(device& owner, sycl::usm::alloc kind, std::size_t bytes, std:
       address, bytes, kind, &owner, ref<context>(usm_context), current_label ? current_label : ""};
   observer::start();
   if (tools::active()) observer::allocated(made);
+  if (checker* const watching = active_checker) watching->note_allocated(made);
   registry& all = immortal<registry>();
   const std::lock_guard lock(all.mutex);
   all.by_start.emplace(address, std::move(made));

@@ -17,6 +17,7 @@ struct platform_table {
       {"cuda", sycl::backend::ext_oneapi_cuda, backend::discover_cuda},
       {"cpu", sycl::backend::ext_spoke_cpu, backend::discover_cpu},
   };
+  platform checking{"check", sycl::backend::ext_spoke_check, backend::discover_check};
 };
 
 platform* find_platform(std::string_view backend_name) {
@@ -103,10 +104,15 @@ context& platform::default_context() {
   return *default_context_;
 }
 
-std::span<platform> all_platforms() { return immortal<platform_table>().entries; }
+std::span<platform> all_platforms() {
+  // The checking device hides the others, so that no selector can lead a program past it.
+  static const bool checking = environment::text("SPOKE_DEVICE").value_or("").starts_with("check");
+  platform_table& table = immortal<platform_table>();
+  return checking ? std::span(&table.checking, 1) : table.entries;
+}
 
 device& host_device() {
-  static device& cpu = *find_platform("cpu")->devices().front();
+  static device& cpu = *std::span(immortal<platform_table>().entries).back().devices().front();
   return cpu;
 }
 

@@ -124,7 +124,7 @@ ref<event> queue::submit(command& work) {
   }
   const bool simple =
       work.requirements.empty() && !work.is_host_task() && !work.after_all && !work.before_all;
-  if (simple && can_follow(work.after)) {
+  if (simple && !active_checker && can_follow(work.after)) {
     if (ref<event> issued = try_issue(work)) [[likely]]
       return issued;
   }
@@ -172,6 +172,7 @@ ref<event> queue::try_issue(const command& work) {
 void queue::issue(const command& work, event& progress) {
   const std::vector<backend::marker*> markers = markers_before(work);
   const std::lock_guard lock(line_->mutex);
+  if (checker* const watching = active_checker) watching->note_issuing(work);
   issue_locked(work, markers, progress);
 }
 
@@ -242,6 +243,7 @@ void queue::block() {
   const std::vector<ref<event>> pending = pending_;
   lock.unlock();
   for (const ref<event>& held : pending) scheduler::instance().block_while_pending(*held);
+  if (checker* const watching = active_checker) watching->note_finished(*line_);
 
   const std::uint64_t last = line_->issued.load(std::memory_order_acquire);
   if (line_->has_finished(last)) return;
@@ -257,7 +259,9 @@ bool queue::is_empty() {
   if (std::ranges::any_of(pending_, is_pending)) return false;
   const ref<event> last = tail_;
   lock.unlock();
-  return !last || last->is_complete();
+  if (last && !last->is_complete()) return false;
+  if (checker* const watching = active_checker) watching->note_finished(*line_);
+  return true;
 }
 
 }  // namespace spoke

@@ -49,6 +49,8 @@ ref<event> scheduler::submit(queue& owner, command& work) {
           plan(needed.access->storage(), use, progress, work.after, transfers);
       }
     }
+    if (checker* const watching = active_checker)
+      progress->command_ = work.id = watching->note_submitted(owner.line(), work);
     owner.enlist(work, progress);
   }
   for (transfer& move : transfers) {
@@ -151,6 +153,9 @@ std::vector<ref<event>> scheduler::execute(queue* owner, const command& work, ev
       if (!ordered) earlier->wait({"spoke: a command waits for one that ran elsewhere"});
     }
     if (owner->line().options.profiling) progress.host_times_.started = now_ns();
+    // A host task may act on all that it follows.
+    if (checker* const watching = active_checker; watching && work.is_host_task())
+      watching->note_finished(work.id);
     const auto run = [&] {
       if (const auto* task = std::get_if<host_task>(&work.action)) return (*task)();
       owner->issue(work, progress);

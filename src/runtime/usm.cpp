@@ -1,5 +1,6 @@
 #include "runtime/usm.hpp"
 
+#include "runtime/checker.hpp"
 #include "runtime/context.hpp"
 #include "runtime/device.hpp"
 #include "runtime/error.hpp"
@@ -28,6 +29,8 @@ void* allocate_usm(context& where, device& owner, sycl::usm::alloc kind, std::si
 
 void free_usm(void* address, const fence_cause& cause) {
   if (!address) return;
+  if (checker* const watching = active_checker; watching && !watching->note_freeing(address, cause.site))
+    return;
   const std::optional<allocation> found = allocation_at(address);
   if (!found || !found->usm_context) {
     fail(sycl::errc::invalid, "Cannot free ", address,

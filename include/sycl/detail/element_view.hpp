@@ -1,6 +1,7 @@
 // Indexing and iteration, which every kind of accessor shares.
 #pragma once
 
+#include <spoke/subscript.hpp>
 #include <sycl/access.hpp>
 #include <sycl/atomic.hpp>
 #include <sycl/id.hpp>
@@ -81,19 +82,31 @@ Reference refer_to(T* element) {
   }
 }
 
+template <typename T, int D>
+T* named_by(T* element, const id<D>& index, const range<D>& extent) {
+  element = spoke::subscripted(element, 0, index[0], extent[0]);
+  if constexpr (D > 1) element = spoke::subscripted(element, 1, index[1], extent[1]);
+  if constexpr (D > 2) element = spoke::subscripted(element, 2, index[2], extent[2]);
+  return element;
+}
+
 /// What `accessor[i]` gives when there are more dimensions. `Given` indices have been folded into `linear`.
 template <typename T, typename Reference, addrspace Space, int D, int Given>
 struct partial_index {
   T* first;
   range<D> array;
+  range<D> extent;
   std::size_t linear;
+  id<D> given;
 
   decltype(auto) operator[](std::size_t index) const {
     const std::size_t next = linear * array[Given] + index;
+    id<D> so_far = given;
+    so_far[Given] = index;
     if constexpr (Given + 1 == D) {
-      return refer_to<Reference, Space>(first + next);
+      return refer_to<Reference, Space>(detail::named_by(first + next, so_far, extent));
     } else {
-      return partial_index<T, Reference, Space, D, Given + 1>{first, array, next};
+      return partial_index<T, Reference, Space, D, Given + 1>{first, array, extent, next, so_far};
     }
   }
 };
@@ -130,16 +143,21 @@ public:
   /// In one dimension, numbers and items convert to an id.
   template <int N = Dimensions, when<(N > 0)> = 0>
   indexed operator[](id<D> index) const {
-    return refer_to<indexed, Space>(first() + linear_index(index, self().array_range()));
+    return refer_to<indexed, Space>(
+        detail::named_by(first() + linear_index(index, self().array_range()), index, self().get_range()));
   }
   template <typename Index, when<Dimensions == 1 && std::is_convertible_v<const Index&, std::size_t> &&
                                  !std::is_same_v<Index, id<1>>> = 0>
   indexed operator[](const Index& index) const {
-    return refer_to<indexed, Space>(first() + static_cast<std::size_t>(index));
+    const auto position = static_cast<std::size_t>(index);
+    return refer_to<indexed, Space>(
+        spoke::subscripted(first() + position, 0, position, self().get_range()[0]));
   }
   template <int N = Dimensions, when<(N > 1)> = 0>
   partial_index<T, indexed, Space, D, 1> operator[](std::size_t index) const {
-    return {first(), self().array_range(), index};
+    id<D> given;
+    given[0] = index;
+    return {first(), self().array_range(), self().get_range(), index, given};
   }
 
   iterator begin() const noexcept { return at(0); }

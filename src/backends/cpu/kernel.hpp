@@ -9,6 +9,9 @@ namespace spoke::backend::cpu {
 
 inline constexpr std::size_t max_group_items = 1024;
 
+/// Throws errc::build if the file cannot be loaded.
+void* open_kernel_library(const format::kernel_description& description, const std::filesystem::path& file);
+
 /// A shared object from codegen, and what its launches have cost.
 class kernel final : public backend::kernel {
 public:

@@ -1,0 +1,163 @@
+#include "backends/check/access_monitor.hpp"
+
+#include "runtime/error.hpp"
+
+namespace spoke::backend::check {
+namespace {
+
+using format::access_kind;
+
+constexpr const char* scope_names[] = {"work_item", "sub_group", "work_group", "device", "system"};
+
+/// Such as "read at a.cpp:7 by work-item 3".
+std::string describe_side(const activity& by, const access_record& side) {
+  const char* const verb = !side.writes ? "read" : side.atomic != 0 ? "update" : "write";
+  const std::string deed =
+      side.atomic == 0 ? verb : concat("atomic ", verb, " (", scope_names[side.atomic - 1], " scope)");
+  if (by.code == nullptr) return concat(deed, " by ", by.name());
+  return concat(deed, at(by.location(side.site)), " by ", by.item_name(side.item));
+}
+
+std::string describe_memory(const region& owner, const access& now) {
+  return concat("memory: ", now.bytes, now.bytes == 1 ? " byte" : " bytes", " at offset ",
+                now.address - owner.start(), " of ", owner.description());
+}
+
+struct race_kind {
+  const char* name;
+  const char* advice;
+};
+
+constexpr race_kind between_commands{"data race between commands",
+                                     "Nothing orders the two. Make one depend on the other's event, wait "
+                                     "between them, or use an in-order queue."};
+constexpr race_kind inside_group{"data race inside a work-group",
+                                 "Put a barrier between the two, or make both atomic."};
+constexpr race_kind between_groups{"data race between work-groups",
+                                   "No barrier orders work-groups. Make both atomic, or use two kernels."};
+constexpr race_kind between_items{
+    "data race between work-items",
+    "Make both atomic, use a reduction, or give each work-item its own element."};
+
+}  // namespace
+
+access_monitor::access_monitor(session& state, const activity& running)
+    : order(state.clock, running.group_size(),
+            running.code != nullptr ? running.code->facts.sub_group_width : 1),
+      state_(state),
+      running_(running),
+      start_(running.start) {}
+
+void access_monitor::begin_use(region& owner) {
+  while (!owner.users.empty() && state_.commands.precedes(owner.users.back()->command, running_.command)) {
+    owner.users.pop_back();
+  }
+  // Local memory and a workspace have been settled for this launch already.
+  if (owner.settled < start_) owner.settled = owner.users.empty() ? start_ : 1;
+  owner.users.push_back(&running_);
+  owner.last_use = start_;
+}
+
+void access_monitor::touch(region& owner, const access& now) {
+  if (now.reads() && now.kind != access_kind::move && !owner.is_any_written(now.address, now.bytes) &&
+      !group_has_diverged) {
+    const auto explain = [&] {
+      return std::vector<std::string>{describe_memory(owner, now),
+                                      "Nothing has written these bytes. Set them first."};
+    };
+    report("read of uninitialised memory", now, explain, findings::treatment::held);
+  }
+  if (now.writes()) owner.set_written(now.address, now.bytes);
+  check_cells(owner, now);
+}
+
+std::size_t access_monitor::touch_block(const std::byte* address, std::size_t bytes, access_kind kind) {
+  region* const owner = state_.memory.near(address);
+  if (owner == nullptr) return bytes;
+  const std::size_t usable = std::min(bytes, owner->room_at(address));
+  if (usable < bytes) report_outside(*owner, {address, bytes, kind});
+  if (usable != 0 && running_.command != 0) check_cells(*owner, {address, usable, kind});
+  return usable;
+}
+
+void access_monitor::check_cells(region& owner, const access& now) {
+  if (owner.last_use != start_) begin_use(owner);
+  const access_record record = record_of(now);
+  const moment settled = owner.settled;
+  for (shadow_cell& cell : owner.cells(now.address, now.bytes)) {
+    if (cell.plain_write.time >= settled) check_pair(owner, cell.plain_write, now);
+    for (const access_record& other : cell.others) {
+      if (other.time >= settled && (other.writes || record.writes)) check_pair(owner, other, now);
+    }
+    if (now.kind == access_kind::write) {
+      cell = {record, {}};
+      continue;
+    }
+    const access_record& oldest = cell.others[0];
+    const bool follows = oldest.time < settled || order.has_met(oldest, now.item, start_) ||
+                         (oldest.time < start_ && follows_command_of(oldest));
+    // A settled atomic write would keep later reads off the quick path.
+    if (cell.others[1].time < settled) cell.others[1] = {};
+    cell.others[follows ? 0 : 1] = record;
+  }
+}
+
+bool access_monitor::follows_command_of(const access_record& earlier) {
+  if (asked_about_ != earlier.time) {
+    asked_about_ = earlier.time;
+    follows_ = state_.commands.precedes(state_.activity_at(earlier.time).command, running_.command);
+  }
+  return follows_;
+}
+
+void access_monitor::check_pair(const region& owner, const access_record& earlier, const access& now) {
+  const bool same_launch = earlier.time >= start_;
+  const scope needed = same_launch ? order.common_scope(earlier.item, now.item) : scope::device;
+  if (std::min<std::uint32_t>(earlier.atomic, now.atomic) > static_cast<std::uint32_t>(needed)) return;
+  const bool ordered = same_launch
+                           ? order.has_met(earlier, now.item, start_) || order.was_acquired(earlier, now.item)
+                           : follows_command_of(earlier);
+  if (!ordered && !group_has_diverged) report_race(owner, earlier, now);
+}
+
+void access_monitor::report_race(const region& owner, const access_record& earlier, const access& now) {
+  const activity& other = earlier.time >= start_ ? running_ : state_.activity_at(earlier.time);
+  const race_kind& kind = &other != &running_                                           ? between_commands
+                          : !running_.has_groups()                                      ? between_items
+                          : order.common_scope(earlier.item, now.item) == scope::device ? between_groups
+                                                                                        : inside_group;
+  const finding_key key{kind.name, running_.origin(), now.site, other.origin(),
+                        static_cast<std::uint32_t>(earlier.site)};
+  state_.found.add(key, findings::treatment::race, [&] {
+    const bool both_atomic = earlier.atomic != 0 && now.atomic != 0;
+    finding text =
+        describe(now, {describe_memory(owner, now),
+                       both_atomic ? "Give both a memory scope that holds both work-items." : kind.advice});
+    text.locations.insert(other.location(earlier.site));
+    // The earlier side comes first, and one kernel is named once.
+    if (&other != &running_ && other.code != nullptr)
+      text.lines.insert(text.lines.begin(), "  in " + other.name());
+    text.lines.insert(text.lines.begin(), describe_side(other, earlier));
+    return text;
+  });
+}
+
+void access_monitor::report_outside(const region& owner, const access& now) {
+  report(owner.is_released() ? "use after free" : out_of_bounds(now), now,
+         [&] { return std::vector{describe_memory(owner, now)}; });
+}
+
+finding access_monitor::describe(const access& now, const std::vector<std::string>& explanation) const {
+  finding text{{running_.location(now.site)}, {describe_side(running_, record_of(now))}};
+  if (running_.code != nullptr) text.lines.push_back("  in " + running_.name());
+  text.lines.insert(text.lines.end(), explanation.begin(), explanation.end());
+  const auto is_unknown = [](const std::string& site) { return site.empty(); };
+  if (running_.code != nullptr && running_.source->stack != nullptr &&
+      running_.source->stack->user_location().empty() &&
+      std::ranges::all_of(running_.code->facts.sites, is_unknown)) {
+    text.lines.emplace_back("The line is the kernel's first. Compile with -g to see the exact one.");
+  }
+  return text;
+}
+
+}  // namespace spoke::backend::check

@@ -1,0 +1,95 @@
+// Judges the accesses of one running kernel, copy or fill against what each region remembers.
+#pragma once
+
+#include "backends/check/item_order.hpp"
+#include "backends/check/session.hpp"
+
+namespace spoke::backend::check {
+
+struct access {
+  const std::byte* address;
+  std::size_t bytes;
+  format::access_kind kind;
+  std::uint32_t site = 0;
+  std::uint32_t item = 0;
+  /// As in access_record.
+  std::uint32_t atomic = 0;
+
+  bool writes() const {
+    return kind == format::access_kind::write || kind >= format::access_kind::atomic_write;
+  }
+  bool reads() const {
+    return kind != format::access_kind::write && kind != format::access_kind::atomic_write;
+  }
+};
+
+class access_monitor {
+public:
+  access_monitor(session& state, const activity& running);
+
+  /// Does the work of `touch` if the access is of the commonest sort: plain, to one whole cell, and plainly
+  /// right. It calls nothing, so that its caller need save no registers.
+  template <std::size_t Bytes, bool Writes>
+  bool try_touch(const std::byte* address, std::uint32_t site, std::uint32_t item) {
+    region* const owner = state_.memory.near(address);
+    if (owner == nullptr || owner->last_use != start_ || owner->room_at(address) < Bytes) return false;
+    shadow_cell* const cell = owner->sole_cell(address, Bytes);
+    if (cell == nullptr) return false;
+    const auto is_past = [&, settled = owner->settled](const access_record& earlier) {
+      return earlier.time < settled || (earlier.item == item && earlier.time >= start_);
+    };
+    if (!is_past(cell->plain_write) && !order.has_met(cell->plain_write, item, start_)) return false;
+    const access_record now{Writes, 0, site, state_.clock, item};
+    if constexpr (Writes) {
+      if (!is_past(cell->others[0]) || !is_past(cell->others[1])) return false;
+      owner->set_written(address, Bytes);
+      *cell = {now, {}};
+    } else {
+      if (cell->others[0].writes || cell->others[1].writes || !owner->starts_written(address)) return false;
+      const access_record& oldest = cell->others[0];
+      cell->others[is_past(oldest) || order.has_met(oldest, item, start_) ? 0 : 1] = now;
+    }
+    return true;
+  }
+
+  /// For an access that lies inside `owner`.
+  void touch(region& owner, const access& now);
+  /// For one side of a copy or a fill. Returns how many of the bytes it may use.
+  std::size_t touch_block(const std::byte* address, std::size_t bytes, format::access_kind kind);
+
+  /// For an access that is near `owner` but not inside it, or to memory that has been freed.
+  void report_outside(const region& owner, const access& now);
+  /// `explain` returns the lines that follow the access's own.
+  template <typename Explain>
+  void report(const char* kind, const access& now, Explain explain,
+              findings::treatment how = findings::treatment::ordinary) {
+    state_.found.add({kind, running_.origin(), now.site}, how, [&] { return describe(now, explain()); });
+  }
+  static const char* out_of_bounds(const access& now) {
+    return now.writes() ? "out-of-bounds write" : "out-of-bounds read";
+  }
+
+  item_order order;
+  /// Once a group's work-items have parted, its races and unwritten reads are only consequences.
+  bool group_has_diverged = false;
+
+private:
+  void begin_use(region& owner);
+  void check_cells(region& owner, const access& now);
+  bool follows_command_of(const access_record& earlier);
+  void check_pair(const region& owner, const access_record& earlier, const access& now);
+  void report_race(const region& owner, const access_record& earlier, const access& now);
+  finding describe(const access& now, const std::vector<std::string>& explanation) const;
+  access_record record_of(const access& now) const {
+    return {now.writes(), now.atomic, now.site, state_.clock, now.item};
+  }
+
+  session& state_;
+  const activity& running_;
+  const moment start_;
+  /// The last answer of `follows_command_of`.
+  moment asked_about_ = 0;
+  bool follows_ = true;
+};
+
+}  // namespace spoke::backend::check

@@ -1,0 +1,71 @@
+#include "backends/check/activity.hpp"
+
+#include "backends/cpu/kernel.hpp"
+#include "runtime/error.hpp"
+
+#include <dlfcn.h>
+
+namespace spoke::backend::check {
+namespace {
+
+/// As the user writes an id, with the slowest axis first.
+std::string spell(const std::array<std::uint64_t, 3>& by_axis, unsigned dimensions) {
+  if (dimensions == 1) return concat(by_axis[0]);
+  std::string text = "{";
+  for (unsigned axis = dimensions; axis-- > 0;) text += concat(by_axis[axis], axis > 0 ? ", " : "}");
+  return text;
+}
+
+}  // namespace
+
+kernel::kernel(format::kernel_description description, format::kernel_facts facts,
+               const std::filesystem::path& file)
+    : description(std::move(description)), facts(std::move(facts)) {
+  void* const library = cpu::open_kernel_library(this->description, file);
+  code = static_cast<const format::reference_kernel*>(dlsym(library, format::reference_kernel_symbol));
+  hooks = static_cast<format::check_hooks*>(dlsym(library, format::check_hooks_symbol));
+}
+
+std::size_t kernel::max_group_size() const { return cpu::max_group_items; }
+
+bool kernel::holds(const void* address) const {
+  dl_find_object library{};
+  _dl_find_object(hooks, &library);
+  return address >= library.dlfo_map_start && address < library.dlfo_map_end;
+}
+
+std::string activity::location(std::uint32_t site) const {
+  if (code != nullptr && !code->facts.sites[site].empty()) return code->facts.sites[site];
+  const std::string submitted = source->stack != nullptr ? source->stack->user_location() : "";
+  return submitted.empty() && code != nullptr ? code->description.location : submitted;
+}
+
+std::string activity::item_name(std::uint64_t number) const {
+  std::array<std::uint64_t, 3> local{};
+  std::array<std::uint64_t, 3> group{};
+  std::array<std::uint64_t, 3> global{};
+  std::uint64_t in_group = number % group_size();
+  std::uint64_t of_group = number / group_size();
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::uint64_t groups = shape.global_size[axis] / shape.local_size[axis];
+    local[axis] = std::exchange(in_group, in_group / shape.local_size[axis]) % shape.local_size[axis];
+    group[axis] = std::exchange(of_group, of_group / groups) % groups;
+    global[axis] = group[axis] * shape.local_size[axis] + local[axis];
+  }
+  const unsigned dimensions = source->dimensions;
+  const std::string name = "work-item " + spell(global, dimensions);
+  if (!has_groups()) return name;
+  return concat(name, " (local ", spell(local, dimensions), ", group ", spell(group, dimensions), ')');
+}
+
+std::string activity::name() const {
+  const std::string& title =
+      source->label.empty() && code != nullptr ? code->description.name : source->label;
+  const std::string submitted = source->stack != nullptr ? source->stack->user_location() : "";
+  return concat(title.empty() ? concat("a ", noun) : concat(noun, " '", title, '\''),
+                submitted.empty() ? "" : ", submitted", at(submitted));
+}
+
+std::string at(const std::string& location) { return location.empty() ? "" : " at " + location; }
+
+}  // namespace spoke::backend::check

@@ -1,0 +1,63 @@
+// A kernel, copy or fill that has run, with all that a report may later say about it.
+#pragma once
+
+#include "backends/check/call_stack.hpp"
+#include "backends/check/region.hpp"
+#include "format/check_abi.hpp"
+#include "runtime/backend.hpp"
+#include "runtime/checker.hpp"
+
+#include <string>
+
+namespace spoke::backend::check {
+
+class kernel final : public backend::kernel {
+public:
+  /// Throws errc::build if the file cannot be loaded.
+  kernel(format::kernel_description description, format::kernel_facts facts,
+         const std::filesystem::path& file);
+
+  std::size_t max_group_size() const override;
+  /// Whether the address is in the kernel's own constants.
+  bool holds(const void* address) const;
+
+  const format::kernel_description description;
+  const format::kernel_facts facts;
+  const format::reference_kernel* code;
+  format::check_hooks* hooks;
+};
+
+/// What was known of a command when it was submitted.
+struct submission {
+  const call_stack* stack = nullptr;
+  std::string label;
+  unsigned dimensions = 3;
+};
+
+struct activity {
+  moment start = 0;
+  command_id command = 0;
+  const submission* source = nullptr;
+  /// Null for a copy or a fill.
+  const kernel* code = nullptr;
+  /// "kernel", "copy" or "fill".
+  const char* noun = "kernel";
+  format::launch_parameters shape{{1, 1, 1}, {1, 1, 1}, {1, 1, 1}, 0, 0, nullptr};
+
+  std::uint32_t group_size() const { return shape.local_size[0] * shape.local_size[1] * shape.local_size[2]; }
+  bool has_groups() const { return code != nullptr && code->description.kind == kernel_kind::nd_range; }
+  /// The same for every run of one piece of code.
+  const void* origin() const { return code != nullptr ? static_cast<const void*>(code) : source->stack; }
+
+  /// `file:line`, as near to the site as is known, or nothing.
+  std::string location(std::uint32_t site) const;
+  /// Such as "work-item 70 (local 6, group 1)".
+  std::string item_name(std::uint64_t number) const;
+  /// Such as "kernel 'scale', submitted at a.cpp:9".
+  std::string name() const;
+};
+
+/// Such as " at a.cpp:9", or nothing if the location is not known.
+std::string at(const std::string& location);
+
+}  // namespace spoke::backend::check

@@ -1,0 +1,47 @@
+// The checking device's address space. Regions lie megabytes apart and an address is never used twice, so an
+// address alone tells an overflow, a use after free and a host pointer apart.
+#pragma once
+
+#include "backends/check/region.hpp"
+#include "format/check_abi.hpp"
+
+#include <deque>
+
+namespace spoke::backend::check {
+
+class heap {
+public:
+  /// Throws errc::memory_allocation if the process may not reserve the address space.
+  heap();
+
+  /// Null once the address space is used up.
+  region* allocate(std::size_t bytes, std::size_t alignment, std::string title, bool host_writes);
+  /// Gives the pages back. The region stays, to be named in reports.
+  void release(region& freed);
+
+  /// Local memory has slots that each launch fills again, checked_local_spacing apart.
+  static constexpr std::size_t local_slot_count = 1024;
+  std::byte* local_slot(std::size_t slot) const { return base_ + slot * granule + granule / 2; }
+  bool is_local(const std::byte* address) const {
+    return address >= base_ && address < base_ + local_slot_count * granule;
+  }
+  void set_local(std::size_t slot, region* occupant) { owners_[slot] = occupant; }
+
+  /// The region that holds `address`, or that it is just outside.
+  region* near(const void* address) const {
+    const std::size_t offset =
+        reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(base_);
+    return offset < capacity ? owners_[offset / granule] : nullptr;
+  }
+
+private:
+  static constexpr std::size_t granule = format::checked_local_spacing;
+  static constexpr std::size_t capacity = std::size_t{1} << 44;
+
+  std::byte* const base_;
+  region** const owners_;
+  std::size_t used_granules_ = local_slot_count;
+  std::deque<region> regions_;
+};
+
+}  // namespace spoke::backend::check

@@ -1,0 +1,122 @@
+// Happens-before among the work-items of one launch: what barriers, fences and atomics order.
+//
+// Groups run one after another on one thread, so one clock dates everything. A barrier is then a moment, and
+// what a work-item has acquired is a moment for each atomic variable.
+#pragma once
+
+#include "backends/check/region.hpp"
+
+#include <spoke/builtins.hpp>
+
+#include <boost/container/static_vector.hpp>
+
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+namespace spoke::backend::check {
+
+/// Work-items are numbered as in access_record. Those that act are in the running group.
+class item_order {
+public:
+  item_order(moment& clock, std::uint32_t group_size, std::uint32_t sub_group_width);
+
+  void begin_group(std::uint32_t first_item) {
+    // The barriers' moments may stay, as they are no later than anything that this group will do.
+    first_item_ = first_item;
+    states_.clear();
+  }
+  void group_barrier(scope fence_scope);
+  /// For those `lanes` of the sub-group that starts at `first_item`.
+  void sub_group_barrier(std::uint32_t first_item, std::uint32_t lanes, scope fence_scope);
+  void fence(std::uint32_t item, order, scope);
+  /// An update is a read, the access itself, then a write.
+  void atomic_read(std::uint32_t item, const void* variable, order);
+  void atomic_write(std::uint32_t item, const void* variable, order, scope);
+
+  /// Whether `item` made the access itself, in the launch that began at `start`, or has since met whoever
+  /// did.
+  bool has_met(const access_record& earlier, std::uint32_t item, moment start) const {
+    const std::uint32_t other = earlier.item - first_item_;
+    if (other >= group_size_ || earlier.time < start) return false;
+    if (earlier.item == item || earlier.time < group_barrier_) return true;
+    const std::uint32_t own = item - first_item_;
+    if (other >> width_shift_ != own >> width_shift_) return false;
+    const segment& met = segments_[own];
+    return earlier.time < sub_group_barriers_[own >> width_shift_] ||
+           (earlier.time < met.barrier && (met.lanes >> (other & ((1U << width_shift_) - 1)) & 1) != 0);
+  }
+  /// Whether atomics and fences have passed an access of this launch on to `item`.
+  bool was_acquired(const access_record& earlier, std::uint32_t item) const;
+
+  /// The narrowest scope that holds both.
+  scope common_scope(std::uint32_t other, std::uint32_t item) const;
+
+private:
+  /// The releases that a work-item follows: for each variable, those up to some moment.
+  class knowledge {
+  public:
+    bool covers(const void* variable, moment release) const;
+    void add(const void* variable, moment until);
+    void add(const knowledge& other);
+
+  private:
+    /// To bound the cost, the oldest entry is widened to every variable. That can only hide a race.
+    moment everything_until_ = 0;
+    boost::container::static_vector<std::pair<const void*, moment>, 12> entries_;
+  };
+
+  /// The accesses that a release passes on: its work-item's, its sub-group's and its group's, each before a
+  /// moment.
+  struct history {
+    moment own = 0;
+    moment sub_group = 0;
+    moment group = 0;
+    bool leaves_group = false;
+  };
+
+  struct release {
+    moment time;
+    const void* variable;
+    std::uint32_t item;
+    history passed;
+  };
+
+  /// The last barrier that a work-item held with only some lanes of its sub-group, and all that it has met
+  /// so.
+  struct segment {
+    moment barrier = 0;
+    std::uint32_t lanes = 0;
+  };
+
+  struct item_state {
+    knowledge acquired;
+    /// Read without acquiring, and waiting for a fence.
+    knowledge seen;
+    /// As of its last release fence.
+    history fenced;
+    knowledge acquired_at_fence;
+  };
+
+  item_state& state_of(std::uint32_t item);
+  history history_of(std::uint32_t item, scope reach);
+  /// The members of a meeting pool what they have acquired. `is_member` takes a position in the group.
+  void share_knowledge(std::uint32_t begin, std::uint32_t end, auto is_member,
+                       std::optional<scope> wider_fence);
+
+  moment& clock_;
+  const std::uint32_t group_size_;
+  const unsigned width_shift_;
+  std::uint32_t first_item_ = 0;
+  moment group_barrier_ = 0;
+  std::vector<moment> sub_group_barriers_;
+  std::vector<segment> segments_;
+  /// Empty until a work-item of the group acquires or releases, which few kernels do.
+  std::vector<item_state> states_;
+  /// In order of time.
+  std::vector<release> releases_;
+  /// What acquiring each variable brings.
+  std::unordered_map<const void*, knowledge> variables_;
+};
+
+}  // namespace spoke::backend::check

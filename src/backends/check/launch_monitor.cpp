@@ -1,0 +1,264 @@
+#include "backends/check/launch_monitor.hpp"
+
+#include "backends/check/access_monitor.hpp"
+#include "backends/cpu/reference_executor.hpp"
+#include "runtime/error.hpp"
+
+namespace spoke::backend::check {
+namespace {
+
+using format::access_kind;
+using format::meeting_kind;
+using format::work_item;
+using lines = std::vector<std::string>;
+
+/// A pointer below this was null before an index was added.
+constexpr std::uintptr_t null_page_bytes = 4096;
+
+class launch_monitor final : public execution_observer {
+public:
+  launch_monitor(session& state, const activity& running)
+      : accesses_(state, running),
+        state_(state),
+        running_(running),
+        code_(*running.code),
+        departures_(running.group_size()) {
+    *code_.hooks = {
+        on_access,
+        {on_sized<1, false>, on_sized<2, false>, on_sized<4, false>, on_sized<8, false>, on_sized<16, false>},
+        {on_sized<1, true>, on_sized<2, true>, on_sized<4, true>, on_sized<8, true>, on_sized<16, true>},
+        on_atomic,
+        on_fence,
+        on_outside_variable,
+        on_bad_subscript,
+        on_departure,
+        on_aborting};
+    current = this;
+  }
+  launch_monitor(const launch_monitor&) = delete;
+  launch_monitor& operator=(const launch_monitor&) = delete;
+  ~launch_monitor() override {
+    for (std::size_t slot = 0; slot < locals_.size(); ++slot) state_.memory.set_local(slot, nullptr);
+  }
+
+  void run(std::span<const std::byte> closure, const local_sizes& local) {
+    format::launch_parameters parameters = running_.shape;
+    const format::cpu_arena arena = lay_out(local, parameters);
+    // The runtime lends a workspace to one launch after another, so only its bounds mean anything.
+    if (region* const workspace = state_.memory.near(parameters.workspace)) workspace->settled = UINT64_MAX;
+
+    const aligned_closure copy(*code_.code, closure.data());
+    closure_ = {copy.data(), closure.size()};
+    const std::uint64_t items =
+        parameters.global_size[0] * parameters.global_size[1] * parameters.global_size[2];
+    run_reference_kernel(*code_.code, copy.data(), parameters, 0, items / running_.group_size(), arena,
+                         *this);
+    state_.found.release_held();
+  }
+
+private:
+  /// The hooks have no other way to find it, and one launch runs at a time.
+  static inline launch_monitor* current = nullptr;
+
+  void add_local(std::size_t bytes, std::string title) {
+    const std::size_t slot = locals_.size();
+    if (slot == heap::local_slot_count) {
+      fail(sycl::errc::memory_allocation, "The checking device takes at most ", slot,
+           " local accessors and variables in a kernel. Merge some of those in '", code_.description.name,
+           "'.");
+    }
+    state_.memory.set_local(
+        slot, &locals_.emplace_back(state_.memory.local_slot(slot), bytes, std::move(title), false));
+  }
+
+  /// Gives each piece of local memory a slot of its own, where the kernel and the accessors expect it.
+  format::cpu_arena lay_out(const local_sizes& local, format::launch_parameters& parameters) {
+    for (const format::local_variable& variable : code_.facts.local_variables) {
+      add_local(variable.bytes, "local variable " + variable.symbol);
+    }
+    const format::cpu_arena arena{state_.memory.local_slot(0), state_.memory.local_slot(locals_.size()),
+                                  nullptr};
+    for (std::size_t i = 0; i < local.accessors.size(); ++i)
+      add_local(local.accessors[i], concat("local accessor ", i + 1));
+    if (local.scratch != 0 || code_.description.needs.uses_scratch)
+      add_local(local.scratch, "local scratch memory");
+    parameters.scratch_offset = local.accessors.size() * format::checked_local_spacing;
+    parameters.dynamic_local_bytes = parameters.scratch_offset + local.scratch;
+    return arena;
+  }
+
+  void begin_group(std::uint64_t first_item) override {
+    accesses_.order.begin_group(first_item);
+    accesses_.group_has_diverged = false;
+    if (locals_.empty()) return;
+    ++state_.clock;
+    settle_local_memory();
+    for (region& local : locals_) local.forget_writes();
+  }
+
+  void settle_local_memory() {
+    for (region& local : locals_) local.settled = state_.clock;
+  }
+
+  void meet(const stop& first, std::span<const stop> all) override {
+    const bool whole_group = first.kind == meeting_kind::group_barrier;
+    const auto is_absent = [&](const stop& member) {
+      const bool expected = whole_group || (first.members >> member.item->lane & 1) != 0;
+      return expected && (!member.waiting || member.site != first.site);
+    };
+    if (const auto absent = std::ranges::find_if(all, is_absent); absent != all.end()) {
+      if (!std::exchange(accesses_.group_has_diverged, true)) report_divergence(first, *absent);
+    }
+    // SYCL makes every group function a point of synchronisation.
+    const bool is_barrier = whole_group || first.kind == meeting_kind::sub_group_barrier;
+    const scope fence_scope = is_barrier ? static_cast<scope>(first.value) : scope::sub_group;
+    if (!whole_group)
+      return accesses_.order.sub_group_barrier(all.front().item->number, first.members, fence_scope);
+    accesses_.order.group_barrier(fence_scope);
+    settle_local_memory();
+  }
+
+  std::string location_of(const stop& waiter) const {
+    return running_.location(code_.facts.sites.size() - code_.code->meeting_sites + waiter.site);
+  }
+
+  void report_divergence(const stop& present, const stop& absent) {
+    // Of two places, the earlier is the one that some work-items have skipped.
+    if (absent.waiting && absent.site < present.site) return report_divergence(absent, present);
+    const bool is_barrier =
+        present.kind == meeting_kind::group_barrier || present.kind == meeting_kind::sub_group_barrier;
+    const finding_key key{is_barrier ? "divergent barrier" : "divergent collective", &code_, present.site};
+    state_.found.add(key, findings::treatment::ordinary, [&] {
+      const std::string location = location_of(present);
+      const std::string instead =
+          absent.waiting ? concat(" waits", at(location_of(absent)), " instead")
+                         : " has returned, after turning away" +
+                               at(running_.location(departures_[absent.item->number % departures_.size()]));
+      return finding{{location},
+                     {concat("wait", at(location), " by ", running_.item_name(present.item->number)),
+                      running_.item_name(absent.item->number) + instead, "  in " + running_.name(),
+                      concat("It is not reached by the whole ",
+                             present.kind == meeting_kind::group_barrier ? "work-group" : "sub-group",
+                             ". Move it out of the branch, and let no work-item return before it.")}};
+    });
+  }
+
+  /// Whether the address is in memory that no other work-item can write.
+  bool is_private(work_item* item, const std::byte* address) const {
+    return item->space_of(item, address) == address_space::work_item ||
+           (address >= closure_.data() && address < closure_.data() + closure_.size()) ||
+           code_.holds(address);
+  }
+
+  /// The pointer says more than the address does, except in local memory, whose pieces share one pointer.
+  const region* region_meant(const std::byte* address, const std::byte* base) const {
+    const heap& memory = state_.memory;
+    const region* const nearest = memory.near(address);
+    return memory.near(base) == nullptr || (memory.is_local(base) && nearest != nullptr) ? nearest
+                                                                                         : memory.near(base);
+  }
+
+  bool admit(work_item* item, const access& now, const std::byte* base) {
+    if (now.bytes == 0) return true;
+    region* const owner = state_.memory.near(now.address);
+    if (owner != nullptr && owner->room_at(now.address) >= now.bytes) {
+      accesses_.touch(*owner, now);
+      return true;
+    }
+    if (const region* const meant = region_meant(now.address, base)) {
+      accesses_.report_outside(*meant, now);
+    } else if (is_private(item, now.address)) {
+      return true;
+    } else if (reinterpret_cast<std::uintptr_t>(base) < null_page_bytes) {
+      accesses_.report("null pointer in a kernel", now, [&] {
+        return lines{concat("memory: address ", now.address),
+                     "An allocation of 0 bytes, or one that fails, returns null."};
+      });
+    } else {
+      accesses_.report("host pointer in a kernel", now, [&] {
+        return lines{concat("memory: address ", now.address, ", which is not in USM or a buffer"),
+                     "A device cannot reach ordinary host memory. Use sycl::malloc_shared, a buffer or a "
+                     "device View."};
+      });
+    }
+    return false;
+  }
+
+  [[gnu::noinline]] static bool on_access(work_item* item, std::uint32_t site, const std::byte* address,
+                                          const std::byte* base, access_kind kind, std::uint64_t bytes) {
+    return current->admit(item, {address, bytes, kind, site, static_cast<std::uint32_t>(item->number)}, base);
+  }
+
+  template <std::size_t Bytes, bool Writes>
+  static bool on_sized(work_item* item, std::uint32_t site, const std::byte* address, const std::byte* base,
+                       access_kind kind, std::uint64_t /*bytes*/) {
+    if (current->accesses_.try_touch<Bytes, Writes>(address, site, item->number)) [[likely]]
+      return true;
+    return on_access(item, site, address, base, kind, Bytes);
+  }
+
+  static bool on_atomic(work_item* item, std::uint32_t site, const std::byte* address, const std::byte* base,
+                        access_kind kind, std::uint64_t bytes, order ordering, scope reach) {
+    const access now{address,
+                     bytes,
+                     kind,
+                     site,
+                     static_cast<std::uint32_t>(item->number),
+                     static_cast<std::uint32_t>(reach) + 1};
+    item_order& items = current->accesses_.order;
+    if (now.reads()) items.atomic_read(now.item, address, ordering);
+    const bool allowed = current->admit(item, now, base);
+    if (now.writes()) items.atomic_write(now.item, address, ordering, reach);
+    return allowed;
+  }
+
+  static void on_fence(work_item* item, order ordering, scope reach) {
+    current->accesses_.order.fence(item->number, ordering, reach);
+  }
+
+  static void on_outside_variable(work_item* item, std::uint32_t site, access_kind kind, std::int64_t offset,
+                                  std::uint64_t bytes, std::uint64_t variable_bytes) {
+    const access now{nullptr, bytes, kind, site, static_cast<std::uint32_t>(item->number)};
+    current->accesses_.report(access_monitor::out_of_bounds(now), now, [&] {
+      return lines{concat("memory: ", bytes, " bytes at offset ", offset,
+                          " of a private, captured or constant variable (", variable_bytes, " bytes)")};
+    });
+  }
+
+  static void on_bad_subscript(work_item* item, std::uint32_t site, const std::byte* address,
+                               const std::byte* base, access_kind kind, std::uint32_t dimension,
+                               std::int64_t index, std::uint64_t extent) {
+    const access now{address, 0, kind, site, static_cast<std::uint32_t>(item->number)};
+    current->accesses_.report(access_monitor::out_of_bounds(now), now, [&] {
+      lines text{concat("index ", index, " in dimension ", dimension, ", whose extent is ", extent)};
+      if (const region* owner = current->region_meant(address, base))
+        text.push_back("memory: " + owner->description());
+      return text;
+    });
+  }
+
+  static void on_departure(work_item* item, std::uint32_t site) {
+    current->departures_[item->sub_group_id * current->code_.facts.sub_group_width + item->lane] = site;
+  }
+
+  static void on_aborting(work_item* /*item*/) { current->state_.found.release_held(); }
+
+  access_monitor accesses_;
+  session& state_;
+  const activity& running_;
+  const kernel& code_;
+  std::span<const std::byte> closure_;
+  /// By slot.
+  std::deque<region> locals_;
+  /// For each work-item of the group, the branch after which it could reach no more meetings.
+  std::vector<std::uint32_t> departures_;
+};
+
+}  // namespace
+
+void run_checked(session& state, const activity& running, std::span<const std::byte> closure,
+                 const local_sizes& local) {
+  launch_monitor(state, running).run(closure, local);
+}
+
+}  // namespace spoke::backend::check

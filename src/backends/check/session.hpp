@@ -1,0 +1,56 @@
+// All that the checking device remembers. A command runs at once, on the thread that issues it.
+#pragma once
+
+#include "backends/check/activity.hpp"
+#include "backends/check/command_order.hpp"
+#include "backends/check/findings.hpp"
+#include "backends/check/heap.hpp"
+
+#include <deque>
+#include <mutex>
+#include <unordered_map>
+
+namespace spoke::backend::check {
+
+/// There is one, which is never destroyed. Any thread may call.
+class session final : public checker {
+public:
+  /// Throws errc::memory_allocation if the process may not reserve the address space.
+  static session& instance();
+
+  void* allocate(sycl::usm::alloc kind, std::size_t bytes, std::size_t alignment);
+  void deallocate(void* address);
+
+  void run(const launch& request);
+  void run(const copy_command& copy);
+  void run(const fill_command& fill);
+
+  std::size_t place_local_accessor(command& work, std::size_t bytes) override;
+  command_id note_submitted(const timeline& line, const command& work) override;
+  void note_issuing(const command& work) override;
+  void note_finished(command_id command) override;
+  void note_finished(const timeline& line) override;
+  void note_allocated(const allocation& made) override;
+  bool note_freeing(const void* address, call_site site) override;
+
+  // For the monitors, which run while the session is locked.
+  moment clock = 0;
+  heap memory;
+  command_order commands;
+  findings found;
+  const activity& activity_at(moment time) const;
+
+private:
+  session() = default;
+
+  activity& begin(const char* noun);
+
+  std::mutex mutex_;
+  std::unordered_map<std::uint32_t, command_order::queue_record> queues_;
+  /// By command_id.
+  std::deque<submission> submissions_{1};
+  /// In order of time.
+  std::deque<activity> log_;
+};
+
+}  // namespace spoke::backend::check
