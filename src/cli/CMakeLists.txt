@@ -4,6 +4,7 @@ pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
 
 add_executable(spoke_cli
   cache.cpp
+  check.cpp
   child_process.cpp
   devices.cpp
   inspect.cpp

@@ -1,5 +1,6 @@
 // The `spoke` command. This file parses the command line; each subcommand has a file of its own.
 #include "cli/cache.hpp"
+#include "cli/check.hpp"
 #include "cli/devices.hpp"
 #include "cli/inspect.hpp"
 #include "cli/profile.hpp"
@@ -24,6 +25,7 @@ public:
     add_inspect();
     add_cache();
     add_profile();
+    add_check();
   }
 
   int run(int argc, char** argv) {
@@ -64,6 +66,16 @@ private:
         ->check(CLI::IsMember({"show", "clear"}));
     command.add_flag_callback("--clear", [this] { cache_action_ = "clear"; }, "The same as the action clear");
     command.callback([this] { cache_action_ == "clear" ? clear_cache() : show_cache(); });
+  }
+
+  void add_check() {
+    CLI::App& command = add("check", "Run the program after --, and report the mistakes in its kernels");
+    command.footer(
+        "Example: spoke check -- ./app input.txt\nCompile with -g to see the line of each mistake.");
+    command.callback([this] {
+      if (program_.empty()) throw CLI::ValidationError("Give a program, as in `spoke check -- ./app`.");
+      status_ = check(program_);
+    });
   }
 
   void add_profile() {

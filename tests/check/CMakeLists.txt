@@ -1,0 +1,23 @@
+spoke_add_unit_test(check_test check_test.cpp)
+target_compile_definitions(check_test PRIVATE
+  SPOKE_TEST_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}"
+  SPOKE_TEST_PROGRAMS="${PROJECT_BINARY_DIR}/tests")
+add_dependencies(check_test spoke_cli)
+
+foreach(program IN ITEMS sycl_mistakes)
+  spoke_add_test_program(${program} ${program}.cpp)
+  spoke_enable_kernels(${program})
+  target_compile_options(${program} PRIVATE -g1)
+  add_dependencies(check_test ${program})
+endforeach()
+
+spoke_add_device_test(synchronisation_test synchronisation_test.cpp)
+
+# A correct program passes only if the checking device finds nothing in it.
+function(spoke_test_checked program)
+  add_test(NAME ${program}.check COMMAND ${program} ${ARGN})
+  set_tests_properties(${program}.check PROPERTIES ENVIRONMENT "${SPOKE_TEST_CACHE};SPOKE_DEVICE=check")
+endfunction()
+
+spoke_test_checked(synchronisation_test)
+spoke_test_checked(bench-spoke --small)

@@ -1,0 +1,135 @@
+// Runs the programs with mistakes under `spoke check`, as a user would.
+#include "support/workspace.hpp"
+
+#include <gmock/gmock.h>
+
+#include <sstream>
+#include <string>
+#include <vector>
+
+namespace spoke::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr int findings_status = 66;
+
+std::string program(const std::string& name) { return "'" SPOKE_TEST_PROGRAMS "/" + name + "' "; }
+
+outcome check(const std::string& command) { return workspace().run("spoke check -- " + command); }
+
+struct mistake {
+  std::string name;
+  std::string kind;
+  /// More that the report must say.
+  std::vector<std::string> words;
+  std::string source = "sycl_mistakes";
+
+  friend void PrintTo(const mistake& one, std::ostream* out) { *out << one.name; }
+};
+
+/// `file:line` of each line that is marked with the mistake's name.
+std::vector<std::string> marked_lines(const mistake& one) {
+  const std::string file = one.source + ".cpp";
+  std::istringstream text(read_file(std::filesystem::path(SPOKE_TEST_SOURCES) / file));
+  std::vector<std::string> marked;
+  int number = 1;
+  for (std::string line; std::getline(text, line); ++number) {
+    if (line.ends_with("// BUG " + one.name)) marked.push_back(file + ":" + std::to_string(number));
+  }
+  return marked;
+}
+
+class Mistake : public testing::TestWithParam<mistake> {};
+
+TEST_P(Mistake, IsReportedOnceAtItsLines) {
+  const mistake& one = GetParam();
+  const outcome result = check(program(one.source) + one.name);
+  EXPECT_NE(result.status, 0);
+  EXPECT_THAT(result.output, AllOf(HasSubstr("spoke check: " + one.kind + "\n"), HasSubstr("1 problem")));
+  for (const std::string& words : one.words) EXPECT_THAT(result.output, HasSubstr(words));
+
+  const std::vector<std::string> lines = marked_lines(one);
+  ASSERT_THAT(lines, Not(testing::IsEmpty()));
+  for (const std::string& line : lines) EXPECT_THAT(result.output, testing::ContainsRegex(line + "[^0-9]"));
+}
+
+const std::string bad_write = "out-of-bounds write";
+const std::string bad_read = "out-of-bounds read";
+const std::string unwritten = "read of uninitialised memory";
+const std::string inside_group = "data race inside a work-group";
+
+const mistake mistakes[] = {
+    {"usm_overflow",
+     bad_write,
+     {"ramp", "work-item 100 (local 36, group 1)", "offset 400 of device USM (400 bytes)", "84 times",
+      "went on"}},
+    {"usm_underflow", bad_read, {"work-item {0, 0}", "offset -4"}},
+    {"accessor_row_overflow", bad_write, {"index 4 in dimension 1, whose extent is 4", "a buffer"}},
+    {"ranged_accessor_overflow", bad_write, {"work-item 10", "index 10"}},
+    {"local_pointer_overflow", bad_write, {"offset 256 of local accessor 2"}},
+    {"scratch_overflow", bad_write, {"work-item 16", "scratch memory (64 bytes)"}},
+    {"private_array_overflow", bad_write, {"offset 16", "private"}},
+    {"constant_index_beyond_private_array", bad_read, {"offset 8", "private"}},
+    {"copy_overflow", bad_write, {"a copy", "516 bytes", "(512 bytes)"}},
+    {"use_after_free", "use after free", {"freed at"}},
+    {"double_free", "double free", {"went on"}},
+    {"free_in_use", "free of memory in use", {"Wait for the command"}},
+    {"host_heap_pointer", "host pointer in a kernel", {"malloc_shared", "128 times"}},
+    {"host_stack_pointer", "host pointer in a kernel", {}},
+    {"null_pointer", "null pointer in a kernel", {"0 bytes"}},
+    {"unwritten_device_memory", unwritten, {"work-item 127", "once"}},
+    {"unwritten_shared_counter", unwritten, {"shared USM", "atomic"}},
+    {"unwritten_buffer", unwritten, {"offset 12 of a buffer"}},
+    {"local_memory_of_the_last_group", unwritten, {"group 1", "local accessor 2"}},
+    {"missing_first_barrier", inside_group, {"work-item 0 ", "work-item 1 ", "barrier"}},
+    {"missing_second_barrier", inside_group, {}},
+    {"barrier_of_the_sub_group_only", inside_group, {"work-item 32"}},
+    {"plain_sum", "data race between work-items", {"atomic"}},
+    {"barrier_across_groups", "data race between work-groups", {"work-item 63", "work-item 64"}},
+    {"narrow_atomic_scope", "data race between work-groups", {"work_group scope", "memory scope"}},
+    {"relaxed_flag", "data race between work-items", {}},
+    {"missing_dependency", "data race between commands", {"depend on"}},
+    {"copy_on_another_queue", "data race between commands", {"read by a copy"}},
+    {"barrier_in_a_branch", "divergent barrier", {"work-item 6 ", "instead", "whole work-group"}},
+    {"return_before_a_barrier", "divergent barrier", {"work-item 100 (local 36, group 1) has returned"}},
+    {"collective_in_a_branch", "divergent collective", {"whole sub-group"}},
+};
+
+INSTANTIATE_TEST_SUITE_P(Each, Mistake, testing::ValuesIn(mistakes), testing::PrintToStringParamName());
+
+TEST(SpokeCheck, AnySelectorFindsTheCheckingDeviceAndACorrectProgramPasses) {
+  const outcome result = check(program("sycl_mistakes") + "nothing_wrong");
+  EXPECT_EQ(result.status, 0);
+  EXPECT_THAT(result.output,
+              AllOf(HasSubstr("checking device (as a GPU)"), HasSubstr("checking device (as a CPU)"),
+                    HasSubstr("system allocations: 0"), HasSubstr("no problems")));
+}
+
+TEST(SpokeCheck, TheVariableAloneFailsTheProgramAndKeepsItsOutput) {
+  const outcome result = workspace().run("SPOKE_DEVICE=check " + program("sycl_mistakes") + "usm_overflow");
+  EXPECT_EQ(result.status, findings_status);
+  EXPECT_THAT(result.output, AllOf(HasSubstr("went on"), HasSubstr("found 1 problem")));
+}
+
+TEST(SpokeCheck, AScriptCannotHideAFinding) {
+  EXPECT_EQ(check("sh -c \"" + program("sycl_mistakes") + "plain_sum; true\"").status, findings_status);
+}
+
+TEST(SpokeCheck, SaysWhenNothingWasCheckedAndPassesOnTheStatus) {
+  const outcome result = check("sh -c 'exit 3'");
+  EXPECT_EQ(result.status, 3);
+  EXPECT_THAT(result.output, AllOf(HasSubstr("nothing was checked"), HasSubstr("spoke++")));
+}
+
+TEST(SpokeCheck, SaysWhatToDoWhenAddressSpaceIsLimited) {
+  const outcome result =
+      workspace().run("ulimit -v 4000000; spoke check -- " + program("sycl_mistakes") + "plain_sum");
+  EXPECT_FALSE(result.succeeded);
+  EXPECT_THAT(result.output, HasSubstr("ulimit -v"));
+}
+
+}  // namespace
+}  // namespace spoke::test

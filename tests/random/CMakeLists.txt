@@ -1,0 +1,18 @@
+# Kernels are written as IR, so the program needs no Clang, and with LLVM linked in it runs on any machine.
+execute_process(
+  COMMAND "${LLVM_TOOLS_BINARY_DIR}/llvm-config" --link-static --libfiles core bitwriter
+  OUTPUT_VARIABLE archives COMMAND_ERROR_IS_FATAL ANY)
+separate_arguments(archives UNIX_COMMAND "${archives}")
+
+spoke_add_test_program(random_kernels main.cpp memory.cpp plan.cpp runner.cpp statements.cpp values.cpp)
+target_link_libraries(random_kernels
+  PRIVATE spoke_runtime spoke_llvm_headers ${archives} ZLIB::ZLIB zstd::libzstd_shared)
+target_link_options(random_kernels PRIVATE LINKER:--gc-sections)
+add_dependencies(random_kernels spoke-codegen)
+
+spoke_test_on_each_device(random_kernels --count 300)
+
+# The kernels are correct by construction, so anything that the checking device finds in them is its own fault.
+add_test(NAME random_kernels.check COMMAND random_kernels --count 60)
+set_tests_properties(random_kernels.check PROPERTIES
+  ENVIRONMENT SPOKE_DEVICE=check FAIL_REGULAR_EXPRESSION "spoke check:")

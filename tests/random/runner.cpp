@@ -1,0 +1,154 @@
+#include "random/runner.hpp"
+
+#include "backends/cpu/reference_executor.hpp"
+#include "format/archive.hpp"
+#include "random/dice.hpp"
+#include "runtime/arithmetic.hpp"
+#include "runtime/codegen_process.hpp"
+#include "runtime/device.hpp"
+#include "runtime/error.hpp"
+#include "runtime/installation.hpp"
+
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <deque>
+#include <fstream>
+
+namespace spoke::random {
+namespace {
+
+/// A kernel's binary, and the file that a loader wants it in.
+struct compiled_kernel {
+  format::kernel_binary binary;
+  std::filesystem::path file;
+
+  compiled_kernel(const plan& planned, const std::string& bitcode, const format::target& target) {
+    static unsigned count = 0;
+    const std::string sealed = run_codegen(
+        private_folder() / "spoke-codegen",
+        format::encode(format::job{target, planned.variant, planned.kernel, {bitcode}}), planned.kernel.name);
+    binary = format::unseal(sealed);
+    file = std::filesystem::temp_directory_path() / concat("spoke-random-", getpid(), '-', count++);
+    std::ofstream(file, std::ios::binary) << sealed;
+  }
+};
+
+/// Memory between two unmapped pages, which it touches at its start or at its end.
+class guarded_memory {
+public:
+  guarded_memory(std::size_t bytes, bool at_end) : usable_((bytes + page - 1) / page * page) {
+    mapping_ = static_cast<std::byte*>(
+        mmap(nullptr, usable_ + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    if (mapping_ == MAP_FAILED || mprotect(mapping_ + page, usable_, PROT_READ | PROT_WRITE) != 0)
+      throw std::bad_alloc();
+    std::memset(mapping_ + page, 0xa5, usable_);
+    start = mapping_ + page + (at_end ? usable_ - bytes : 0);
+  }
+  guarded_memory(const guarded_memory&) = delete;
+  guarded_memory& operator=(const guarded_memory&) = delete;
+  ~guarded_memory() { munmap(mapping_, usable_ + 2 * page); }
+
+  std::byte* start;
+
+private:
+  static constexpr std::size_t page = 4096;
+  std::size_t usable_;
+  std::byte* mapping_;
+};
+
+/// Ends the process after so much time on a CPU, or never for 0. A wrong mask often makes a loop endless.
+void limit_running_time(long microseconds) {
+  const itimerval limit{{}, {0, microseconds}};
+  setitimer(ITIMER_VIRTUAL, &limit, nullptr);
+}
+
+}  // namespace
+
+outcome run_on_host(const plan& planned, const std::string& bitcode, const format::target& target) {
+  const compiled_kernel compiled(planned, bitcode, target);
+  const format::kernel_facts& facts = compiled.binary.facts;
+  const std::unique_ptr<void, int (*)(void*)> library(dlopen(compiled.file.c_str(), RTLD_NOW), dlclose);
+  std::filesystem::remove(compiled.file);
+  if (!library) throw std::runtime_error(dlerror());
+  backend::connect_reference_executor(library.get());
+  const auto entry = reinterpret_cast<format::cpu_entry>(dlsym(library.get(), facts.entry.c_str()));
+
+  std::deque<guarded_memory> memory;
+  closure arguments = planned.arguments;
+  for (unsigned id = 0; id < buffer_count; ++id) {
+    const buffer& source = planned.buffers[id];
+    arguments.buffers[id] = memory.emplace_back(source.initial.size(), source.guard_at_end).start;
+    std::ranges::copy(source.initial, memory.back().start);
+  }
+  arguments.alias = arguments.buffers[output0];
+  std::byte* const misaligned = memory.emplace_back(sizeof arguments + 1, true).start;
+  std::memcpy(misaligned, &arguments, sizeof arguments);
+
+  const auto arena_part = [&](std::size_t bytes) {
+    return memory.emplace_back(round_up(bytes, local_memory_alignment), true).start;
+  };
+  const format::cpu_arena arena{
+      arena_part(facts.static_local_bytes), arena_part(planned.launch.dynamic_local_bytes),
+      arena_part(facts.context_bytes_per_item * round_up(planned.group_size(), 64))};
+  const std::uint64_t units = planned.arguments.item_count / planned.group_size();
+  dice d(bitcode.size());
+  limit_running_time(500'000);
+  for (std::uint64_t begin = 0, end = 0; begin < units; begin = end) {
+    end = d.chance(40) ? units : begin + 1 + d.below(units - begin);
+    entry(misaligned, &planned.launch, begin, end, &arena);
+  }
+  limit_running_time(0);
+
+  outcome result{{}, facts.report};
+  for (unsigned id = 0; id < buffer_count; ++id) {
+    result.buffers[id].assign(memory[id].start, memory[id].start + planned.buffers[id].initial.size());
+  }
+  return result;
+}
+
+outcome run_on_device(const plan& planned, const std::string& bitcode, device& target) {
+  backend::device& driver = target.driver();
+  const compiled_kernel compiled(planned, bitcode, driver.target());
+  const auto code = driver.load(planned.kernel, planned.variant, compiled.binary, compiled.file);
+  std::filesystem::remove(compiled.file);
+
+  const auto stream = driver.create_stream();
+  outcome result{{}, compiled.binary.facts.report};
+  closure arguments = planned.arguments;
+  for (unsigned id = 0; id < buffer_count; ++id) {
+    const std::vector<std::byte>& initial = planned.buffers[id].initial;
+    arguments.buffers[id] = driver.allocate(sycl::usm::alloc::device, initial.size(), 64);
+    stream->run(copy_command{arguments.buffers[id], initial.data(), initial.size()});
+    result.buffers[id].resize(initial.size());
+  }
+  arguments.alias = arguments.buffers[output0];
+  stream->run(backend::launch{*code, std::as_bytes(std::span(&arguments, 1)), planned.launch});
+  for (unsigned id = 0; id < buffer_count; ++id) {
+    stream->run(copy_command{result.buffers[id].data(), arguments.buffers[id], result.buffers[id].size()});
+  }
+  stream->synchronize();
+  for (unsigned id = 0; id < buffer_count; ++id) {
+    driver.deallocate(sycl::usm::alloc::device, arguments.buffers[id], result.buffers[id].size());
+  }
+  return result;
+}
+
+std::string describe_difference(const plan& planned, const outcome& expected, const outcome& actual) {
+  for (unsigned id = 0; id < buffer_count; ++id) {
+    const auto [wanted, got] = std::ranges::mismatch(expected.buffers[id], actual.buffers[id]);
+    if (wanted == expected.buffers[id].end()) continue;
+    const std::size_t offset = wanted - expected.buffers[id].begin();
+    const std::size_t size = size_of(planned.buffers[id].type);
+    return concat("byte ", offset % size, " of element ", offset / size, " of the buffer at closure offset ",
+                  id * sizeof(void*), " is ", std::to_integer<int>(*got), ", not ",
+                  std::to_integer<int>(*wanted));
+  }
+  return {};
+}
+
+}  // namespace spoke::random

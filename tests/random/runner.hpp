@@ -1,0 +1,31 @@
+// Compiles one kernel with spoke-codegen and runs it, with no cache and no specialiser in between.
+#pragma once
+
+#include "random/plan.hpp"
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace spoke {
+class device;
+}
+
+namespace spoke::random {
+
+struct outcome {
+  std::array<std::vector<std::byte>, buffer_count> buffers;
+  std::string report;
+};
+
+/// Calls the code itself, so that it can split the launch at odd places and put unmapped pages beside the
+/// memory.
+outcome run_on_host(const plan& planned, const std::string& bitcode, const format::target& target);
+
+outcome run_on_device(const plan& planned, const std::string& bitcode, device& target);
+
+/// Empty if there is no difference.
+std::string describe_difference(const plan& planned, const outcome& expected, const outcome& actual);
+
+}  // namespace spoke::random
