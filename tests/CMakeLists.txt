@@ -44,7 +44,7 @@ function(spoke_add_device_test name)
 endfunction()
 
 add_subdirectory(support)
-add_subdirectory(format)
+add_subdirectory(cli)
 add_subdirectory(runtime)
 add_subdirectory(sycl)
 add_subdirectory(kernels)

@@ -1,0 +1,2 @@
+spoke_add_unit_test(runtime_test runtime_test.cpp)
+target_link_libraries(runtime_test PRIVATE spoke_runtime)

@@ -1,0 +1,81 @@
+// The `spoke` command and the environment variables, tried on the examples.
+#include "support/workspace.hpp"
+
+#include <gmock/gmock.h>
+
+namespace spoke::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+class cli_test : public testing::Test {
+protected:
+  outcome run(const std::string& command) const {
+    return here.run("export SPOKE_DEVICE=cpu SPOKE_CACHE_DIR=cache EXAMPLES='" SPOKE_EXAMPLES "'; " +
+                    command);
+  }
+
+  void expect(const std::string& command, bool succeeds, const std::vector<std::string>& words) const {
+    const outcome result = run(command);
+    EXPECT_EQ(result.succeeded, succeeds) << command << '\n' << result.output;
+    for (const std::string& word : words) EXPECT_THAT(result.output, HasSubstr(word)) << command;
+  }
+  void expect_success(const std::string& command, const std::vector<std::string>& words) const {
+    expect(command, true, words);
+  }
+  void expect_failure(const std::string& command, const std::vector<std::string>& words) const {
+    expect(command, false, words);
+  }
+
+  const workspace here;
+};
+
+TEST_F(cli_test, every_command_has_help_and_a_version) {
+  for (const std::string name : {"", "devices", "inspect", "cache", "profile"}) {
+    expect_success("spoke " + name + " --help", {"Usage"});
+    expect_success("spoke " + name + " --version", {"spoke " SPOKE_VERSION});
+  }
+  expect_failure("spoke", {"devices"});
+  expect_failure("spoke devises", {"devises", "--help"});
+}
+
+TEST_F(cli_test, devices_gives_capabilities_and_why_a_backend_has_none) {
+  expect_success("CUDA_VISIBLE_DEVICES= spoke devices",
+                 {"cpu:0", "sub-group sizes", "seq_cst", "cuda  no device: ", "Programs run on cpu:0"});
+}
+
+TEST_F(cli_test, the_cpu_device_keeps_to_the_affinity_mask) {
+  expect_success("taskset -c $(awk '/Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status) spoke devices",
+                 {"compute units    1 at"});
+}
+
+TEST_F(cli_test, a_bad_variable_is_named_with_the_values_that_would_do) {
+  expect_failure("SPOKE_DEVICE=gpu \"$EXAMPLES/heat\"", {"SPOKE_DEVICE is \"gpu\"", "cpu:0"});
+  expect_failure("SPOKE_DEVICE=cpu:1 spoke devices", {"last device is number 0"});
+  expect_failure("SPOKE_SPECIALISE=yes \"$EXAMPLES/heat\"", {"SPOKE_SPECIALISE", "adaptive eager off"});
+  expect_failure("SPOKE_CACHE_LIMIT_MB=1G spoke cache", {"SPOKE_CACHE_LIMIT_MB", "a number from 1"});
+}
+
+TEST_F(cli_test, inspect_lists_kernels_and_says_why_a_file_has_none) {
+  expect_success("spoke inspect \"$EXAMPLES/transpose\"", {"lambda in main", "transpose.cpp:", "nd_range"});
+  expect_failure("spoke inspect /bin/sh", {"has no kernels"});
+  expect_failure("spoke inspect absent", {"absent", "No such file"});
+  expect_failure("echo text > notes && spoke inspect notes", {"not a program"});
+  expect_failure("head -c 3000 \"$EXAMPLES/transpose\" > cut && spoke inspect cut", {"cut"});
+}
+
+TEST_F(cli_test, cache_counts_what_a_run_compiled_and_clears_only_that) {
+  expect_success("\"$EXAMPLES/transpose\" && echo mine > cache/notes && spoke cache",
+                 {"kernels          1\n"});
+  expect_success("spoke cache clear && spoke cache && cat cache/notes",
+                 {"Removed 1", "kernels          0\n", "mine"});
+}
+
+TEST_F(cli_test, a_report_says_what_became_of_each_kernel) {
+  expect_success("SPOKE_REPORT=1 \"$EXAMPLES/transpose\"", {"lambda in main", "vectorised"});
+  EXPECT_THAT(run("\"$EXAMPLES/transpose\"").output, Not(HasSubstr("vectorised")));
+}
+
+}  // namespace
+}  // namespace spoke::test

@@ -1,0 +1,190 @@
+// The parts of the runtime that need no device.
+#include "backends/cpu/thread_pool.hpp"
+#include "format/archive.hpp"
+#include "runtime/buffer_plan.hpp"
+#include "runtime/device_choice.hpp"
+#include "runtime/immortal.hpp"
+#include "runtime/specialiser.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cstring>
+#include <random>
+
+namespace spoke {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::ThrowsMessage;
+using testing::UnorderedElementsAre;
+
+/// Commands are numbers from 1, and moves are numbers from 101.
+class plan_test : public testing::Test {
+protected:
+  static constexpr memory_id gpu = first_device_memory;
+  static constexpr memory_id other_gpu = first_device_memory + 1;
+
+  plan_test() { plan_.set_initial(host_memory); }
+
+  /// Each returns what the command must follow.
+  std::vector<int> read(int command, memory_id memory, std::size_t begin = 0, std::size_t end = 100) {
+    return add(command, {begin, end, memory, false, true});
+  }
+  std::vector<int> write(int command, memory_id memory, std::size_t begin = 0, std::size_t end = 100) {
+    return add(command, {begin, end, memory, true, true});
+  }
+  std::vector<int> add(int command, const buffer_use& use) {
+    std::vector<int> after;
+    plan_.add(use, command, after, [this](const buffer_move& move, std::vector<int> move_after) {
+      moves.push_back(move);
+      before_last_move = std::move(move_after);
+      return 100 + static_cast<int>(moves.size());
+    });
+    return after;
+  }
+
+  std::vector<buffer_move> moves;
+  std::vector<int> before_last_move;
+
+private:
+  struct keep_all {
+    void operator()(std::vector<int>&) const {}
+  };
+  buffer_plan<int, keep_all> plan_{100};
+};
+
+TEST_F(plan_test, readers_follow_the_writer_alone_and_a_writer_follows_them_all) {
+  EXPECT_THAT(write(1, host_memory), IsEmpty());
+  EXPECT_THAT(read(2, host_memory), ElementsAre(1));
+  EXPECT_THAT(read(3, host_memory), ElementsAre(1));
+  EXPECT_THAT(write(4, host_memory), UnorderedElementsAre(1, 2, 3));
+  EXPECT_THAT(moves, IsEmpty());
+}
+
+TEST_F(plan_test, disjoint_parts_are_independent_and_only_stale_bytes_move) {
+  write(1, gpu, 0, 30);
+  EXPECT_THAT(write(2, host_memory, 30, 100), IsEmpty());
+  EXPECT_THAT(read(3, host_memory), UnorderedElementsAre(1, 102, 2));
+  EXPECT_THAT(moves, ElementsAre(buffer_move{0, 30, host_memory, gpu}, buffer_move{0, 30, gpu, host_memory}));
+}
+
+TEST_F(plan_test, a_second_reader_follows_the_first_ones_move) {
+  EXPECT_THAT(read(1, gpu), ElementsAre(101));
+  EXPECT_THAT(read(2, gpu), ElementsAre(101));
+  EXPECT_THAT(read(3, host_memory), IsEmpty());
+  EXPECT_EQ(moves.size(), 1U);
+}
+
+TEST_F(plan_test, discarded_data_does_not_move_and_other_data_crosses_devices_through_the_host) {
+  add(1, {0, 100, gpu, true, false});
+  read(2, other_gpu);
+  EXPECT_THAT(
+      moves, ElementsAre(buffer_move{0, 100, gpu, host_memory}, buffer_move{0, 100, host_memory, other_gpu}));
+  EXPECT_THAT(before_last_move, UnorderedElementsAre(1, 101));
+}
+
+TEST(device_choice, is_a_backend_with_an_optional_number) {
+  EXPECT_EQ(parse_device_choice("cuda")->ordinal, 0U);
+  EXPECT_EQ(parse_device_choice("cuda:12")->ordinal, 12U);
+  EXPECT_EQ(parse_device_choice("level_zero:1")->backend, "level_zero");
+  for (const char* text : {"", ":1", "cuda:", "cuda:-1", "cuda:1x", "cuda:1:2", "cuda:99999999999"}) {
+    EXPECT_FALSE(parse_device_choice(text)) << text;
+  }
+}
+
+TEST(specialiser, common_promises_hold_for_both_launches_and_are_no_weaker_than_need_be) {
+  format::variant a;
+  a.global_size = {64, 8, 1};
+  a.values = {{{0, 4}, 5}, {{4, 4}, 6}};
+  a.pointers = {{8, 16, 1}, {16, 16, 2}};
+  format::variant b = a;
+  b.global_size[1] = 9;
+  b.values[1].value = 7;
+  b.pointers[1] = {16, 4, 1};
+
+  const format::variant common = common_promises(a, b);
+  EXPECT_THAT(common.global_size, ElementsAre(64, 0, 1));
+  EXPECT_THAT(common.values, ElementsAre(a.values[0]));
+  EXPECT_THAT(common.pointers, ElementsAre(a.pointers[0], format::known_pointer{16, 4, 0}));
+  EXPECT_TRUE(keeps(a, common) && keeps(b, common));
+  EXPECT_FALSE(keeps(a, b) || keeps(b, a));
+}
+
+TEST(thread_pool, runs_every_unit_once_and_each_job_after_the_one_before) {
+  struct pool_of_five : backend::cpu::thread_pool {
+    pool_of_five() : thread_pool(5) {}
+  };
+  struct arguments {
+    int* cells;
+    int round;
+  };
+  // A cell that is not in the state that the job before should have left is spoilt for good.
+  const auto advance = [](const std::byte* bytes, std::uint64_t begin, std::uint64_t end) {
+    arguments given{};
+    std::memcpy(&given, bytes, sizeof given);
+    for (int& cell : std::span(given.cells + begin, end - begin)) cell = cell == given.round ? cell + 1 : -1;
+  };
+  auto& pool = immortal<pool_of_five>();
+  std::mt19937 random(3);
+  for (const std::uint64_t units : {1, 4, 63, 1000, 70'001}) {
+    std::vector<int> cells(units);
+    const int rounds = units < 100 ? 2500 : 100;
+    for (int round = 0; round < rounds; ++round) {
+      const arguments given{cells.data(), round};
+      const std::uint64_t number = pool.submit({advance, units, 1U << random() % 7, random() % 3 * 50'000},
+                                               std::as_bytes(std::span(&given, 1)), {});
+      if (round == rounds - 1 || random() % 1500 == 0) pool.finish(number);
+    }
+    EXPECT_EQ(std::ranges::count(cells, rounds), units);
+  }
+}
+
+format::image sample_image() {
+  format::image unit;
+  unit.source = "a.cpp";
+  unit.bitcode = "bitcode";
+  format::kernel_description& kernel = unit.kernels.emplace_back();
+  kernel.name = "k";
+  kernel.required_group_size = {4, 2, 0};
+  kernel.needs.aspects = {sycl::aspect::fp64};
+  return unit;
+}
+
+TEST(image, several_are_read_back_from_one_section) {
+  const std::string section = format::encode_image(sample_image()) + format::encode_image({});
+  std::string_view rest = section;
+  const format::image first = format::decode_image(rest);
+  EXPECT_EQ(format::encode(first.kernels), format::encode(sample_image().kernels));
+  EXPECT_EQ(first.bitcode, "bitcode");
+  EXPECT_THAT(format::decode_image(rest).kernels, IsEmpty());
+  EXPECT_THAT(rest, IsEmpty());
+}
+
+TEST(image, one_that_is_cut_short_or_from_a_later_release_is_refused) {
+  std::string bytes = format::encode_image(sample_image());
+  const auto decode = [&](std::size_t size) {
+    std::string_view start(bytes.data(), size);
+    format::decode_image(start);
+  };
+  for (std::size_t size = 0; size < bytes.size(); ++size)
+    EXPECT_THROW(decode(size), format::malformed) << size;
+  bytes[8] = 99;
+  EXPECT_THAT([&] { decode(bytes.size()); }, ThrowsMessage<format::malformed>(HasSubstr("version 99")));
+}
+
+TEST(sealed_binary, any_changed_byte_is_noticed) {
+  format::kernel_binary binary{"code", {}};
+  binary.facts.entry = "entry";
+  const std::string sealed = format::seal(binary);
+  EXPECT_EQ(format::unseal(sealed).facts.entry, "entry");
+  for (std::size_t i = 0; i < sealed.size(); ++i) {
+    std::string damaged = sealed;
+    damaged[i] ^= 1;
+    EXPECT_THROW(format::unseal(damaged), format::malformed) << i;
+  }
+}
+
+}  // namespace
+}  // namespace spoke

@@ -1,0 +1,73 @@
+// Platforms, devices, selectors and contexts.
+#include "support/device_test.hpp"
+
+#include <future>
+#include <unordered_set>
+
+namespace {
+
+using sycl::errc;
+using testing::Contains;
+using testing::IsSupersetOf;
+using testing::Not;
+namespace info = sycl::info;
+
+TEST_F(device_test, the_default_device_is_listed_by_its_platform_and_compares_by_identity) {
+  const sycl::device device = q.get_device();
+  EXPECT_EQ(device, sycl::device(sycl::default_selector_v));
+  EXPECT_THAT(device.get_platform().get_devices(), Contains(device));
+  EXPECT_THAT(sycl::platform::get_platforms(), Contains(device.get_platform()));
+  EXPECT_EQ((std::unordered_set{device, sycl::device()}.size()), 1U);
+  EXPECT_EQ(q.get_context(), sycl::queue().get_context());
+  EXPECT_NE(q.get_context(), sycl::context(device));
+}
+
+TEST_F(device_test, has_agrees_with_the_list_of_aspects) {
+  const std::vector<sycl::aspect> listed = q.get_device().get_info<info::device::aspects>();
+#define CHECK_ASPECT(name)                          \
+  EXPECT_EQ(q.get_device().has(sycl::aspect::name), \
+            std::count(listed.begin(), listed.end(), sycl::aspect::name) == 1);
+  SPOKE_FOR_EACH_ASPECT(CHECK_ASPECT)
+#undef CHECK_ASPECT
+  EXPECT_NE(q.get_device().is_cpu(), q.get_device().is_gpu());
+}
+
+TEST_F(device_test, threads_that_race_for_a_first_answer_all_get_it) {
+  std::vector<std::future<std::string>> answers(8);
+  for (auto& answer : answers) {
+    answer =
+        std::async(std::launch::async, [this] { return q.get_device().get_info<info::device::vendor>(); });
+  }
+  for (auto& answer : answers) EXPECT_EQ(answer.get(), q.get_device().get_info<info::device::vendor>());
+  EXPECT_NE(q.get_device().get_info<info::device::vendor>(), "");
+}
+
+TEST_F(device_test, capabilities_hold_the_minimum_and_a_context_of_one_device_has_the_same) {
+  using order = sycl::memory_order;
+  using scope = sycl::memory_scope;
+  const sycl::device device = q.get_device();
+  const sycl::context context(device);
+#define CHECK_CAPABILITY(name, ...)                                                \
+  EXPECT_THAT(device.get_info<info::device::name>(), IsSupersetOf({__VA_ARGS__})); \
+  EXPECT_EQ(context.get_info<info::context::name>(), device.get_info<info::device::name>())
+  CHECK_CAPABILITY(atomic_memory_order_capabilities, order::relaxed);
+  CHECK_CAPABILITY(atomic_fence_order_capabilities, order::relaxed, order::acquire, order::release,
+                   order::acq_rel);
+  CHECK_CAPABILITY(atomic_memory_scope_capabilities, scope::sub_group, scope::work_group);
+  CHECK_CAPABILITY(atomic_fence_scope_capabilities, scope::work_item, scope::sub_group, scope::work_group);
+#undef CHECK_CAPABILITY
+  EXPECT_THAT(device.get_info<info::device::atomic_memory_scope_capabilities>(),
+              Not(Contains(scope::work_item)));
+}
+
+TEST_F(device_test, a_selector_gets_its_best_device_or_a_list_of_those_that_it_rejected) {
+  const sycl::device ours = q.get_device();
+  EXPECT_EQ(sycl::device([&](const sycl::device& d) { return d == ours ? 2 : 1; }), ours);
+  EXPECT_TRUE(sycl::device(sycl::aspect_selector(sycl::aspect::cpu)).is_cpu());
+  EXPECT_TRUE(is_refused([] { return sycl::device([](const sycl::device&) { return -1; }); }, errc::runtime,
+                         {ours.get_info<info::device::name>()}));
+  EXPECT_TRUE(
+      is_refused([] { return sycl::context(std::vector<sycl::device>()); }, errc::invalid, {"at least one"}));
+}
+
+}  // namespace
