@@ -36,7 +36,8 @@ int check(const std::vector<std::string>& command) {
     std::cerr << "spoke check: nothing was checked, because " << command.front()
               << " opened no device. Was it built with spoke++?\n";
   } else if (found == 0) {
-    std::cerr << "spoke check: no problems found\n";
+    std::cerr << "spoke check: no problems found"
+              << (status == 0 ? "\n" : " in kernels, but the program failed\n");
   } else if (status != findings_exit_status) {
     // The program died, or a script ran it, so its own summary is missing or is not the whole.
     std::cerr << "spoke check: " << found << (found == 1 ? " problem" : " problems") << " in all\n";

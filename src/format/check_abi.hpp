@@ -33,15 +33,16 @@ enum class access_kind : std::uint32_t {
 /// The shared object exports this as `check_hooks_symbol`, and the device fills it in. An access for which a
 /// hook returns false is not carried out.
 struct check_hooks {
-  /// `base` is the pointer that `address` was derived from.
-  using access_hook = bool (*)(work_item* item, std::uint32_t site, const std::byte* address,
-                               const std::byte* base, access_kind kind, std::uint64_t bytes);
-  /// The usual sizes, from 1 to 16 bytes, have quicker hooks of their own.
-  static constexpr unsigned sized_hook_count = 5;
+  // `base` is the pointer that `address` was derived from. `value` is what will be written, or null.
+  using read_hook = bool (*)(work_item* item, std::uint32_t site, const std::byte* address,
+                             const std::byte* base, access_kind kind, std::uint64_t bytes);
+  using write_hook = bool (*)(work_item* item, std::uint32_t site, const std::byte* address,
+                              const std::byte* base, const std::byte* value, std::uint64_t bytes);
+  /// There is a quick hook for each power of two from 1 to 16 bytes, and then one for any size.
+  static constexpr unsigned any_size = 5;
 
-  access_hook access;
-  access_hook sized_read[sized_hook_count];
-  access_hook sized_write[sized_hook_count];
+  read_hook read[any_size + 1];
+  write_hook write[any_size + 1];
   bool (*atomic)(work_item* item, std::uint32_t site, const std::byte* address, const std::byte* base,
                  access_kind kind, std::uint64_t bytes, order, scope);
   void (*fence)(work_item* item, order, scope);

@@ -5,6 +5,7 @@
 
 #include "kokkos/errors.hpp"
 #include "kokkos/instance.hpp"
+#include "runtime/checker.hpp"
 #include "runtime/device.hpp"
 #include "runtime/immortal.hpp"
 #include "runtime/platform.hpp"
@@ -32,6 +33,8 @@ public:
     void* const address = spoke::host_device().driver().allocate(alloc::host, bytes, alignment);
     if (!address) return nullptr;
     spoke::tools::allocated({name_of(MemoryKind::host), label, address}, bytes);
+    if (spoke::checker* const watching = spoke::active_checker)
+      watching->note_host_block(address, bytes, label);
     const std::lock_guard lock(mutex_);
     blocks_.emplace(address, Block{label, bytes});
     return address;
@@ -42,6 +45,7 @@ public:
     const Block block = std::move(blocks_.extract(address).mapped());
     lock.unlock();
     spoke::tools::deallocated({name_of(MemoryKind::host), block.label.c_str(), address}, block.bytes);
+    if (spoke::checker* const watching = spoke::active_checker) watching->forget_host_block(address);
     spoke::host_device().driver().deallocate(alloc::host, address, block.bytes);
   }
 
@@ -124,6 +128,9 @@ void* allocate(MemoryKind kind, Instance* instance, const char* label, std::size
 
 void deallocate(void* address) {
   if (!address) return;
+  spoke::checker* const watching = spoke::active_checker;
+  if (watching && !spoke::allocation_at(address) && !watching->note_freeing(address, spoke::call_site()))
+    return;
   const KnownBlock block = block_at(address);
   require_initialized("free", block.label.c_str());
   fence_all("Kokkos: fence before deallocate");

@@ -32,6 +32,9 @@ public:
   virtual void note_finished(const timeline& line) = 0;
 
   virtual void note_allocated(const allocation& made) = 0;
+  /// Ordinary host memory that has a label, such as a View in Kokkos::HostSpace.
+  virtual void note_host_block(const void* address, std::size_t bytes, const char* label) = 0;
+  virtual void forget_host_block(const void* address) = 0;
   /// The program is freeing USM. Returns false if it has freed it before.
   virtual bool note_freeing(const void* address, call_site site) = 0;
 

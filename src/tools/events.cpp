@@ -93,12 +93,14 @@ void conclude_kernel(pattern kind, std::uint64_t handle) {
 std::uint64_t begin_kernel(pattern kind, const char* label, std::uint32_t id) {
   const std::uint64_t handle = announce_kernel(kind, label, id);
   ++open_scopes.operations;
+  open_scopes.kernel_label = label;
   record_begin(category::kernel, label, id);
   return handle;
 }
 
 void end_kernel(pattern kind, std::uint64_t handle) {
   record_end(category::kernel);
+  open_scopes.kernel_label = nullptr;
   close_scope(open_scopes.operations);
   conclude_kernel(kind, handle);
 }

@@ -7,7 +7,7 @@
 namespace spoke::tools {
 
 /// The bits behind `active()`.
-enum listener : unsigned { tool_callbacks = 1, profiler = 2 };
+enum listener : unsigned { tool_callbacks = 1, profiler = 2, checking_device = 4 };
 
 inline bool is_listening(listener who) {
   return (std::atomic_ref(detail::listeners).load(std::memory_order_relaxed) & who) != 0;
@@ -29,6 +29,8 @@ struct thread_scopes {
   unsigned fences = 0;
   /// Events that the runtime is raising, perhaps under its locks or for a command that is still pending.
   unsigned runtime_events = 0;
+  /// Of the open kernel, for the checking device.
+  const char* kernel_label = nullptr;
 };
 
 inline constinit thread_local thread_scopes open_scopes;

@@ -4,12 +4,13 @@ target_compile_definitions(check_test PRIVATE
   SPOKE_TEST_PROGRAMS="${PROJECT_BINARY_DIR}/tests")
 add_dependencies(check_test spoke_cli)
 
-foreach(program IN ITEMS sycl_mistakes)
+foreach(program IN ITEMS sycl_mistakes kokkos_mistakes)
   spoke_add_test_program(${program} ${program}.cpp)
   spoke_enable_kernels(${program})
   target_compile_options(${program} PRIVATE -g1)
   add_dependencies(check_test ${program})
 endforeach()
+target_link_libraries(kokkos_mistakes PRIVATE Kokkos::kokkos)
 
 spoke_add_device_test(synchronisation_test synchronisation_test.cpp)
 

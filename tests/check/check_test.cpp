@@ -56,6 +56,7 @@ TEST_P(Mistake, IsReportedOnceAtItsLines) {
   for (const std::string& line : lines) EXPECT_THAT(result.output, testing::ContainsRegex(line + "[^0-9]"));
 }
 
+const std::string kokkos = "kokkos_mistakes";
 const std::string bad_write = "out-of-bounds write";
 const std::string bad_read = "out-of-bounds read";
 const std::string unwritten = "read of uninitialised memory";
@@ -88,6 +89,7 @@ const mistake mistakes[] = {
     {"missing_second_barrier", inside_group, {}},
     {"barrier_of_the_sub_group_only", inside_group, {"work-item 32"}},
     {"plain_sum", "data race between work-items", {"atomic"}},
+    {"one_slot_for_every_group", "data race between work-groups", {"group 0", "group 1"}},
     {"barrier_across_groups", "data race between work-groups", {"work-item 63", "work-item 64"}},
     {"narrow_atomic_scope", "data race between work-groups", {"work_group scope", "memory scope"}},
     {"relaxed_flag", "data race between work-items", {}},
@@ -96,6 +98,13 @@ const mistake mistakes[] = {
     {"barrier_in_a_branch", "divergent barrier", {"work-item 6 ", "instead", "whole work-group"}},
     {"return_before_a_barrier", "divergent barrier", {"work-item 100 (local 36, group 1) has returned"}},
     {"collective_in_a_branch", "divergent collective", {"whole sub-group"}},
+    {"view_indices_swapped", bad_write, {"'temperature'", "'heat step'", "index 4 in dimension 0"}, kokkos},
+    {"host_view_in_a_kernel", "host pointer in a kernel", {"'weights'"}, kokkos},
+    {"view_without_initializing", unwritten, {"'bins'"}, kokkos},
+    {"view_outlived_by_its_pointer", "use after free", {"'short-lived'"}, kokkos},
+    {"kokkos_double_free", "double free", {"'raw'"}, kokkos},
+    {"missing_team_barrier", inside_group, {"scratch"}, kokkos},
+    {"instances_without_a_fence", "data race between commands", {"'both'"}, kokkos},
 };
 
 INSTANTIATE_TEST_SUITE_P(Each, Mistake, testing::ValuesIn(mistakes), testing::PrintToStringParamName());
@@ -106,6 +115,11 @@ TEST(SpokeCheck, AnySelectorFindsTheCheckingDeviceAndACorrectProgramPasses) {
   EXPECT_THAT(result.output,
               AllOf(HasSubstr("checking device (as a GPU)"), HasSubstr("checking device (as a CPU)"),
                     HasSubstr("system allocations: 0"), HasSubstr("no problems")));
+}
+
+TEST(SpokeCheck, VectorLanesMayDivergeFromOtherThreadsAndAllStoreTheSameResult) {
+  const outcome result = check(program(kokkos) + "lanes_store_their_threads_result");
+  EXPECT_EQ(result.output, "spoke check: no problems found\n");
 }
 
 TEST(SpokeCheck, TheVariableAloneFailsTheProgramAndKeepsItsOutput) {

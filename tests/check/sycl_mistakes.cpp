@@ -264,6 +264,15 @@ CASE(plain_sum) {
    }).wait();
 }
 
+CASE(one_slot_for_every_group) {
+  sycl::queue q;
+  int* result = zeros(q, 1);
+  q.parallel_for(two_groups, [=](sycl::nd_item<1> it) {
+    *result = it.get_group(0);  // BUG one_slot_for_every_group
+  });
+  q.wait();
+}
+
 CASE(barrier_across_groups) {
   sycl::queue q;
   int* data = zeros(q);

@@ -4,6 +4,7 @@
 #include <kokkos/detail/atomics.hpp>
 #include <kokkos/detail/view_allocation.hpp>
 #include <kokkos/detail/view_map.hpp>
+#include <spoke/subscript.hpp>
 
 namespace Kokkos {
 
@@ -211,7 +212,12 @@ public:
     static_assert(sizeof...(Indices) == traits::rank, "A View takes one index for each of its dimensions.");
     static_assert((!std::is_floating_point_v<Indices> && ...), "A View's indices must be integers.");
     if constexpr (Impl::checks_views) check_access(static_cast<std::ptrdiff_t>(indices)...);
-    return static_cast<reference_type>(data_[map_.offset(indices...)]);
+    pointer_type element = data_ + map_.offset(indices...);
+    if (__spoke_is_device()) {
+      [[maybe_unused]] unsigned r = 0;
+      ((element = spoke::subscripted(element, r, static_cast<std::size_t>(indices), extent(r)), ++r), ...);
+    }
+    return static_cast<reference_type>(*element);
   }
   template <class Index>
   KOKKOS_FORCEINLINE_FUNCTION reference_type operator[](Index index) const {

@@ -85,6 +85,10 @@ void access_monitor::check_cells(region& owner, const access& now) {
   const access_record record = record_of(now);
   const moment settled = owner.settled;
   for (shadow_cell& cell : owner.cells(now.address, now.bytes)) {
+    if (now.value != nullptr && cell.plain_write.time >= settled && repeats_write(cell.plain_write, now)) {
+      cell = {record, {}};
+      continue;
+    }
     if (cell.plain_write.time >= settled) check_pair(owner, cell.plain_write, now);
     for (const access_record& other : cell.others) {
       if (other.time >= settled && (other.writes || record.writes)) check_pair(owner, other, now);
@@ -100,6 +104,13 @@ void access_monitor::check_cells(region& owner, const access& now) {
     if (cell.others[1].time < settled) cell.others[1] = {};
     cell.others[follows ? 0 : 1] = record;
   }
+}
+
+/// Work-items that store the same value with the same instruction get the same result on every device. Kokkos
+/// programs count on that, since all of a thread's vector lanes run its code.
+bool access_monitor::repeats_write(const access_record& earlier, const access& now) const {
+  return earlier.time >= start_ && earlier.site == now.site && !order.has_met(earlier, now.item, start_) &&
+         std::memcmp(now.address, now.value, now.bytes) == 0;
 }
 
 bool access_monitor::follows_command_of(const access_record& earlier) {

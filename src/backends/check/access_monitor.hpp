@@ -14,6 +14,8 @@ struct access {
   std::uint32_t item = 0;
   /// As in access_record.
   std::uint32_t atomic = 0;
+  /// What a plain write will store, if that is known.
+  const std::byte* value = nullptr;
 
   bool writes() const {
     return kind == format::access_kind::write || kind >= format::access_kind::atomic_write;
@@ -76,6 +78,7 @@ public:
 private:
   void begin_use(region& owner);
   void check_cells(region& owner, const access& now);
+  bool repeats_write(const access_record& earlier, const access& now) const;
   bool follows_command_of(const access_record& earlier);
   void check_pair(const region& owner, const access_record& earlier, const access& now);
   void report_race(const region& owner, const access_record& earlier, const access& now);

@@ -61,9 +61,8 @@ std::string activity::item_name(std::uint64_t number) const {
 std::string activity::name() const {
   const std::string& title =
       source->label.empty() && code != nullptr ? code->description.name : source->label;
-  const std::string submitted = source->stack != nullptr ? source->stack->user_location() : "";
-  return concat(title.empty() ? concat("a ", noun) : concat(noun, " '", title, '\''),
-                submitted.empty() ? "" : ", submitted", at(submitted));
+  return (title.empty() ? concat("a ", noun) : concat(noun, " '", title, '\'')) +
+         (source->stack != nullptr ? source->stack->mention("submitted") : "");
 }
 
 std::string at(const std::string& location) { return location.empty() ? "" : " at " + location; }

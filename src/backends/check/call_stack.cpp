@@ -9,6 +9,7 @@
 #include <execinfo.h>
 
 #include <cstring>
+#include <filesystem>
 #include <set>
 
 namespace spoke::backend::check {
@@ -30,7 +31,8 @@ int take_unless_library(void* location, std::uintptr_t /*address*/, const char* 
   if (line == 0 || format::is_library_file(file)) return 0;
   // libbacktrace puts the compiler's folder even before a name that is absolute.
   const char* const absolute = std::strstr(file, "//");
-  *static_cast<std::string*>(location) = concat(absolute != nullptr ? absolute + 1 : file, ':', line);
+  const std::filesystem::path path = absolute != nullptr ? absolute + 1 : file;
+  *static_cast<std::string*>(location) = concat(path.lexically_normal().string(), ':', line);
   return 1;
 }
 
@@ -52,6 +54,11 @@ std::string call_stack::user_location() const {
     if (backtrace_pcinfo(state, call, take_unless_library, ignore_error, &location) != 0) break;
   }
   return location;
+}
+
+std::string call_stack::mention(const char* deed) const {
+  const std::string location = user_location();
+  return location.empty() ? "" : concat(", ", deed, " at ", location);
 }
 
 }  // namespace spoke::backend::check

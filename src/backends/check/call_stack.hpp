@@ -13,6 +13,8 @@ public:
 
   /// `file:line` of the innermost line of the user's own code, or nothing if it was compiled without -g.
   std::string user_location() const;
+  /// Such as ", allocated at a.cpp:9", or nothing.
+  std::string mention(const char* deed) const;
 
   friend auto operator<=>(const call_stack&, const call_stack&) = default;
 

@@ -4,6 +4,7 @@
 #include "runtime/clock.hpp"
 #include "runtime/error.hpp"
 #include "runtime/platform.hpp"
+#include "tools/listeners.hpp"
 
 namespace spoke::backend {
 namespace check {
@@ -101,6 +102,7 @@ discovery discover_check() {
   discovery found{"Spoke check", "Spoke", SPOKE_VERSION, {}, {}};
   try {
     active_checker = &check::session::instance();
+    tools::set_listening(tools::checking_device, true);
     for (const bool is_gpu : {true, false}) found.devices.push_back(std::make_unique<check::device>(is_gpu));
   } catch (const sycl::exception& error) {
     found.reason = error.what();

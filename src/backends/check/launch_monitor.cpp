@@ -23,16 +23,14 @@ public:
         running_(running),
         code_(*running.code),
         departures_(running.group_size()) {
-    *code_.hooks = {
-        on_access,
-        {on_sized<1, false>, on_sized<2, false>, on_sized<4, false>, on_sized<8, false>, on_sized<16, false>},
-        {on_sized<1, true>, on_sized<2, true>, on_sized<4, true>, on_sized<8, true>, on_sized<16, true>},
-        on_atomic,
-        on_fence,
-        on_outside_variable,
-        on_bad_subscript,
-        on_departure,
-        on_aborting};
+    *code_.hooks = {{on_read<1>, on_read<2>, on_read<4>, on_read<8>, on_read<16>, on_read<0>},
+                    {on_write<1>, on_write<2>, on_write<4>, on_write<8>, on_write<16>, on_write<0>},
+                    on_atomic,
+                    on_fence,
+                    on_outside_variable,
+                    on_bad_subscript,
+                    on_departure,
+                    on_aborting};
     current = this;
   }
   launch_monitor(const launch_monitor&) = delete;
@@ -176,7 +174,7 @@ private:
       });
     } else {
       accesses_.report("host pointer in a kernel", now, [&] {
-        return lines{concat("memory: address ", now.address, ", which is not in USM or a buffer"),
+        return lines{"memory: " + state_.describe_host_memory(now.address),
                      "A device cannot reach ordinary host memory. Use sycl::malloc_shared, a buffer or a "
                      "device View."};
       });
@@ -184,21 +182,39 @@ private:
     return false;
   }
 
-  [[gnu::noinline]] static bool on_access(work_item* item, std::uint32_t site, const std::byte* address,
-                                          const std::byte* base, access_kind kind, std::uint64_t bytes) {
-    return current->admit(item, {address, bytes, kind, site, static_cast<std::uint32_t>(item->number)}, base);
+  /// `Bytes` is 0 for any size.
+  template <std::size_t Bytes>
+  [[gnu::noinline]] static bool on_read(work_item* item, std::uint32_t site, const std::byte* address,
+                                        const std::byte* base, access_kind kind, std::uint64_t bytes) {
+    if constexpr (Bytes == 0) {
+      return current->admit(item, {address, bytes, kind, site, static_cast<std::uint32_t>(item->number)},
+                            base);
+    } else {
+      return current->accesses_.try_touch<Bytes, false>(address, site, item->number) ||
+             on_read<0>(item, site, address, base, kind, Bytes);
+    }
   }
 
-  template <std::size_t Bytes, bool Writes>
-  static bool on_sized(work_item* item, std::uint32_t site, const std::byte* address, const std::byte* base,
-                       access_kind kind, std::uint64_t /*bytes*/) {
-    if (current->accesses_.try_touch<Bytes, Writes>(address, site, item->number)) [[likely]]
-      return true;
-    return on_access(item, site, address, base, kind, Bytes);
+  template <std::size_t Bytes>
+  [[gnu::noinline]] static bool on_write(work_item* item, std::uint32_t site, const std::byte* address,
+                                         const std::byte* base, const std::byte* value, std::uint64_t bytes) {
+    if constexpr (Bytes == 0) {
+      return current->admit(
+          item,
+          {address, bytes, access_kind::write, site, static_cast<std::uint32_t>(item->number), 0, value},
+          base);
+    } else {
+      return current->accesses_.try_touch<Bytes, true>(address, site, item->number) ||
+             on_write<0>(item, site, address, base, value, Bytes);
+    }
   }
 
   static bool on_atomic(work_item* item, std::uint32_t site, const std::byte* address, const std::byte* base,
                         access_kind kind, std::uint64_t bytes, order ordering, scope reach) {
+    // A narrow value is updated within its word, which may be an allocation's last and partial one.
+    const region* const owner = current->state_.memory.near(address);
+    if (owner != nullptr && bytes == 4 && owner->room_at(address) != 0)
+      bytes = std::min(bytes, owner->room_at(address));
     const access now{address,
                      bytes,
                      kind,

@@ -1,6 +1,6 @@
 #include "backends/check/region.hpp"
 
-#include "backends/check/activity.hpp"
+#include "backends/check/call_stack.hpp"
 #include "runtime/error.hpp"
 
 #include <algorithm>
@@ -50,9 +50,8 @@ void region::release() {
 std::string region::description() const {
   std::string text = label.empty() ? concat(title, " (", bytes_, " bytes)")
                                    : concat('\'', label, "' (", title, ", ", bytes_, " bytes)");
-  const std::string allocated = allocated_at != nullptr ? allocated_at->user_location() : "";
-  if (!allocated.empty()) text += ", allocated" + at(allocated);
-  if (freed_at != nullptr) text += ", freed" + at(freed_at->user_location());
+  if (allocated_at != nullptr) text += allocated_at->mention("allocated");
+  if (freed_at != nullptr) text += freed_at->mention("freed");
   return text;
 }
 

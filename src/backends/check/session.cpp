@@ -5,6 +5,7 @@
 #include "runtime/error.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/queue.hpp"
+#include "tools/listeners.hpp"
 
 #include <unistd.h>
 
@@ -60,6 +61,27 @@ void session::note_allocated(const allocation& made) {
   if (named != nullptr && !made.label.empty()) (made.usm_context ? named->label : named->title) = made.label;
 }
 
+void session::note_host_block(const void* address, std::size_t bytes, const char* label) {
+  const std::lock_guard lock(mutex_);
+  host_blocks_[address] = {bytes, label, call_stack::here()};
+}
+
+void session::forget_host_block(const void* address) {
+  const std::lock_guard lock(mutex_);
+  host_blocks_.erase(address);
+}
+
+std::string session::describe_host_memory(const std::byte* address) const {
+  const auto found = host_blocks_.lower_bound(address);
+  if (found == host_blocks_.end() ||
+      address >= static_cast<const std::byte*>(found->first) + found->second.bytes) {
+    return concat("address ", address, ", which is not in USM or a buffer");
+  }
+  const host_block& block = found->second;
+  return concat('\'', block.label, "' (host memory, ", block.bytes, " bytes)",
+                block.allocated_at->mention("allocated"));
+}
+
 bool session::note_freeing(const void* address, call_site site) {
   const std::lock_guard lock(mutex_);
   const region* const freed = memory.near(address);
@@ -99,9 +121,10 @@ command_id session::note_submitted(const timeline& line, const command& work) {
   for (const ref<event>& earlier : work.after) after.push_back(earlier->command());
   const auto* const launch = std::get_if<kernel_command>(&work.action);
   const bool in_order = line.options.in_order;
+  const char* const label = work.label != nullptr ? work.label : tools::open_scopes.kernel_label;
 
   const std::lock_guard lock(mutex_);
-  submissions_.emplace_back(call_stack::here(), work.label != nullptr ? work.label : "",
+  submissions_.emplace_back(call_stack::here(), label != nullptr ? label : "",
                             launch != nullptr ? launch->shape.dimensions : 1);
   return commands.add(queues_[line.id], std::move(after), in_order || work.after_all,
                       in_order || work.before_all);

@@ -7,6 +7,7 @@
 #include "backends/check/heap.hpp"
 
 #include <deque>
+#include <map>
 #include <mutex>
 #include <unordered_map>
 
@@ -31,6 +32,8 @@ public:
   void note_finished(command_id command) override;
   void note_finished(const timeline& line) override;
   void note_allocated(const allocation& made) override;
+  void note_host_block(const void* address, std::size_t bytes, const char* label) override;
+  void forget_host_block(const void* address) override;
   bool note_freeing(const void* address, call_site site) override;
 
   // For the monitors, which run while the session is locked.
@@ -39,8 +42,15 @@ public:
   command_order commands;
   findings found;
   const activity& activity_at(moment time) const;
+  std::string describe_host_memory(const std::byte* address) const;
 
 private:
+  struct host_block {
+    std::size_t bytes;
+    std::string label;
+    const call_stack* allocated_at;
+  };
+
   session() = default;
 
   activity& begin(const char* noun);
@@ -51,6 +61,8 @@ private:
   std::deque<submission> submissions_{1};
   /// In order of time.
   std::deque<activity> log_;
+  /// Descending, so that lower_bound finds the block that starts at or before an address.
+  std::map<const void*, host_block, std::greater<>> host_blocks_;
 };
 
 }  // namespace spoke::backend::check

@@ -41,11 +41,11 @@ std::vector<llvm::CallInst*> subscripts_of(Value* address, const llvm::DataLayou
 std::size_t hook_for(const access& each) {
   if (each.order != nullptr) return offsetof(check_hooks, atomic);
   const auto* bytes = llvm::dyn_cast<llvm::ConstantInt>(each.bytes);
-  const unsigned size_class = bytes != nullptr ? bytes->getValue().exactLogBase2() : -1;
-  if (size_class >= check_hooks::sized_hook_count) return offsetof(check_hooks, access);
+  const unsigned size_class =
+      std::min<unsigned>(bytes != nullptr ? bytes->getValue().exactLogBase2() : -1, check_hooks::any_size);
   const bool writes = each.kind == format::access_kind::write;
-  return (writes ? offsetof(check_hooks, sized_write) : offsetof(check_hooks, sized_read)) +
-         size_class * sizeof(check_hooks::access_hook);
+  return (writes ? offsetof(check_hooks, write) : offsetof(check_hooks, read)) +
+         size_class * sizeof(check_hooks::read_hook);
 }
 
 class instrumenter {
@@ -120,6 +120,22 @@ private:
            offset.ule(*size - bytes->getZExtValue());
   }
 
+  /// The address of what a plain write is about to store, or null.
+  Value* value_written(builder_type& builder, const access& each) {
+    Value* unknown = llvm::ConstantPointerNull::get(builder.getPtrTy());
+    if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(each.address->getUser())) {
+      // Its source has been checked, and the length is 0 if that was refused.
+      return builder.CreateSelect(builder.CreateIsNull(copy->getLength()), unknown, copy->getRawSource());
+    }
+    auto* store = llvm::dyn_cast<llvm::StoreInst>(each.address->getUser());
+    if (store == nullptr) return unknown;
+    llvm::Type* type = store->getValueOperand()->getType();
+    Value*& slot = value_slots_[type];
+    if (slot == nullptr) slot = builder_type(&kernel_.entry->front().front()).CreateAlloca(type);
+    builder.CreateStore(store->getValueOperand(), slot);
+    return slot;
+  }
+
   /// Returns whether the access may go ahead.
   Value* check_address(builder_type& builder, const access& each, Value* site, Value* kind) {
     Value* address = each.address->get();
@@ -136,7 +152,9 @@ private:
                        {site, kind, offset, bytes, limit});
       return inside;
     }
-    llvm::SmallVector<Value*> arguments = {site, address, llvm::getUnderlyingObject(address, 0), kind, bytes};
+    llvm::SmallVector<Value*> arguments = {
+        site, address, llvm::getUnderlyingObject(address, 0),
+        each.kind == format::access_kind::write ? value_written(builder, each) : kind, bytes};
     if (each.order != nullptr) arguments.append({each.order, each.scope});
     return call_hook(builder, hook_for(each), builder.getInt1Ty(), arguments);
   }
@@ -225,6 +243,7 @@ private:
   kernel_module& kernel_;
   const llvm::DataLayout& layout_;
   llvm::GlobalVariable* hooks_;
+  llvm::DenseMap<llvm::Type*, Value*> value_slots_;
 };
 
 /// An address that is out of bounds must still be computed, where LLVM's flags would make it poison.
