@@ -61,8 +61,9 @@ kernel::kernel(const format::kernel_description& description, format::kernel_fac
 job kernel::job_for(const launch& request) {
   const auto& extent = has_groups_ ? request.parameters.group_count : request.parameters.global_size;
   job work{run, extent[0] * extent[1] * extent[2]};
-  // A few work-items may each be long, so they are shared out singly.
-  work.grain = has_groups_ || (facts_.has_loops && work.units < 4 * item_grain) ? 1 : item_grain;
+  // A few work-items may each be long, so they are shared out a vector at a time.
+  const bool are_few = facts_.has_loops && work.units < 4 * item_grain;
+  work.grain = has_groups_ ? 1 : are_few ? facts_.sub_group_width : item_grain;
   work.cycles_per_unit = &cycles_per_unit_;
 
   const auto& local = request.parameters.local_size;

@@ -1,4 +1,6 @@
 target_sources(spoke-codegen PRIVATE
+  access_plan.cpp
+  atomic_cache.cpp
   barriers.cpp
   cost.cpp
   cpu.cpp

@@ -1,7 +1,7 @@
 // The figures are reciprocal throughputs and latencies in cycles, rounded from those of Zen 3 and Zen 4.
 #include "codegen/cpu/cost.hpp"
 
-#include "codegen/cpu/memory_access.hpp"
+#include "codegen/cpu/access_plan.hpp"
 #include "codegen/cpu/operations.hpp"
 #include "codegen/cpu/region.hpp"
 #include "codegen/cpu/vector_maths.hpp"
@@ -57,8 +57,11 @@ double scalar_cost(const Instruction& instruction) {
 
 class model {
 public:
-  model(const shape_analysis& shapes, const processor& cpu, bool is_vector)
-      : shapes_(shapes), cpu_(cpu), width_(is_vector ? shapes.lanes.width : 1) {}
+  model(const shape_analysis& shapes, processor& cpu, bool is_vector)
+      : shapes_(shapes),
+        cpu_(cpu),
+        accesses_(shapes, cpu, true),
+        width_(is_vector ? shapes.lanes.width : 1) {}
 
   double cycles_per_item() const { return (1 + level_cost(nullptr)) / width_; }
 
@@ -78,10 +81,17 @@ private:
     const double vectors = registers(getLoadStoreType(&access));
     const shape address = shapes_[getLoadStorePointerOperand(&access)];
     const double check = address.guarded ? 1 : 0;
-    switch (classify_access(access, shapes_, cpu_, is_masked)) {
+    const access_group& group = *accesses_.group_of(access);
+    switch (group.kind) {
       case access_kind::uniform: return 1 + check;
       case access_kind::contiguous: return vectors * (stores ? 1.5 : 0.8) * (is_masked ? 1.3 : 1) + check;
       case access_kind::interleaved: return width_ * (stores ? 0.5 : 0.3) + check;
+      case access_kind::transposed: {
+        const double pieces = divideCeil(group.span() * element_bytes(access), 16);
+        return width_ * (pieces * (stores ? 1.2 : 0.6) + (address.is_certain() ? 0 : 0.5)) /
+                   group.members.size() +
+               2 * vectors;
+      }
       case access_kind::strided: return width_ * (stores ? 1.2 : 0.7);
       case access_kind::scattered:
         return width_ * (stores ? scattered_element_cycles : gathered_element_cycles);
@@ -223,17 +233,18 @@ private:
   }
 
   const shape_analysis& shapes_;
-  const processor& cpu_;
+  processor& cpu_;
+  const access_plan accesses_;
   const unsigned width_;
 };
 
 }  // namespace
 
-double scalar_cycles(const shape_analysis& shapes, const processor& cpu) {
+double scalar_cycles(const shape_analysis& shapes, processor& cpu) {
   return model(shapes, cpu, false).cycles_per_item();
 }
 
-double vector_cycles(const shape_analysis& shapes, const processor& cpu) {
+double vector_cycles(const shape_analysis& shapes, processor& cpu) {
   return model(shapes, cpu, true).cycles_per_item();
 }
 

@@ -1,4 +1,6 @@
 // The CPU target: work-items become the lanes of vectors, and barriers become the ends of loops.
+#include "codegen/cpu/access_plan.hpp"
+#include "codegen/cpu/atomic_cache.hpp"
 #include "codegen/cpu/barriers.hpp"
 #include "codegen/cpu/prepare.hpp"
 #include "codegen/cpu/vectorise.hpp"
@@ -33,6 +35,10 @@ void lower_builtins(kernel_module& kernel, const item_space& space, processor& c
   cpu.run(body, "sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg");
   drop_hints(body);
   mark_unshared_atomics(body);
+  if (const unsigned count = mark_deferrable_atomics(body, cpu)) {
+    kernel.report(
+        formatv("each thread combines the updates of {0} atomic operation{1}", count, count == 1 ? "" : "s"));
+  }
   for (const AllocaInst* variable : variables_of(body)) {
     if (!variable->isStaticAlloca())
       kernel.refuse("an array's size must be a compile-time constant", variable);
@@ -43,6 +49,10 @@ void lower_builtins(kernel_module& kernel, const item_space& space, processor& c
 void prepare_region(Function& body, processor& cpu) {
   hoist_indices(body);
   make_structured(body, cpu);
+  if (unroll_row_loops(body, cpu)) {
+    drop_hints(body);
+    make_structured(body, cpu);
+  }
   for (AllocaInst* variable : variables_of(body)) {
     IRBuilder<> builder(variable->getNextNode());
     spread_variable(builder, *variable, variable, argument(body, parameter::vector_lane),
@@ -73,8 +83,13 @@ bool absorb_regions(ArrayRef<region> regions, processor& cpu) {
   return any_scalar;
 }
 
-void tidy(Function& walk, bool has_scalar_code, processor& cpu) {
+void lower_atomics(Function& walk, const item_space& space) {
   lower_unshared_atomics(walk);
+  IRBuilder<> start(&walk.getEntryBlock().front());
+  defer_atomics(start, work_items_of(start, walk, space));
+}
+
+void tidy(Function& walk, bool has_scalar_code, processor& cpu) {
   cpu.run(walk,
           "sroa,early-cse,adce,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),early-cse<memssa>,"
           "simplifycfg");
@@ -110,8 +125,10 @@ format::kernel_binary compile_for_cpu(kernel_module& kernel) {
   kernel.step("vectorise", [&](kernel_module&) {
     const std::vector<region_plan> plans = plan_regions(split.regions, space, cpu);
     report(kernel, plans);
+    if (space.walks_in_tiles) kernel.report("walks its range in tiles, because neighbouring rows share data");
     kernel.entry = emit_walk(kernel, space, plans, split.state_bytes, cpu);
     has_scalar_code = absorb_regions(split.regions, cpu);
+    lower_atomics(*kernel.entry, space);
   });
   kernel.step("tidy", [&](kernel_module&) { tidy(*kernel.entry, has_scalar_code, cpu); });
 

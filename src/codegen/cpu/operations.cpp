@@ -53,6 +53,7 @@ Value* narrowed(lane_builder& lanes, Value* value) {
 
 Value* emit_element_wise(lane_builder& lanes, Instruction& source) {
   if (auto* call = dyn_cast<IntrinsicInst>(&source)) return emit_intrinsic(lanes, *call);
+  if (is_estimable_root(source, lanes.shapes, lanes.cpu)) return emit_estimated_root(lanes, source);
   const auto is_narrow = [&](Value* operand) { return fits_32_bits(operand, lanes.shapes); };
   if (isa<ICmpInst, UIToFPInst, SIToFPInst>(source) && all_of(source.operand_values(), is_narrow)) {
     Value* left = narrowed(lanes, source.getOperand(0));
@@ -163,8 +164,10 @@ Value* emit_combined_atomic(lane_builder& lanes, AtomicRMWInst& update) {
   Value* operands =
       lanes.where_active(lanes.wide(update.getValOperand()), lanes.CreateVectorSplat(lanes.width, identity));
   const auto apply = [&](Value* total) {
-    return lanes.CreateAtomicRMW(update.getOperation(), lanes.first(update.getPointerOperand()), total,
-                                 update.getAlign(), update.getOrdering(), update.getSyncScopeID());
+    auto* once = cast<AtomicRMWInst>(lanes.Insert(update.clone()));
+    once->setOperand(0, lanes.first(update.getPointerOperand()));
+    once->setOperand(1, total);
+    return once;
   };
   if (!update.use_empty()) {
     Value* sums = running_sums(lanes, operands);

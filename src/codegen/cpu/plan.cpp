@@ -1,7 +1,7 @@
 #include "codegen/cpu/plan.hpp"
 
+#include "codegen/cpu/access_plan.hpp"
 #include "codegen/cpu/cost.hpp"
-#include "codegen/cpu/memory_access.hpp"
 #include "codegen/cpu/operations.hpp"
 #include "codegen/cpu/prepare.hpp"
 
@@ -46,7 +46,8 @@ bool moves_narrow_elements(const Function& body) {
 }
 
 /// Such as "3 contiguous accesses, 1 gather".
-std::string summarise(const shape_analysis& shapes, const processor& cpu) {
+std::string summarise(const shape_analysis& shapes, processor& cpu) {
+  const access_plan accesses(shapes, cpu, true);
   std::map<StringRef, unsigned> counts;
   for (const Instruction& instruction : instructions(shapes.region)) {
     if (shapes.restarts_at(&instruction)) ++counts["guard"];
@@ -60,11 +61,11 @@ std::string summarise(const shape_analysis& shapes, const processor& cpu) {
       continue;
     }
     const bool stores = isa<StoreInst>(instruction);
-    switch (
-        classify_access(instruction, shapes, cpu, !shapes.control().runs_unmasked(instruction.getParent()))) {
+    switch (accesses.group_of(instruction)->kind) {
       case access_kind::uniform: break;
       case access_kind::contiguous: ++counts[stores ? "contiguous store" : "contiguous load"]; break;
       case access_kind::interleaved: ++counts[stores ? "interleaved store" : "interleaved load"]; break;
+      case access_kind::transposed: ++counts[stores ? "transposed store" : "transposed load"]; break;
       case access_kind::strided: ++counts[stores ? "strided store" : "strided load"]; break;
       case access_kind::scattered: ++counts[stores ? "scatter" : "gather"]; break;
       case access_kind::lane_by_lane: ++counts["lane-by-lane operation"]; break;
@@ -77,6 +78,23 @@ std::string summarise(const shape_analysis& shapes, const processor& cpu) {
   for (const auto& [what, count] : counts)
     text += formatv(", {0} {1}{2}", count, what, count == 1 ? "" : "s");
   return text;
+}
+
+/// Whether work-items in the next row use the same lines of memory, though a row is too long to keep them.
+bool rows_share_lines(const region_plan& plan, unsigned lane_axis, processor& cpu) {
+  Function& body = *plan.source.body;
+  const unsigned next_axis = lane_axis == 0 ? 1 : 0;
+  if (!plan.general || argument(body, parameter::x, next_axis)->use_empty()) return false;
+  const shape_analysis across(body, cpu, {cpu.lanes(), next_axis, true});
+  return any_of(instructions(body), [&](const Instruction& access) {
+    const Value* pointer = getLoadStorePointerOperand(&access);
+    if (!pointer || memory_behind(pointer) != memory_kind::anywhere) return false;
+    const std::optional<std::int64_t> along = (*plan.general)[pointer].stride;
+    if (along == 0) return false;
+    if (across[pointer].stride == element_bytes(access)) return !along || std::abs(*along) >= cache_line;
+    const Loop* loop = across.loops.getLoopFor(access.getParent());
+    return across[pointer].stride == 0 && loop && !loop->getOutermostLoop()->isLoopInvariant(pointer);
+  });
 }
 
 class planner {
@@ -192,6 +210,8 @@ std::vector<region_plan> plan_regions(ArrayRef<region> regions, item_space& spac
     least = cycles;
     space.lane_axis = axis;
   }
+  space.walks_in_tiles =
+      space.kind == traversal::flat && rows_share_lines(best.front(), space.lane_axis, cpu);
   return best;
 }
 

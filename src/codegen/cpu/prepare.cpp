@@ -4,6 +4,8 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -148,7 +150,11 @@ void lower_unshared_atomics(Function& function) {
 }
 
 void make_structured(Function& function, processor& cpu) {
-  cpu.run(function, "lower-switch,unreachableblockelim,fix-irreducible,unify-loop-exits,loop-simplify,lcssa");
+  cpu.run(function, "lower-switch,unreachableblockelim");
+  ReversePostOrderTraversal<const Function*> order(&function);
+  // LLVM 22's fix-irreducible gives a phi the wrong value where one block leads to two entries of a cycle.
+  if (containsIrreducibleCFG<const BasicBlock*>(order, cpu.loops(function))) cpu.run(function, "reg2mem,fix-irreducible,mem2reg");
+  cpu.run(function, "unify-loop-exits,loop-simplify,lcssa");
 }
 
 void hoist_indices(Function& region) {

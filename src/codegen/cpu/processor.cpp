@@ -4,11 +4,15 @@
 #include "codegen/host/machine.hpp"
 
 #include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/OptimizationRemarkEmitter.h>
 #include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/UnrollLoop.h>
 
 #include <unistd.h>
 
@@ -63,6 +67,22 @@ void processor::run(Function& function, StringRef passes) {
   forget(function);
   manager.run(function, managers_->functions);
   forget(function);
+}
+
+void processor::unroll(ArrayRef<Loop*> chosen, unsigned count) {
+  Function& function = *chosen.front()->getHeader()->getParent();
+  FunctionAnalysisManager& analyses = managers_->functions;
+  OptimizationRemarkEmitter remarks(&function);
+  UnrollLoopOptions options{};
+  options.Count = count;
+  options.Runtime = options.AllowExpensiveTripCount = true;
+  for (Loop* loop : chosen) {
+    evolution(function).forgetLoop(loop);
+    UnrollLoop(loop, options, &loops(function), &evolution(function), &dominators(function),
+               &analyses.getResult<AssumptionAnalysis>(function),
+               &analyses.getResult<TargetIRAnalysis>(function), &remarks, /*PreserveLCSSA=*/true);
+  }
+  run(function, "instcombine<no-verify-fixpoint>,simplifycfg");
 }
 
 DominatorTree& processor::dominators(Function& function) {

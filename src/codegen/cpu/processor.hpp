@@ -3,6 +3,7 @@
 
 #include "format/job.hpp"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <memory>
@@ -11,6 +12,7 @@ namespace llvm {
 class AAResults;
 class DominatorTree;
 class Function;
+class Loop;
 class LoopInfo;
 class ScalarEvolution;
 class TargetMachine;
@@ -43,6 +45,9 @@ public:
 
   /// Runs function passes, written as for `opt -passes=`.
   void run(llvm::Function& function, llvm::StringRef passes);
+
+  /// Unrolls loops of one function, whatever their trip counts, and tidies it.
+  void unroll(llvm::ArrayRef<llvm::Loop*> loops, unsigned count);
 
   // Analyses are kept until passes run on their function or `forget` is called, which whoever else changes or
   // erases the function must do.

@@ -17,7 +17,11 @@ namespace {
 class vectoriser {
 public:
   vectoriser(lane_builder& lanes, const vector_call& call)
-      : lanes_(lanes), shapes_(lanes.shapes), control_(shapes_.control()), call_(call) {}
+      : lanes_(lanes),
+        shapes_(lanes.shapes),
+        control_(shapes_.control()),
+        call_(call),
+        accesses_(shapes_, lanes.cpu, !call.count) {}
 
   /// Builds the body of a loop, or of the region, for the lanes in `mask`.
   void emit_level(const Loop* loop, Value* mask) {
@@ -114,8 +118,8 @@ private:
       lanes_.CreateBr(level.starts[current.next.front()]);
       return;
     }
-    memory_builder memory(lanes_, call_.streaming);
-    for (Instruction& source : drop_end(*current.block)) emit_instruction(source, memory);
+
+    for (Instruction& source : drop_end(*current.block)) emit_instruction(source);
     emit_branch(level, current);
   }
 
@@ -162,7 +166,7 @@ private:
     }
   }
 
-  void emit_instruction(Instruction& source, memory_builder& memory) {
+  void emit_instruction(Instruction& source) {
     const shape pattern = shapes_[&source];
     const auto is_uniform = [&](const Value* operand) { return shapes_[operand].is_uniform(); };
     const bool is_same_everywhere =
@@ -180,20 +184,13 @@ private:
       lanes_.define(&source, {lanes_.copy(source, [&](Value* operand) { return lanes_.first(operand); })});
     } else if (joins_lanes(source) && pattern.is_uniform()) {
       lanes_.define(&source, {emit_operation(lanes_, source)});
+    } else if (const access_group* group = accesses_.group_of(source)) {
+      if (group->leader.access == &source) emit_accesses(lanes_, *group, call_.streaming);
     } else if (source.getType()->isVoidTy() || !pattern.stride) {
-      lanes_.define(&source, {.wide = emit_wide(source, memory)});
+      lanes_.define(&source, {.wide = emit_operation(lanes_, source)});
     } else {
       emit_patterned(source);
     }
-  }
-
-  Value* emit_wide(Instruction& source, memory_builder& memory) {
-    if (!isa<LoadInst, StoreInst>(source)) return emit_operation(lanes_, source);
-    if (classify_access(source, shapes_, lanes_.cpu, true) == access_kind::lane_by_lane)
-      return lanes_.repeat(source);
-    if (auto* load = dyn_cast<LoadInst>(&source)) return memory.load(*load);
-    memory.store(cast<StoreInst>(source));
-    return nullptr;
   }
 
   void emit_patterned(Instruction& source) {
@@ -218,6 +215,7 @@ private:
   const shape_analysis& shapes_;
   const schedule& control_;
   const vector_call& call_;
+  const access_plan accesses_;
   DenseMap<const PHINode*, phi_variables> phis_;
 };
 

@@ -1,6 +1,6 @@
 #include "codegen/cpu/walk.hpp"
 
-#include "codegen/cpu/memory_access.hpp"
+#include "codegen/cpu/access_plan.hpp"
 #include "codegen/cpu/vectorise.hpp"
 #include "format/launch_abi.hpp"
 
@@ -18,6 +18,10 @@ namespace {
 
 /// The walk's parameters are a region's first pointers, then the units to run.
 constexpr unsigned pointer_count = index_of(parameter::state_in);
+
+/// A strip's data must stay in the second-level cache from one row to the next.
+constexpr unsigned tile_width = 64;
+constexpr unsigned tile_height = 32;
 
 /// What a work-item moves through arrays that are walked in order, if it also writes one that could bypass
 /// the caches. Otherwise 0.
@@ -126,25 +130,39 @@ private:
       }
       Value* length =
           CreateBinaryIntrinsic(Intrinsic::umin, CreateSub(row_length, at[0]), CreateSub(end, unit));
-      emit_run({at[0], at[1], at[2]}, length);
+      Value* height = getInt64(1);
+      if (space_.walks_in_tiles) {
+        Value* whole_rows = CreateBinaryIntrinsic(
+            Intrinsic::umin, CreateUDiv(CreateSub(end, unit), row_length), CreateSub(rows, at[1]));
+        Value* most = getInt64(divideCeil(tile_height, space_.granule(axes_[1])));
+        height = CreateSelect(CreateICmpEQ(length, row_length),
+                              CreateBinaryIntrinsic(Intrinsic::umin, whole_rows, most), height);
+      }
+      emit_run({at[0], at[1], at[2]}, length, height);
 
-      Value* next_row = CreateAdd(at[1], getInt64(1));
+      Value* next_row = CreateAdd(at[1], height);
       Value* wraps = CreateICmpEQ(next_row, rows);
       at[0]->addIncoming(getInt64(0), GetInsertBlock());
       at[1]->addIncoming(CreateSelect(wraps, getInt64(0), next_row), GetInsertBlock());
       at[2]->addIncoming(CreateAdd(at[2], CreateZExt(wraps, getInt64Ty())), GetInsertBlock());
-      return CreateAdd(unit, length);
+      return CreateAdd(unit, CreateMul(length, height));
     });
   }
 
-  void emit_run(std::array<Value*, 3> at, Value* length) {
+  void emit_run(std::array<Value*, 3> at, Value* length, Value* height) {
     std::array<Value*, 3> sizes{};
     for (unsigned level = 0; level < 3; ++level)
       sizes[level] = space_.local_size(*this, launch(), axes_[level]);
     if (space_.kind == traversal::flat) {
       for (unsigned level = 0; level < 3; ++level) at[level] = CreateNUWMul(at[level], sizes[level]);
       sizes[0] = CreateNUWMul(sizes[0], length);
-      emit_box(plans_.front(), at, sizes);
+      sizes[1] = CreateNUWMul(sizes[1], height);
+      if (!space_.walks_in_tiles) return emit_box(plans_.front(), at, sizes);
+      Value* end = CreateAdd(at[0], sizes[0]);
+      count(at[0], sizes[0], tile_width, [&](Value* strip) {
+        Value* width = CreateBinaryIntrinsic(Intrinsic::umin, CreateSub(end, strip), getInt64(tile_width));
+        emit_box(plans_.front(), {strip, at[1], at[2]}, {width, sizes[1], sizes[2]});
+      });
       return;
     }
     if (space_.kind == traversal::linear)
@@ -317,6 +335,11 @@ Function* emit_walk(kernel_module& kernel, const item_space& space, ArrayRef<reg
   walker(*walk, space, plans, state_bytes, cpu).emit();
   emit_entry(kernel, *walk, cpu);
   return walk;
+}
+
+Value* work_items_of(IRBuilderBase& builder, Function& walk, const item_space& space) {
+  Value* units = builder.CreateSub(walk.getArg(pointer_count + 1), walk.getArg(pointer_count));
+  return builder.CreateMul(units, space.items_in_group(builder, argument(walk, parameter::launch)));
 }
 
 }  // namespace spoke::codegen::cpu

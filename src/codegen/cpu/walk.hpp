@@ -10,4 +10,7 @@ namespace spoke::codegen::cpu {
 llvm::Function* emit_walk(kernel_module& kernel, const item_space& space, llvm::ArrayRef<region_plan> plans,
                           std::uint64_t state_bytes, processor& cpu);
 
+/// How many work-items one call of that function runs.
+llvm::Value* work_items_of(llvm::IRBuilderBase& builder, llvm::Function& walk, const item_space& space);
+
 }  // namespace spoke::codegen::cpu

@@ -8,6 +8,7 @@
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
 namespace spoke::codegen::host {
@@ -21,7 +22,10 @@ Value* reciprocal(llvm::IRBuilder<>& builder, Value* x) {
 }
 
 Value* reciprocal_root(llvm::IRBuilder<>& builder, Value* x) {
-  return reciprocal(builder, builder.CreateUnaryIntrinsic(llvm::Intrinsic::sqrt, x));
+  // SYCL allows an error of two units in the last place.
+  return builder.CreateFDiv(llvm::ConstantFP::get(x->getType(), 1),
+                            builder.CreateUnaryIntrinsic(llvm::Intrinsic::sqrt, x), "",
+                            llvm::MDBuilder(builder.getContext()).createFPMath(2));
 }
 
 Value* native(llvm::IRBuilder<>& builder, const CallInst& call) {

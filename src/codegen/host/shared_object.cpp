@@ -68,11 +68,13 @@ std::filesystem::path installed_library(const std::string& name) {
 std::vector<std::string> library_arguments(llvm::StringRef object) {
   bool has_imports = false;
   bool uses_sleef = false;
+  bool uses_libmvec = false;
   const auto file = llvm::cantFail(llvm::object::ObjectFile::createELFObjectFile({object, "kernel"}));
   for (const llvm::object::SymbolRef& symbol : file->symbols()) {
     if ((llvm::cantFail(symbol.getFlags()) & llvm::object::SymbolRef::SF_Undefined) == 0) continue;
     has_imports = true;
     uses_sleef |= llvm::cantFail(symbol.getName()).starts_with("Sleef_");
+    uses_libmvec |= llvm::cantFail(symbol.getName()).starts_with("_ZGV");
   }
   if (!has_imports) return {};
 
@@ -80,6 +82,7 @@ std::vector<std::string> library_arguments(llvm::StringRef object) {
   std::vector<std::string> arguments = {
       "--as-needed", installed_library(LIBM_SO), installed_library(LIBC_SO),
       std::filesystem::read_symlink("/proc/self/exe").replace_filename("cpu-helpers.a")};
+  if (uses_libmvec) arguments.push_back(installed_library(LIBMVEC_SO));
   if (uses_sleef) {
     const std::filesystem::path sleef = installed_library("libsleef.so.3");
     arguments.insert(arguments.end(), {sleef, "-rpath", sleef.parent_path()});

@@ -11,7 +11,7 @@ class TargetMachine;
 namespace spoke::codegen::host {
 
 /// Generates and links the module's code, without optimising its IR. The result exports the module's external
-/// definitions, and depends on libc, libm and libsleef (any Sleef_* function) only if it calls them.
+/// definitions, and depends on libc, libm, libmvec and libsleef (any Sleef_* function) only if it calls them.
 std::string emit_shared_object(llvm::Module& module, llvm::TargetMachine& machine);
 
 }  // namespace spoke::codegen::host

@@ -1,0 +1,165 @@
+#include "codegen/cpu/atomic_cache.hpp"
+
+#include "codegen/builtins.hpp"
+#include "codegen/cpu/region.hpp"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+namespace spoke::codegen::cpu {
+
+using namespace llvm;
+
+namespace {
+
+constexpr StringRef deferrable = "spoke.deferrable";
+/// With 32-bit values, a table fills half of a first-level cache.
+constexpr std::uint64_t most_entries = 2048;
+constexpr std::uint64_t fewest_entries = 16;
+
+bool is_combinable(const Instruction& instruction) {
+  const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
+  return update && update->use_empty() && !update->isVolatile() &&
+         update->getOrdering() == AtomicOrdering::Monotonic &&
+         update->getSyncScopeID() != SyncScope::SingleThread &&
+         is_contained({AtomicRMWInst::Add, AtomicRMWInst::And, AtomicRMWInst::Or, AtomicRMWInst::Xor,
+                       AtomicRMWInst::Min, AtomicRMWInst::Max, AtomicRMWInst::UMin, AtomicRMWInst::UMax,
+                       AtomicRMWInst::FAdd, AtomicRMWInst::FMin, AtomicRMWInst::FMax},
+                      update->getOperation());
+}
+
+/// Whether `later` could see that the update has not happened, or tell another thread that it has.
+bool could_notice(Instruction& later, AtomicRMWInst& update, AAResults& aliases) {
+  if (!later.mayReadOrWriteMemory() || builtin_of(later) || loads_launch_constant(later)) return false;
+  const auto* other = dyn_cast<AtomicRMWInst>(&later);
+  if (is_combinable(later) && other->getOperation() == update.getOperation() &&
+      other->getType() == update.getType())
+    return false;
+  if (later.isAtomic() && getAtomicSyncScopeID(&later) == SyncScope::SingleThread) return false;
+  const std::optional<MemoryLocation> place = MemoryLocation::getOrNone(&later);
+  if (!place || (later.isAtomic() && !is_combinable(later))) return true;
+  return memory_behind(place->Ptr) == memory_kind::anywhere &&
+         !aliases.isNoAlias(
+             MemoryLocation::getBeforeOrAfter(place->Ptr, place->AATags),
+             MemoryLocation::getBeforeOrAfter(update.getPointerOperand(), update.getAAMetadata()));
+}
+
+/// A direct-mapped table of addresses, each with the combination of the operands that wait for it.
+class table {
+public:
+  table(const AtomicRMWInst& model, IRBuilderBase& builder, Value* work_items)
+      : operation_(model.getOperation()), type_(model.getType()) {
+    addresses_ = builder.CreateAlloca(ArrayType::get(builder.getPtrTy(), most_entries));
+    values_ = builder.CreateAlloca(ArrayType::get(type_, most_entries));
+    // A short run must not spend its time on a large table.
+
+    Value* wanted = builder.CreateBinaryIntrinsic(
+        Intrinsic::umin, builder.CreateOr(work_items, fewest_entries), builder.getInt64(most_entries));
+    size_ = builder.CreateLShr(builder.getInt64(1ULL << 63),
+                               builder.CreateBinaryIntrinsic(Intrinsic::ctlz, wanted, builder.getTrue()));
+    builder.CreateMemSet(addresses_, builder.getInt8(0),
+                         builder.CreateMul(size_, builder.getInt64(sizeof(void*))), Align(8));
+  }
+
+  void take(AtomicRMWInst& update) const {
+    IRBuilder<> builder(&update);
+    Value* address = update.getPointerOperand();
+    Value* number = builder.CreateLShr(builder.CreatePtrToInt(address, builder.getInt64Ty()),
+                                       Log2_32(type_->getScalarSizeInBits() / 8));
+    // Arrays that are updated together often lie a power of two apart.
+    number = builder.CreateAdd(
+        number, builder.CreateMul(builder.CreateLShr(number, Log2_64(most_entries)), builder.getInt64(83)));
+    Value* index = builder.CreateAnd(number, builder.CreateSub(size_, builder.getInt64(1)));
+    Value* owner = builder.CreateGEP(builder.getPtrTy(), addresses_, index);
+    Value* value = builder.CreateGEP(type_, values_, index);
+
+    Instruction* hit = nullptr;
+    Instruction* miss = nullptr;
+    SplitBlockAndInsertIfThenElse(
+        builder.CreateICmpEQ(builder.CreateLoad(builder.getPtrTy(), owner), address), update.getIterator(),
+        &hit, &miss);
+    builder.SetInsertPoint(hit);
+    builder.CreateStore(
+        buildAtomicRMWValue(operation_, builder, builder.CreateLoad(type_, value), update.getValOperand()),
+        value);
+
+    apply(index, miss);
+    builder.SetInsertPoint(miss);
+    builder.CreateStore(address, owner);
+    builder.CreateStore(update.getValOperand(), value);
+    // By the time the entry is evicted, its line has arrived.
+    builder.CreateIntrinsic(Intrinsic::prefetch, builder.getPtrTy(),
+                            {address, builder.getInt32(1), builder.getInt32(3), builder.getInt32(1)});
+    update.eraseFromParent();
+  }
+
+  void empty(Instruction* before) const {
+    const auto [body, index] = SplitBlockAndInsertSimpleForLoop(size_, before->getIterator());
+    apply(index, body);
+  }
+
+private:
+  void apply(Value* index, Instruction* before) const {
+    IRBuilder<> builder(before);
+    Value* address =
+        builder.CreateLoad(builder.getPtrTy(), builder.CreateGEP(builder.getPtrTy(), addresses_, index));
+    builder.SetInsertPoint(
+        SplitBlockAndInsertIfThen(builder.CreateIsNotNull(address), before->getIterator(), false));
+    builder.CreateAtomicRMW(operation_, address,
+                            builder.CreateLoad(type_, builder.CreateGEP(type_, values_, index)), {},
+                            AtomicOrdering::Monotonic);
+  }
+
+  AtomicRMWInst::BinOp operation_;
+  Type* type_;
+  Value* addresses_;
+  Value* values_;
+  Value* size_;
+};
+
+}  // namespace
+
+unsigned mark_deferrable_atomics(Function& body, processor& cpu) {
+  // A work-item that reads an atomic may be waiting for an update.
+  const auto listens = [](const Instruction& instruction) {
+    return instruction.isAtomic() && !instruction.use_empty() &&
+           getAtomicSyncScopeID(&instruction) != SyncScope::SingleThread;
+  };
+  if (any_of(instructions(body), listens)) return 0;
+  unsigned count = 0;
+  for (Instruction& update : instructions(body)) {
+    if (!is_combinable(update)) continue;
+    const auto objects = [&](Instruction& later) {
+      return could_notice(later, cast<AtomicRMWInst>(update), cpu.aliases(body)) &&
+             isPotentiallyReachable(&update, &later, nullptr, &cpu.dominators(body), &cpu.loops(body));
+    };
+    if (any_of(instructions(body), objects)) continue;
+    update.setMetadata(deferrable, MDNode::get(body.getContext(), {}));
+    ++count;
+  }
+  return count;
+}
+
+void defer_atomics(IRBuilderBase& start, Value* work_items) {
+  MapVector<std::pair<unsigned, Type*>, std::vector<AtomicRMWInst*>> kinds;
+  Instruction* end = nullptr;
+  for (Instruction& instruction : instructions(start.GetInsertBlock()->getParent())) {
+    if (isa<ReturnInst>(instruction)) end = &instruction;
+    auto* update = dyn_cast<AtomicRMWInst>(&instruction);
+    if (!update || !update->hasMetadata(deferrable)) continue;
+    // Only the lanes' unused results can use it.
+    update->replaceAllUsesWith(PoisonValue::get(update->getType()));
+    kinds[{update->getOperation(), update->getType()}].push_back(update);
+  }
+  for (const std::vector<AtomicRMWInst*>& updates : make_second_range(kinds)) {
+    const table waiting(*updates.front(), start, work_items);
+    for (AtomicRMWInst* update : updates) waiting.take(*update);
+    waiting.empty(end);
+  }
+}
+
+}  // namespace spoke::codegen::cpu
