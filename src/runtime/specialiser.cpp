@@ -17,10 +17,11 @@ constexpr std::size_t max_variants = 3;
 constexpr std::uint32_t largest_useful_alignment = 16;
 /// Below this a launch costs about the same whatever its code, and watching it would only add to that.
 constexpr std::size_t fewest_useful_items = 4096;
+constexpr std::size_t fewest_useful_items_with_loops = 256;
 /// Two launches tell arguments that stay from those that change at every step.
 constexpr std::uint64_t launches_before_search = 2;
-// Compiling takes about 0.1 s of a core. The CPU device pays for that core; a GPU's host has one to spare.
-constexpr std::uint64_t cpu_use_before_compiling_ns = 500'000'000;
+// Compiling takes up to 0.1 s of a core. The CPU device pays for that core; a GPU's host has one to spare.
+constexpr std::uint64_t cpu_use_before_compiling_ns = 100'000'000;
 
 enum class policy { adaptive, eager, off };
 
@@ -99,7 +100,8 @@ specialiser::specialiser(device_kernel& owner, const loaded_variant& base)
 const loaded_variant& specialiser::select(const launch_shape& shape, std::span<const std::byte> closure) {
   if (!active_.load(std::memory_order_relaxed)) return base_;
   const bool eager = chosen_policy() == policy::eager;
-  if (!eager && shape.global[0] * shape.global[1] * shape.global[2] < fewest_useful_items) return base_;
+  const std::size_t fewest = base_.facts.has_loops ? fewest_useful_items_with_loops : fewest_useful_items;
+  if (!eager && shape.global[0] * shape.global[1] * shape.global[2] < fewest) return base_;
 
   const std::lock_guard lock(mutex_);
   const loaded_variant& chosen = decide(shape, closure);

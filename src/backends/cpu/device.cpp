@@ -15,6 +15,11 @@ namespace {
 
 constexpr std::uint64_t most_threads = 8192;
 
+std::uint32_t most_vector_bytes() {
+  const std::string_view widest = environment::choice("SPOKE_CPU_VECTORS", {"avx512", "avx2", "sse2"});
+  return widest == "avx512" ? 64 : widest == "avx2" ? 32 : 16;
+}
+
 class device final : public backend::device {
 public:
   using order = sycl::memory_order;
@@ -52,7 +57,7 @@ public:
   std::uint32_t max_clock_frequency() const override {
     return std::strtoul(processor_fact("cpu MHz").c_str(), nullptr, 10);
   }
-  std::uint32_t native_vector_bytes() const override { return vector_bytes(); }
+  std::uint32_t native_vector_bytes() const override { return vector_bytes_; }
   std::uint64_t global_mem_size() const override { return physical_memory_bytes(); }
   std::uint64_t max_mem_alloc_size() const override { return physical_memory_bytes(); }
   std::uint64_t global_mem_cache_size() const override {
@@ -89,7 +94,10 @@ public:
 
   format::target target() const override {
     static const auto* const fingerprint = new std::string(processor_fingerprint());
-    return {reference_ ? format::target_kind::reference : format::target_kind::cpu, "native", 0,
+    const char* const processor = vector_bytes_ == vector_bytes() ? "native"
+                                  : vector_bytes_ == 32           ? "x86-64-v3"
+                                                                  : "x86-64";
+    return {reference_ ? format::target_kind::reference : format::target_kind::cpu, processor, 0,
             *fingerprint};
   }
 
@@ -104,6 +112,7 @@ private:
   const unsigned threads_ =
       environment::number("SPOKE_CPU_THREADS", most_threads).value_or(available_cores());
   const bool reference_ = environment::choice("SPOKE_CPU_EXECUTOR", {"vector", "reference"}) == "reference";
+  const std::uint32_t vector_bytes_ = std::min(vector_bytes(), most_vector_bytes());
   host_memory memory_;
   thread_pool pool_{threads_};
 };

@@ -46,7 +46,9 @@ std::size_t available_memory_bytes() {
 std::string processor_fact(std::string_view field) { return system_fact("/proc/cpuinfo", field); }
 
 std::uint32_t vector_bytes() {
-  return __builtin_cpu_supports("avx512f") ? 64 : __builtin_cpu_supports("avx") ? 32 : 16;
+  // Codegen asks the same of the processor that it is given.
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return 16;
+  return __builtin_cpu_supports("x86-64-v4") ? 64 : 32;
 }
 
 std::string processor_fingerprint() {
