@@ -1,0 +1,438 @@
+// Each kernel here has a pattern that the CPU target treats specially. A test checks its results on the
+// device, and what the report says of it for AVX-512 and for AVX2.
+#include "support/device_test.hpp"
+#include "support/workspace.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <numeric>
+
+namespace {
+
+using sycl::id;
+using sycl::item;
+using sycl::nd_item;
+using sycl::nd_range;
+using sycl::range;
+using testing::AllOf;
+using testing::Each;
+using testing::HasSubstr;
+using testing::Not;
+
+/// Neither a whole number of vectors nor of chunks.
+constexpr int count = 1003;
+
+template <typename T, sycl::memory_order Order = sycl::memory_order::relaxed>
+using atomic = sycl::atomic_ref<T, Order, sycl::memory_scope::device>;
+
+template <typename T = int, typename Function>
+std::vector<T> tabulate(int size, Function value) {
+  std::vector<T> values(size);
+  for (int i = 0; i < size; ++i) values[i] = static_cast<T>(value(i));
+  return values;
+}
+
+int noise(int i) { return static_cast<int>(static_cast<unsigned>(i) * 2654435761U % 97); }
+
+spoke::test::outcome compile(const spoke::test::workspace& folder, const std::string& kernel,
+                             const std::string& flags) {
+  return folder.run(
+      "SPOKE_CODEGEN_VERIFY=1 \"$TESTS/../lib/spoke/spoke-codegen\" \"$TESTS/cpu_target_test\" "
+      "--target=cpu --small-range --kernel=" +
+      kernel + " " + flags);
+}
+
+/// The kernel's reports for AVX-512 and for AVX2.
+std::vector<std::string> reports(const std::string& kernel, const std::string& flags = "") {
+  const spoke::test::workspace folder;
+  std::vector<std::string> found;
+  for (const char* processor : {"x86-64-v4", "x86-64-v3"}) {
+    const spoke::test::outcome compiled = compile(folder, kernel, flags + " --processor=" + processor);
+    EXPECT_TRUE(compiled.succeeded) << compiled.output;
+    found.push_back(compiled.output);
+  }
+  return found;
+}
+
+/// The instructions of the kernel's shared object.
+std::string machine_code(const std::string& kernel, const std::string& flags) {
+  const spoke::test::workspace folder;
+  EXPECT_TRUE(compile(folder, kernel, flags + " -o kernel").succeeded);
+  return folder.run(SPOKE_OBJDUMP " -d kernel1.so").output;
+}
+
+template <typename... Words>
+auto all_say(Words... words) {
+  return Each(AllOf(HasSubstr("vectorised"), HasSubstr(words)...));
+}
+
+auto never_gather() { return Each(AllOf(Not(HasSubstr("gather")), Not(HasSubstr("scatter")))); }
+
+class cpu_target : public device_test {
+protected:
+  template <typename T = int, typename Function>
+  T* filled(int size, Function value) {
+    T* values = shared<T>(size);
+    std::ranges::copy(tabulate<T>(size, value), values);
+    return values;
+  }
+};
+
+TEST_F(cpu_target, a_streaming_kernel_fills_the_widest_registers) {
+  const float* in = filled<float>(count, noise);
+  float* out = shared<float>(count + 1);
+  q.parallel_for<class scale_kernel>(count, [=](id<1> i) { out[i] = 2 * in[i]; });
+  EXPECT_EQ(results(out, count + 1),
+            tabulate<float>(count + 1, [](int i) { return i < count ? 2 * noise(i) : 0; }));
+  EXPECT_THAT(reports("scale_kernel"),
+              testing::ElementsAre(HasSubstr("16 work-items wide"), HasSubstr("8 work-items wide")));
+  EXPECT_THAT(machine_code("scale_kernel", "--processor=x86-64-v4"),
+              AllOf(HasSubstr("%zmm"), HasSubstr("vmovnt")));
+  EXPECT_THAT(machine_code("scale_kernel", "--processor=x86-64-v3"),
+              AllOf(HasSubstr("%ymm"), Not(HasSubstr("%zmm"))));
+}
+
+TEST_F(cpu_target, stores_that_bypass_the_caches_reach_an_array_of_any_alignment) {
+  constexpr int large = 40 << 20;
+  int* out = shared<int>(large + 1);
+  for (const int offset : {0, 1}) {
+    q.parallel_for(large, [to = out + offset](id<1> i) { to[i] = static_cast<int>(i[0]); }).wait();
+    int expected = 0;
+    EXPECT_TRUE(
+        std::all_of(out + offset, out + offset + large, [&](int value) { return value == expected++; }));
+  }
+}
+
+TEST_F(cpu_target, clamped_and_periodic_neighbours_are_contiguous_behind_guards) {
+  const int* in = filled(count, noise);
+  int* out = shared<int>(count);
+  for (const int width : {1, 17, 59}) {
+    const auto stencil = [=](int i) {
+      const int row = i / width * width;
+      const int x = i % width;
+      return in[row + std::max(x - 1, 0)] + 3 * in[row + (x + 1) % width];
+    };
+    q.parallel_for<class neighbours_kernel>(count,
+                                            [=](id<1> i) { out[i] = stencil(static_cast<int>(i[0])); });
+    EXPECT_EQ(results(out, count), tabulate(count, stencil));
+  }
+  EXPECT_THAT(reports("neighbours_kernel"), AllOf(all_say("2 contiguous loads", "guards"), never_gather()));
+}
+
+TEST_F(cpu_target, an_index_that_wraps_between_lanes_still_finds_its_element) {
+  const int* table = filled(256, noise);
+  int* out = shared<int>(count);
+  q.parallel_for(count, [=](id<1> i) { out[i] = table[static_cast<std::uint8_t>(i[0] + 250)]; });
+  EXPECT_EQ(results(out, count), tabulate(count, [](int i) { return noise((i + 250) % 256); }));
+}
+
+TEST_F(cpu_target, lanes_run_along_the_axis_on_which_memory_is_contiguous) {
+  constexpr int rows = 59;
+  const int* in = filled(count, noise);
+  int* out = shared<int>(count);
+  q.parallel_for<class column_major_kernel>(range(rows, count / rows), [=](item<2> at) {
+    const std::size_t i = at[1] * at.get_range(0) + at[0];
+    out[i] = in[i] + 1;
+  });
+  EXPECT_EQ(results(out, count), tabulate(count, [](int i) { return noise(i) + 1; }));
+  EXPECT_THAT(reports("column_major_kernel"), AllOf(all_say("along axis 1"), never_gather()));
+}
+
+TEST_F(cpu_target, a_matrix_product_is_interleaved_and_walked_in_tiles) {
+  const int n = 131;
+  const int* a = filled(n * n, noise);
+  int* out = shared<int>(n * n);
+  const auto product = [a, n = std::max(a[0], n)](int y, int x) {
+    int sum = 0;
+    for (int k = 0; k < n; ++k) sum += a[y * n + k] * a[k * n + x];
+    return sum;
+  };
+  q.parallel_for<class product_kernel>(range(n, n), [=](item<2> at) {
+    out[at.get_linear_id()] = product(static_cast<int>(at[0]), static_cast<int>(at[1]));
+  });
+  EXPECT_EQ(results(out, n * n), tabulate(n * n, [&](int i) { return product(i / n, i % n); }));
+  EXPECT_THAT(reports("product_kernel"), AllOf(all_say("in tiles"), never_gather()));
+  EXPECT_THAT(reports("product_kernel").back(), Not(HasSubstr(" 8 work-items wide")));
+}
+
+TEST_F(cpu_target, small_structures_are_shuffled_and_not_gathered) {
+  const auto* in = filled<std::uint8_t>(3 * count, noise);
+  auto* out = shared<std::uint8_t>(3 * count);
+  q.parallel_for<class colours_kernel>(count, [=](id<1> i) {
+    const std::uint8_t red = in[3 * i];
+    const std::uint8_t green = in[3 * i + 1];
+    const std::uint8_t blue = in[3 * i + 2];
+    out[3 * i] = (red + green) / 2;
+    out[3 * i + 1] = green ^ blue;
+    out[3 * i + 2] = std::max(red, blue);
+  });
+  EXPECT_EQ(results(out, 3 * count), tabulate<std::uint8_t>(3 * count, [](int i) {
+              const auto channel = [i](int which) { return noise(i / 3 * 3 + which); };
+              return std::array{(channel(0) + channel(1)) / 2, channel(1) ^ channel(2),
+                                std::max(channel(0), channel(2))}[i % 3];
+            }));
+  EXPECT_THAT(reports("colours_kernel"), all_say("3 interleaved loads", "3 interleaved stores"));
+}
+
+template <typename T>
+class members_kernel;
+
+template <typename T>
+class cpu_target_members : public cpu_target {};
+using member_types = testing::Types<float, double>;
+TYPED_TEST_SUITE(cpu_target_members, member_types);
+
+TYPED_TEST(cpu_target_members, members_of_scattered_structures_move_together_and_spare_the_rest) {
+  using real = TypeParam;
+  struct particle {
+    real x, y, z, kept, u, v, w;
+  };
+  real* values = this->template filled<real>(7 * count, noise);
+  std::vector<real> expected(values, values + 7 * count);
+  const auto push = [](real* all, int i) {
+    if (i % 5 == 0) return;
+    particle& p = reinterpret_cast<particle*>(all)[i * 7 % count];
+    const particle old = p;
+    real length = 0;
+    for (int step = 0; step < i % 2 + 20; ++step)
+      length = sycl::floor(sycl::sqrt(length + old.x * old.y + old.z));
+    p.u = old.y + length;
+    p.v = old.z + length;
+    p.w = old.x + length;
+  };
+  for (int i = 0; i < count; ++i) push(expected.data(), i);
+  this->q.template parallel_for<members_kernel<real>>(count,
+                                                      [=](id<1> i) { push(values, static_cast<int>(i[0])); });
+  EXPECT_EQ(this->results(values, 7 * count), expected);
+  EXPECT_THAT(reports("members_kernel"), all_say("3 transposed loads", "3 transposed stores"));
+}
+
+TEST_F(cpu_target, a_loop_along_each_work_item_s_own_row_loads_several_elements_at_a_time) {
+  const float* in = filled<float>(11 * count, noise);
+  float* out = shared<float>(count);
+  for (const int length : {0, 3, 8, 11}) {
+    const auto row_sum = [=](int row) {
+      float sum = 0;
+      for (int k = 0; k < length; ++k) sum += in[row * length + k];
+      return sum;
+    };
+    q.parallel_for<class dense_rows_kernel>(count,
+                                            [=](id<1> i) { out[i] = row_sum(static_cast<int>(i[0])); });
+    EXPECT_EQ(results(out, count), tabulate<float>(count, row_sum));
+  }
+  EXPECT_THAT(reports("dense_rows_kernel"), all_say("4 transposed loads"));
+}
+
+TEST_F(cpu_target, sparse_rows_stay_scalar_and_the_report_says_why) {
+  const int* starts = filled(count + 1, [](int i) { return 3 * i + i % 3; });
+  const int* columns = filled(4 * count, noise);
+  const float* values = filled<float>(4 * count, noise);
+  float* out = shared<float>(count);
+  const auto row_sum = [=](std::size_t row) {
+    float sum = 0;
+    for (int k = starts[row]; k < starts[row + 1]; ++k) sum += values[k] * values[columns[k]];
+    return sum;
+  };
+  q.parallel_for<class sparse_rows_kernel>(count, [=](id<1> i) { out[i] = row_sum(i); });
+  EXPECT_EQ(results(out, count), tabulate<float>(count, row_sum));
+  EXPECT_THAT(reports("sparse_rows_kernel"),
+              all_say("not vectorised: scalar code should be faster", "3 gathers"));
+}
+
+TEST_F(cpu_target, a_private_array_with_a_uniform_index_is_contiguous) {
+  int* out = shared<int>(count);
+  const auto triangle = [size = out[0] + 40](int i) {
+    int row[64] = {i};
+    for (int step = 1; step < size; ++step) {
+      for (int k = step; k > 0; --k) row[k] = (row[k] + row[k - 1]) & 0xffff;
+    }
+    return row[size / 2];
+  };
+  q.parallel_for<class private_array_kernel>(count,
+                                             [=](id<1> i) { out[i] = triangle(static_cast<int>(i[0])); });
+  EXPECT_EQ(results(out, count), tabulate(count, triangle));
+  EXPECT_THAT(reports("private_array_kernel"), AllOf(all_say("contiguous load"), never_gather()));
+}
+
+TEST_F(cpu_target, integer_division_is_exact_at_the_ends_of_its_range) {
+  constexpr std::array<std::int64_t, 8> edges = {
+      INT64_MAX, INT64_MIN + 1, INT32_MAX, INT32_MIN + 1, INT32_MAX - 1, -1, 3, 46341};
+  const auto* operands = filled<std::int64_t>(8, [&](int i) { return edges[i]; });
+  auto* out = shared<std::int64_t>(64);
+  const auto mix = [=](int i) {
+    const std::int64_t a = operands[i / 8];
+    const std::int64_t b = operands[i % 8];
+    return a / b ^ static_cast<int>(a) % static_cast<int>(b) ^
+           static_cast<unsigned>(a) / static_cast<unsigned>(b);
+  };
+  q.parallel_for(64, [=](id<1> i) { out[i] = mix(static_cast<int>(i[0])); });
+  EXPECT_EQ(results(out, 64), tabulate<std::int64_t>(64, mix));
+}
+
+TEST_F(cpu_target, maths_functions_take_whole_vectors) {
+  float* out = shared<float>(count);
+  const auto curve = [](int i) {
+    const float x = static_cast<float>(i + 1) / 256;
+    return sycl::exp(-x) + sycl::erf(x) + sycl::pow(x, 3.0F) + static_cast<float>(sycl::log(double{x} + 1));
+  };
+  q.parallel_for<class maths_kernel>(count, [=](id<1> i) { out[i] = curve(static_cast<int>(i[0])); });
+  EXPECT_THAT(results(out, count),
+              testing::Pointwise(testing::FloatNear(3e-5F), tabulate<float>(count, curve)));
+  EXPECT_THAT(reports("maths_kernel"), all_say("4 vector maths calls"));
+}
+
+TEST_F(cpu_target, a_reciprocal_root_is_right_for_zero_infinity_and_the_smallest_numbers) {
+  using limits = std::numeric_limits<float>;
+  const std::array inputs = {0.0F, -0.0F, limits::infinity(), limits::denorm_min(), limits::max(),
+                             4.0F, 3.0F};
+  float* values = filled<float>(count, [&](int i) { return inputs[i % inputs.size()]; });
+  const auto expected = tabulate<float>(count, [&](int i) { return 1 / std::sqrt(double{values[i]}); });
+  q.parallel_for(count, [=](id<1> i) { values[i] = sycl::rsqrt(values[i]); });
+  EXPECT_THAT(results(values, count), testing::Pointwise(testing::FloatEq(), expected));
+}
+
+TEST_F(cpu_target, indices_keep_their_pattern_across_barriers) {
+  constexpr int group = 64;
+  const int rounds = 5;
+  const int* in = filled(group * rounds, noise);
+  int* out = shared<int>(group);
+  q.submit([&](sycl::handler& h) {
+    const sycl::local_accessor<int> tile(group, h);
+    h.parallel_for<class rounds_kernel>(nd_range<1>(group, group),
+                                        [=, rounds = in[0] + rounds](nd_item<1> item) {
+                                          const std::size_t self = item.get_local_id(0);
+                                          const int* next = in + self;
+                                          int sum = 0;
+                                          for (int round = 0; round < rounds; ++round, next += group) {
+                                            tile[self] = *next;
+                                            sycl::group_barrier(item.get_group());
+                                            sum += tile[group - 1 - self];
+                                            sycl::group_barrier(item.get_group());
+                                          }
+                                          out[self] = sum;
+                                        });
+  });
+  EXPECT_EQ(results(out, group), tabulate(group, [&](int i) {
+              int sum = 0;
+              for (int round = 1; round <= rounds; ++round) sum += in[round * group - 1 - i];
+              return sum;
+            }));
+  EXPECT_THAT(reports("rounds_kernel", "--local-size=64"), AllOf(all_say("region 3 of 3"), never_gather()));
+}
+
+TEST_F(cpu_target, work_items_that_return_early_are_left_out_of_later_barriers) {
+  constexpr int group = 48;
+  int* out = shared<int>(2 * group);
+  q.submit([&](sycl::handler& h) {
+    const sycl::local_accessor<int> tile(group, h);
+    h.parallel_for(nd_range<1>(2 * group, group), [=, present = out[0] + 70](nd_item<1> item) {
+      const int i = static_cast<int>(item.get_global_id(0));
+      if (i >= present) return;
+      tile[i % group] = i + 1;
+      sycl::group_barrier(item.get_group());
+      out[i] = tile[0];
+    });
+  });
+  EXPECT_EQ(results(out, 2 * group),
+            tabulate(2 * group, [](int i) { return i < 70 ? i / group * group + 1 : 0; }));
+}
+
+TEST_F(cpu_target, local_atomics_take_no_lock) {
+  int* out = shared<int>(4);
+  q.submit([&](sycl::handler& h) {
+    const sycl::local_accessor<int> bins(4, h);
+    h.parallel_for<class local_atomics_kernel>(nd_range<1>(64, 64), [=](nd_item<1> item) {
+      const std::size_t self = item.get_local_id(0);
+      if (self < 4) bins[self] = 0;
+      sycl::group_barrier(item.get_group());
+      atomic<int>(bins[self * self % 4]).fetch_add(1);
+      sycl::group_barrier(item.get_group());
+      if (self < 4) out[self] = bins[self];
+    });
+  });
+  EXPECT_THAT(results(out, 4), testing::ElementsAre(32, 32, 0, 0));
+  EXPECT_THAT(machine_code("local_atomics_kernel", "--local-size=64"),
+              AllOf(HasSubstr("ret"), Not(HasSubstr("lock"))));
+}
+
+TEST_F(cpu_target, lanes_that_share_a_counter_update_it_once_and_get_different_tickets) {
+  int* counter = shared<int>();
+  int* out = shared<int>(count);
+  q.parallel_for<class tickets_kernel>(3 * count, [=](id<1> i) {
+    if (i[0] % 3 == 1) out[i[0] / 3] = atomic<int>(*counter).fetch_add(2);
+  });
+  EXPECT_THAT(results(out, count),
+              testing::UnorderedElementsAreArray(tabulate(count, [](int i) { return 2 * i; })));
+  EXPECT_THAT(reports("tickets_kernel"), all_say("1 combined atomic"));
+}
+
+TEST_F(cpu_target, updates_that_nobody_reads_are_combined_and_none_is_lost) {
+  constexpr int items = 100'000;
+  for (const int size : {3, 5000}) {
+    int* totals = shared<int>(size);
+    int* greatest = shared<int>(size);
+    q.parallel_for<class histogram_kernel>(
+        items, [=](id<1> i) { atomic<int>(totals[i[0] * 31 % size]).fetch_add(2); });
+    q.parallel_for(items,
+                   [=](id<1> i) { atomic<int>(greatest[i[0] % size]).fetch_max(static_cast<int>(i[0])); });
+    std::vector<int> expected(size);
+    for (int i = 0; i < items; ++i) expected[i * 31 % size] += 2;
+    EXPECT_EQ(results(totals, size), expected);
+    EXPECT_EQ(results(greatest, size),
+              tabulate(size, [&](int i) { return i + (items - 1 - i) / size * size; }));
+  }
+  EXPECT_THAT(reports("histogram_kernel"), all_say("each thread combines"));
+}
+
+TEST_F(cpu_target, an_update_does_not_wait_if_its_group_reads_the_result) {
+  int* total = shared<int>();
+  int* out = shared<int>(64);
+  q.parallel_for<class read_back_kernel>(nd_range<1>(64, 64), [=](nd_item<1> item) {
+    atomic<int>(*total).fetch_add(1);
+    sycl::group_barrier(item.get_group());
+    out[item.get_local_id(0)] = *total;
+  });
+  EXPECT_THAT(results(out, 64), Each(64));
+  EXPECT_THAT(reports("read_back_kernel"), Each(Not(HasSubstr("each thread combines"))));
+}
+
+TEST_F(cpu_target, work_items_that_take_a_lock_do_not_wait_for_their_own_vector) {
+  int* lock = shared<int>();
+  int* total = shared<int>();
+  q.parallel_for<class lock_kernel>(count, [=](id<1>) {
+    const atomic<int, sycl::memory_order::acq_rel> held(*lock);
+    while (held.exchange(1) != 0) {
+    }
+    ++*total;
+    held.store(0);
+  });
+  EXPECT_THAT(results(total, 1), Each(count));
+  EXPECT_THAT(reports("lock_kernel"), all_say("not vectorised: a loop waits"));
+}
+
+TEST_F(cpu_target, a_cycle_with_several_entries_keeps_each_lane_s_values) {
+  const auto wander = [](int i) {
+    int value = i;
+    bool again = false;
+    if (i % 3 == 0) goto first;
+    if (i % 3 == 1) goto second;
+  third:
+    value += 7;
+    again = true;
+    if (value % 2 == 0) goto first;
+  second:
+    if (again && value > 1200) return value;
+    value += 100;
+  first:
+    if (again && value > 1100) return -value;
+    value += 31;
+    goto third;
+  };
+  int* out = shared<int>(count);
+  q.parallel_for(count, [=](id<1> i) { out[i] = wander(static_cast<int>(i[0])); });
+  EXPECT_EQ(results(out, count), tabulate(count, wander));
+}
+
+}  // namespace
