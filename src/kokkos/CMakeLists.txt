@@ -5,6 +5,7 @@ target_sources(spoke_runtime PRIVATE
   instance.cpp
   memory.cpp
   plans.cpp
+  radix_sort.cpp
   settings.cpp
 )
 

@@ -128,6 +128,8 @@ sycl::queue& queue_of(Instance* instance) { return resolve(instance).handle; }
 
 std::uint32_t tool_id_of(Instance* instance) { return resolve(instance).queue.line().id; }
 
+int sub_group_width(Instance* instance) { return resolve(instance).sub_group_width; }
+
 bool runs_on_host(Instance* instance) { return resolve(instance).device.uses_host_memory(); }
 
 void print_configuration(Instance* instance, std::ostream& stream) {

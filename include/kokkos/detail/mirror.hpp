@@ -15,6 +15,11 @@ auto as_options(const Arguments&... arguments) {
     return Kokkos::view_alloc(arguments...);
 }
 
+template <class Options>
+CopyOrder order_of(const Options& options) {
+  return Options::has_execution_space ? order_on(options.template space<Serial>()) : CopyOrder();
+}
+
 /// Lets a space of any kind say where a mirror goes, without also being where it is initialised.
 template <class Argument>
 auto as_mirror_option(const Argument& argument) {
@@ -83,8 +88,7 @@ auto mirror_view_and_copy(const Options& options, const Source& source) {
     auto uninitialised = Kokkos::view_alloc(WithoutInitializing, options.device);
     uninitialised.label = options.label.empty() ? source.label() : options.label;
     const auto mirror = new_mirror<Space>(uninitialised, source);
-    copy(Options::has_execution_space ? order_on(options.template space<Serial>()) : CopyOrder(), mirror,
-         source);
+    copy(order_of(options), mirror, source);
     return mirror;
   }
 }
@@ -97,17 +101,21 @@ bool has_layout(const V& view, const typename V::array_layout& layout) {
   return !std::is_same_v<typename V::array_layout, LayoutStride> || wanted.is_like(view.impl_map());
 }
 
+/// Copies the elements whose indices both Views have.
+template <class V>
+void copy_overlap(const CopyOrder& order, const V& to_view, const V& from_view) {
+  CopyOperand to = operand_of(to_view);
+  CopyOperand from = operand_of(from_view);
+  for (unsigned r = 0; r != to.rank; ++r)
+    to.extent[r] = from.extent[r] = std::min(to.extent[r], from.extent[r]);
+  copy_into<V, typename V::value_type, true>(order, to, from);
+}
+
 template <class Options, class V>
 void resize_to(const Options& options, V& view, const typename V::array_layout& layout) {
   if (has_layout(view, layout)) return;
   const V resized(options.labelled(view.label()), layout);
-  CopyOperand to = operand_of(resized);
-  CopyOperand from = operand_of(view);
-  for (unsigned r = 0; r != to.rank; ++r)
-    to.extent[r] = from.extent[r] = std::min(to.extent[r], from.extent[r]);
-  const CopyOrder order =
-      Options::has_execution_space ? order_on(options.template space<Serial>()) : CopyOrder();
-  if (view.data() != nullptr) copy_into<V, typename V::value_type, true>(order, to, from);
+  copy_overlap(order_of(options), resized, view);
   view = resized;
 }
 

@@ -27,6 +27,7 @@ SPOKE_API Instance* make_sibling(Instance*);
 SPOKE_API sycl::queue& queue_of(Instance*);
 SPOKE_API std::uint32_t tool_id_of(Instance*);
 SPOKE_API int concurrency_of(Instance*);
+SPOKE_API int sub_group_width(Instance*);
 /// Whether the instance's device is the host's own processor, so that host code can use its memory.
 SPOKE_API bool runs_on_host(Instance*);
 SPOKE_API void print_configuration(Instance*, std::ostream&);
