@@ -1,0 +1,96 @@
+// OffsetView: a View whose indices start anywhere, as Fortran's do.
+#pragma once
+
+#include <kokkos/Kokkos_Core.hpp>
+
+namespace Kokkos {
+namespace Impl {
+
+/// The first and the last index of a dimension, both included.
+struct IndexBounds {
+  IndexBounds() = default;
+  IndexBounds(Coordinate first, Coordinate last) : first(first.value), extent(last.value - first.value + 1) {}
+  template <class Pair, class = FirstOf<Pair>>
+  IndexBounds(const Pair& bounds) : IndexBounds(bounds.first, bounds.second) {}
+
+  std::int64_t first = 0;
+  std::size_t extent = no_extent;
+};
+
+}  // namespace Impl
+
+namespace Experimental {
+
+template <class DataType, class... Properties>
+class OffsetView : public View<DataType, Properties...> {
+  using Bounds = Impl::IndexBounds;
+
+public:
+  using view_type = View<DataType, Properties...>;
+  using typename view_type::reference_type;
+  using typename view_type::traits;
+  using begins_type = Array<std::int64_t, traits::rank>;
+  using const_type = OffsetView<typename traits::const_data_type, Properties...>;
+  using non_const_type = OffsetView<typename traits::non_const_data_type, Properties...>;
+  using HostMirror = OffsetView<typename traits::non_const_data_type, typename traits::array_layout,
+                                typename view_type::HostMirror::device_type>;
+
+  OffsetView() = default;
+  template <class Label, Impl::when<std::is_convertible_v<Label, std::string> || Impl::is_view_ctor_prop<Label>> = 0>
+  OffsetView(const Label& label, Bounds b0, Bounds b1 = {}, Bounds b2 = {}, Bounds b3 = {}, Bounds b4 = {},
+             Bounds b5 = {}, Bounds b6 = {}, Bounds b7 = {})
+      : view_type(label, b0.extent, b1.extent, b2.extent, b3.extent, b4.extent, b5.extent, b6.extent, b7.extent) {
+    const Bounds all[] = {b0, b1, b2, b3, b4, b5, b6, b7};
+    for (unsigned r = 0; r != traits::rank; ++r) begins_[r] = all[r].first;
+  }
+  template <class... Others>
+  OffsetView(const View<Others...>& view, const begins_type& begins = {}) : view_type(view), begins_(begins) {}
+  template <class... Others>
+  OffsetView(const OffsetView<Others...>& other) : OffsetView(other.view(), other.begins()) {}
+
+  template <class... Indices>
+  KOKKOS_FORCEINLINE_FUNCTION reference_type operator()(Indices... indices) const {
+    return at(std::index_sequence_for<Indices...>(), indices...);
+  }
+  template <class Index>
+  reference_type operator[](Index index) const {
+    return (*this)(index);
+  }
+
+  std::int64_t begin(unsigned r) const { return begins_[r]; }
+  std::int64_t end(unsigned r) const { return begins_[r] + this->extent(r); }
+  begins_type begins() const { return begins_; }
+  /// The same elements, counted from 0.
+  view_type view() const { return *this; }
+
+private:
+  template <std::size_t... R, class... Indices>
+  KOKKOS_FORCEINLINE_FUNCTION reference_type at(std::index_sequence<R...>, Indices... indices) const {
+    return view_type::operator()(indices - begins_[R]...);
+  }
+
+  begins_type begins_{};
+};
+
+}  // namespace Experimental
+
+template <class... Properties>
+typename Experimental::OffsetView<Properties...>::HostMirror create_mirror(const Experimental::OffsetView<Properties...>& source) {
+  return {create_mirror(source.view()), source.begins()};
+}
+template <class... Properties>
+typename Experimental::OffsetView<Properties...>::HostMirror create_mirror_view(const Experimental::OffsetView<Properties...>& source) {
+  return {create_mirror_view(source.view()), source.begins()};
+}
+template <class Space, class DataType, class... Properties>
+auto create_mirror_view_and_copy(const Space& space, const Experimental::OffsetView<DataType, Properties...>& source) {
+  const auto copy = create_mirror_view_and_copy(space, source.view());
+  using Copy = decltype(copy);
+  return Experimental::OffsetView<typename Copy::data_type, typename Copy::array_layout, typename Copy::device_type>(copy, source.begins());
+}
+
+/// Refused, because it would silently count from 0.
+template <class... Properties, class... Arguments>
+void subview(const Experimental::OffsetView<Properties...>&, Arguments...) = delete;
+
+}  // namespace Kokkos

@@ -1,0 +1,33 @@
+// usage: kokkos_subject [SCENE] [ARGUMENT]...   A checked Kokkos program, which program_test.cpp runs.
+#include <Kokkos_DualView.hpp>
+
+using namespace Kokkos;
+
+int main(int argc, char** argv) {
+  const std::string scene = argc > 1 ? argv[1] : "";
+  if (scene == "too-early") const View<int*> early("eager", 1);
+  initialize(argc, argv);
+  View<int*> survivor;
+  {
+    const View<int**> grid("grid", 2, 3);
+    if (scene == "too-late") survivor = View<int*>("survivor", 1);
+    if (scene == "wrong-rank") const View<int***> cube("cube", 2, 3);
+    if (scene == "wrong-static-extent") const View<int* [3]> points("points", 2, 4);
+    if (scene == "wrong-assignment") const View<int* [4]> four = grid;
+    if (scene == "kernel-out-of-bounds") parallel_for(4, KOKKOS_LAMBDA(int i) { grid(1, i) = i; });
+    if (scene == "host-out-of-bounds") create_mirror_view(grid)(-1, 0) = 1;
+    if (scene == "subview-out-of-bounds") subview(grid, ALL, std::pair(1, 4));
+    if (scene == "host-access") grid(0, 0) = 1;
+    if (scene == "backwards") RangePolicy<>(5, 2);
+    if (scene == "both-modified") {
+      DualView<int*> both("both", 1);
+      both.modify_host();
+      both.modify_device();
+    }
+  }
+  std::cout << "threads " << Threads().concurrency() << ", arguments";
+  for (char** argument = argv + 1; *argument != nullptr; ++argument) std::cout << ' ' << *argument;
+  push_finalize_hook([] { std::cout << ", first hook\n"; });
+  push_finalize_hook([] { std::cout << ", second hook"; });
+  finalize();
+}
