@@ -1,4 +1,5 @@
-// DynRankView: a View whose rank is known only at run time. It is a View of rank 7 whose unused extents are 1.
+// DynRankView: a View whose rank is known only at run time. It is a View of rank 7 whose unused extents
+// are 1.
 #pragma once
 
 #include <kokkos/Kokkos_Core.hpp>
@@ -15,22 +16,26 @@ public:
   using typename view_type::reference_type;
   using const_type = DynRankView<const T, Properties...>;
   using non_const_type = DynRankView<std::remove_const_t<T>, Properties...>;
-  using HostMirror = DynRankView<std::remove_const_t<T>, array_layout, typename view_type::HostMirror::device_type>;
+  using HostMirror =
+      DynRankView<std::remove_const_t<T>, array_layout, typename view_type::HostMirror::device_type>;
 
   DynRankView() = default;
 
   /// `source` is a label, the result of view_alloc, a pointer or scratch memory.
   template <class Source, class... Extents,
-            Impl::when<std::is_constructible_v<view_type, const Source&, array_layout> && !is_detected_v<Impl::DeclaredValue, Source> &&
+            Impl::when<std::is_constructible_v<view_type, const Source&, array_layout> &&
+                       !is_detected_v<Impl::DeclaredValue, Source> &&
                        (std::is_convertible_v<Extents, std::size_t> && ...)> = 0>
   explicit DynRankView(const Source& source, Extents... extents)
       : view_type(source, padded(array_layout(extents...))), rank_(sizeof...(Extents)) {}
 
   template <class... Others>
   DynRankView(const View<Others...>& view, unsigned rank = ViewTraits<Others...>::rank)
-      : view_type(view.impl_tracker(), view.data(), view_type::impl_map_type::like(view.impl_map())), rank_(rank) {
+      : view_type(view.impl_tracker(), view.data(), view_type::impl_map_type::like(view.impl_map())),
+        rank_(rank) {
     using Traits = ViewTraits<Others...>;
-    static_assert(Impl::MemorySpaceAccess<typename view_type::memory_space, typename Traits::memory_space>::assignable &&
+    static_assert(Impl::MemorySpaceAccess<typename view_type::memory_space,
+                                          typename Traits::memory_space>::assignable &&
                       (Impl::is_one_of<array_layout, typename Traits::array_layout, LayoutStride>),
                   "A DynRankView needs a View with its layout and in its memory space.");
   }
@@ -81,7 +86,8 @@ template <class Space, class... Properties>
 auto create_mirror_view_and_copy(const Space& space, const DynRankView<Properties...>& source) {
   const auto copy = create_mirror_view_and_copy(space, source.ConstDownCast());
   using Copy = decltype(copy);
-  return DynRankView<typename Copy::value_type, typename Copy::array_layout, typename Copy::device_type>(copy, source.rank());
+  return DynRankView<typename Copy::value_type, typename Copy::array_layout, typename Copy::device_type>(
+      copy, source.rank());
 }
 
 /// Arguments beyond the rank are ignored.
@@ -104,7 +110,9 @@ auto subdynrankview(const DynRankView<T, Properties...>& whole, Arguments... arg
   };
   (cut(arguments), ...);
   using Part = DynRankView<T, LayoutStride, typename Whole::device_type, typename Whole::memory_traits>;
-  return Part(typename Part::view_type(whole.impl_tracker(), whole.data() + offset, typename Part::impl_map_type(layout)), rank);
+  return Part(typename Part::view_type(whole.impl_tracker(), whole.data() + offset,
+                                       typename Part::impl_map_type(layout)),
+              rank);
 }
 template <class T, class... Properties, class... Arguments>
 auto subview(const DynRankView<T, Properties...>& whole, Arguments... arguments) {

@@ -36,15 +36,18 @@ public:
                                 typename view_type::HostMirror::device_type>;
 
   OffsetView() = default;
-  template <class Label, Impl::when<std::is_convertible_v<Label, std::string> || Impl::is_view_ctor_prop<Label>> = 0>
+  template <class Label,
+            Impl::when<std::is_convertible_v<Label, std::string> || Impl::is_view_ctor_prop<Label>> = 0>
   OffsetView(const Label& label, Bounds b0, Bounds b1 = {}, Bounds b2 = {}, Bounds b3 = {}, Bounds b4 = {},
              Bounds b5 = {}, Bounds b6 = {}, Bounds b7 = {})
-      : view_type(label, b0.extent, b1.extent, b2.extent, b3.extent, b4.extent, b5.extent, b6.extent, b7.extent) {
+      : view_type(label, b0.extent, b1.extent, b2.extent, b3.extent, b4.extent, b5.extent, b6.extent,
+                  b7.extent) {
     const Bounds all[] = {b0, b1, b2, b3, b4, b5, b6, b7};
     for (unsigned r = 0; r != traits::rank; ++r) begins_[r] = all[r].first;
   }
   template <class... Others>
-  OffsetView(const View<Others...>& view, const begins_type& begins = {}) : view_type(view), begins_(begins) {}
+  OffsetView(const View<Others...>& view, const begins_type& begins = {})
+      : view_type(view), begins_(begins) {}
   template <class... Others>
   OffsetView(const OffsetView<Others...>& other) : OffsetView(other.view(), other.begins()) {}
 
@@ -75,18 +78,22 @@ private:
 }  // namespace Experimental
 
 template <class... Properties>
-typename Experimental::OffsetView<Properties...>::HostMirror create_mirror(const Experimental::OffsetView<Properties...>& source) {
+typename Experimental::OffsetView<Properties...>::HostMirror create_mirror(
+    const Experimental::OffsetView<Properties...>& source) {
   return {create_mirror(source.view()), source.begins()};
 }
 template <class... Properties>
-typename Experimental::OffsetView<Properties...>::HostMirror create_mirror_view(const Experimental::OffsetView<Properties...>& source) {
+typename Experimental::OffsetView<Properties...>::HostMirror create_mirror_view(
+    const Experimental::OffsetView<Properties...>& source) {
   return {create_mirror_view(source.view()), source.begins()};
 }
 template <class Space, class DataType, class... Properties>
-auto create_mirror_view_and_copy(const Space& space, const Experimental::OffsetView<DataType, Properties...>& source) {
+auto create_mirror_view_and_copy(const Space& space,
+                                 const Experimental::OffsetView<DataType, Properties...>& source) {
   const auto copy = create_mirror_view_and_copy(space, source.view());
   using Copy = decltype(copy);
-  return Experimental::OffsetView<typename Copy::data_type, typename Copy::array_layout, typename Copy::device_type>(copy, source.begins());
+  return Experimental::OffsetView<typename Copy::data_type, typename Copy::array_layout,
+                                  typename Copy::device_type>(copy, source.begins());
 }
 
 /// Refused, because it would silently count from 0.

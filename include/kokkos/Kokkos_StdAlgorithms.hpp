@@ -15,7 +15,8 @@ struct Maybe {
   bool exists;
 };
 
-/// Reduces or scans `term(i)` with `combine`. A scan gives `store(i, before, through)` its two partial results.
+/// Reduces or scans `term(i)` with `combine`. A scan gives `store(i, before, through)` its two partial
+/// results.
 template <class T, class Combine, class Term, class Store = int>
 struct Fold {
   using value_type = Maybe<T>;
@@ -26,7 +27,8 @@ struct Fold {
 
   void init(value_type& sum) const { sum = {}; }
   void join(value_type& sum, const value_type& later) const {
-    if (later.exists) sum = {sum.exists ? static_cast<T>(combine(sum.value, later.value)) : later.value, true};
+    if (later.exists)
+      sum = {sum.exists ? static_cast<T>(combine(sum.value, later.value)) : later.value, true};
   }
   void operator()(std::int64_t i, value_type& sum) const { join(sum, {static_cast<T>(term(i)), true}); }
   void operator()(std::int64_t i, value_type& sum, bool is_final) const {
@@ -60,7 +62,9 @@ public:
   }
   template <class Test, class T>
   void replace_if(Test test, const T& value) const {
-    for_each([=](auto& x) { if (test(x)) x = value; });
+    for_each([=](auto& x) {
+      if (test(x)) x = value;
+    });
   }
   template <class T>
   void replace(const T& old_value, const T& value) const {
@@ -126,7 +130,8 @@ public:
   }
   template <class Equal = std::equal_to<>>
   In adjacent_find(Equal equal = {}) const {
-    return first_where([=, in = first_, size = size_](Index i) { return i + 1 < size && equal(in[i], in[i + 1]); });
+    return first_where(
+        [=, in = first_, size = size_](Index i) { return i + 1 < size && equal(in[i], in[i + 1]); });
   }
   template <class Less = std::less<>>
   In is_sorted_until(Less less = {}) const {
@@ -143,7 +148,8 @@ public:
 
   template <class Test>
   std::ptrdiff_t count_if(Test test) const {
-    return transform_reduce(std::ptrdiff_t{0}, std::plus<>(), [=](const Value& x) { return test(x) ? 1 : 0; });
+    return transform_reduce(std::ptrdiff_t{0}, std::plus<>(),
+                            [=](const Value& x) { return test(x) ? 1 : 0; });
   }
   template <class T>
   std::ptrdiff_t count(const T& value) const {
@@ -264,10 +270,12 @@ private:
   }
   template <class Out, class Test>
   Out copy_where(Out out, Test test) const {
-    return out + scan<Index>(std::plus<>(), [=](Index i) { return test(i) ? 1 : 0; },
-                             [out, in = first_](Index i, const Maybe<Index>& before, Index through) {
-                               if (through != before.value) out[through - 1] = in[i];
-                             }).value;
+    return out + scan<Index>(
+                     std::plus<>(), [=](Index i) { return test(i) ? 1 : 0; },
+                     [out, in = first_](Index i, const Maybe<Index>& before, Index through) {
+                       if (through != before.value) out[through - 1] = in[i];
+                     })
+                     .value;
   }
   template <class Use>
   In from_copy(const Use& use) const {
@@ -291,13 +299,14 @@ auto as_iterator(const Argument& argument) {
 
 /// Finds the range among the arguments: a View, two iterators, or if `Counted` a start and a count.
 template <bool Counted, class Run, class Space, class First, class Second, class... Rest>
-auto run_algorithm(const Run& run, const char* label, const Space& space, const First& first, const Second& second,
-                   const Rest&... rest) {
+auto run_algorithm(const Run& run, const char* label, const Space& space, const First& first,
+                   const Second& second, const Rest&... rest) {
   const auto start = as_iterator(first);
   if constexpr (Counted)
     return run(Algorithms(label, space, start, start + second), as_iterator(rest)...);
   else if constexpr (is_view_v<First>)
-    return run(Algorithms(label, space, start, start + first.extent(0)), as_iterator(second), as_iterator(rest)...);
+    return run(Algorithms(label, space, start, start + first.extent(0)), as_iterator(second),
+               as_iterator(rest)...);
   else
     return run(Algorithms(label, space, first, second), as_iterator(rest)...);
 }
@@ -310,15 +319,15 @@ auto run_algorithm(const Run& run, const char* label, const Space& space, const 
 
 namespace Experimental {
 
-#define KOKKOS_IMPL_ALGORITHM_AS(name, member, counted)                                              \
-  template <class Space, class... Arguments, Impl::when_execution_space<Space> = 0>                  \
-  auto name(Impl::Label label, const Space& space, const Arguments&... arguments) {                  \
-    const auto run = [](const auto& range, const auto&... rest) { return range.member(rest...); };   \
-    return Impl::run_algorithm<counted>(run, label.text, space, arguments...);                       \
-  }                                                                                                  \
-  template <class Space, class... Arguments, Impl::when_execution_space<Space> = 0>                  \
-  auto name(const Space& space, const Arguments&... arguments) {                                     \
-    return Experimental::name("Kokkos::" #name, space, arguments...);                                \
+#define KOKKOS_IMPL_ALGORITHM_AS(name, member, counted)                                            \
+  template <class Space, class... Arguments, Impl::when_execution_space<Space> = 0>                \
+  auto name(Impl::Label label, const Space& space, const Arguments&... arguments) {                \
+    const auto run = [](const auto& range, const auto&... rest) { return range.member(rest...); }; \
+    return Impl::run_algorithm<counted>(run, label.text, space, arguments...);                     \
+  }                                                                                                \
+  template <class Space, class... Arguments, Impl::when_execution_space<Space> = 0>                \
+  auto name(const Space& space, const Arguments&... arguments) {                                   \
+    return Experimental::name("Kokkos::" #name, space, arguments...);                              \
   }
 #define KOKKOS_IMPL_ALGORITHM(name) KOKKOS_IMPL_ALGORITHM_AS(name, name, false)
 

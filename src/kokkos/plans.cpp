@@ -108,6 +108,7 @@ ScanPlan plan_scan(Instance* instance, std::size_t indices) {
   ScanPlan plan{{}, groups * divide_up(group, width)};
   plan.shape.global[0] = groups * group;
   plan.shape.local[0] = group;
+  plan.shape.workspace_bytes = spoke::workspace_zeroed_bytes;
   return plan;
 }
 

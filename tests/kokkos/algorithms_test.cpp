@@ -19,12 +19,14 @@ namespace {
 template <class T>
 std::vector<T> shuffled_numbers(int count) {
   std::mt19937_64 bits(count);
-  return tabulate(count, [&](int i) { return static_cast<T>(static_cast<long>(bits()) >> (i % 3 * 25)) / static_cast<T>(3); });
+  return tabulate(count, [&](int i) -> T {
+    return static_cast<T>(static_cast<long>(bits()) >> (i % 3 * 25)) / static_cast<T>(3);
+  });
 }
 
 template <class T, class... Less>
 std::vector<T> sorted(std::vector<T> values, Less... less) {
-  std::stable_sort(values.begin(), values.end(), less...);
+  std::sort(values.begin(), values.end(), less...);
   return values;
 }
 
@@ -35,11 +37,12 @@ TYPED_TEST(algorithms, a_pool_never_repeats_a_stream_even_with_fewer_states_than
   const Random_XorShift1024_Pool<TypeParam> pool(1, 4);
   const View<std::uint64_t**, TypeParam> draws("draws", n, 2);
   for (int launch = 0; launch < 2; ++launch) {
-    parallel_for(RangePolicy<TypeParam>(0, n), KOKKOS_LAMBDA(int i) {
-      auto generator = pool.get_state();
-      draws(i, launch) = generator.urand64();
-      pool.free_state(generator);
-    });
+    parallel_for(
+        RangePolicy<TypeParam>(0, n), KOKKOS_LAMBDA(int i) {
+          auto generator = pool.get_state();
+          draws(i, launch) = generator.urand64();
+          pool.free_state(generator);
+        });
   }
   const auto all = values_of(draws);
   EXPECT_EQ(std::set(all.begin(), all.end()).size(), all.size());
@@ -49,12 +52,15 @@ TYPED_TEST(algorithms, distributions_have_the_right_moments) {
   constexpr int n = 100'000;
   const Random_XorShift64_Pool<TypeParam> pool(2);
   double uniform = 0, squares = 0, dice = 0;
-  parallel_reduce(RangePolicy<TypeParam>(0, n), KOKKOS_LAMBDA(int, double& u, double& s, double& d) {
-    auto generator = pool.get_state();
-    u += generator.drand(2, 4);
-    s += pow(generator.normal(), 2);
-    d += generator.rand(1, 7) + static_cast<double>(generator.rand64(-5, 6));
-  }, uniform, squares, dice);
+  parallel_reduce(
+      RangePolicy<TypeParam>(0, n),
+      KOKKOS_LAMBDA(int, double& u, double& s, double& d) {
+        auto generator = pool.get_state();
+        u += generator.drand(2, 4);
+        s += pow(generator.normal(), 2);
+        d += generator.rand(1, 7) + static_cast<double>(generator.rand64(-5, 6));
+      },
+      uniform, squares, dice);
   EXPECT_NEAR(uniform / n, 3, 0.015);
   EXPECT_NEAR(squares / n, 1, 0.03);
   EXPECT_NEAR(dice / n, 3.5, 0.08);
@@ -101,7 +107,7 @@ TYPED_TEST(algorithms, sort_by_key_keeps_equal_keys_in_order) {
   const auto keys = view_of<TypeParam>(tabulate(n, key_of));
   const auto values = view_of<TypeParam>(positions);
   ke::sort_by_key(TypeParam(), keys, values, std::greater<>());
-  EXPECT_EQ(values_of(values), sorted(positions, [&](int a, int b) { return key_of(a) > key_of(b); }));
+  EXPECT_EQ(values_of(values), sorted(positions, [&](int a, int b) { return std::pair(-key_of(a), a) < std::pair(-key_of(b), b); }));
 }
 
 TYPED_TEST(algorithms, bin_sort_moves_whole_rows_with_their_keys) {
@@ -123,7 +129,9 @@ TYPED_TEST(algorithms, the_standard_algorithms_take_views_or_iterators) {
   const auto numbers = view_of<TypeParam, int>({3, 8, 1, 8, 6, 1});
   const View<int*, TypeParam> out("out", 6);
   EXPECT_EQ(ke::reduce(space, numbers), 27);
-  EXPECT_EQ(ke::reduce("labelled", space, ke::cbegin(numbers), ke::cbegin(numbers) + 2, 2, std::multiplies<>()), 48);
+  EXPECT_EQ(
+      ke::reduce("labelled", space, ke::cbegin(numbers), ke::cbegin(numbers) + 2, 2, std::multiplies<>()),
+      48);
   EXPECT_EQ(ke::count_if(space, numbers, is_even), 3);
   EXPECT_EQ(ke::find(space, numbers, 8) - ke::begin(numbers), 1);
   EXPECT_EQ(ke::find(space, numbers, 9), ke::end(numbers));

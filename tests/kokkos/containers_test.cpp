@@ -52,10 +52,11 @@ TYPED_TEST(scatter_view, contributions_join_what_the_target_held) {
   auto minimiser = create_scatter_view<ScatterMin>(least);
   for (int round = 0; round < 2; ++round) {
     adder.reset_except(sums);
-    parallel_for(RangePolicy<TypeParam>(0, 10'000), KOKKOS_LAMBDA(int i) {
-      adder.access()(i % 5, i % 2) += 2;
-      minimiser.access()(i % 2).update(-i);
-    });
+    parallel_for(
+        RangePolicy<TypeParam>(0, 10'000), KOKKOS_LAMBDA(int i) {
+          adder.access()(i % 5, i % 2) += 2;
+          minimiser.access()(i % 2).update(-i);
+        });
     contribute(sums, adder);
   }
   contribute(least, minimiser);
@@ -71,7 +72,10 @@ TYPED_TEST(containers, a_map_takes_each_key_once_reports_being_full_and_grows) {
   constexpr int keys = 1000;
   const auto insert_each_five_times = [](const Map& map) {
     int inserted = 0;
-    parallel_reduce(RangePolicy<TypeParam>(0, 5 * keys), KOKKOS_LAMBDA(int i, int& count) { count += map.insert(i % keys * 3L, 1, Add()).success(); }, inserted);
+    parallel_reduce(
+        RangePolicy<TypeParam>(0, 5 * keys),
+        KOKKOS_LAMBDA(int i, int& count) { count += map.insert(i % keys * 3L, 1, Add()).success(); },
+        inserted);
     return inserted;
   };
   Map map(100);
@@ -90,8 +94,9 @@ TYPED_TEST(containers, a_map_takes_each_key_once_reports_being_full_and_grows) {
   EXPECT_EQ(map.size(), keys / 2);
   auto mirror = create_mirror(map);
   deep_copy(mirror, map);
-  EXPECT_EQ(tabulate(3 * keys, [&](int key) { return mirror.exists(key) ? mirror.value_at(mirror.find(key)) : 0; }),
-            tabulate(3 * keys, [](int key) { return key % 6 == 3 ? 5 : 0; }));
+  EXPECT_EQ(
+      tabulate(3 * keys, [&](int key) { return mirror.exists(key) ? mirror.value_at(mirror.find(key)) : 0; }),
+      tabulate(3 * keys, [](int key) { return key % 6 == 3 ? 5 : 0; }));
 }
 
 TEST(bitset, bits_beyond_the_size_do_not_count) {
@@ -106,8 +111,9 @@ TEST(bitset, bits_beyond_the_size_do_not_count) {
 
 TYPED_TEST(containers, an_offset_view_counts_from_its_lower_bounds) {
   const OffsetView<int**, TypeParam> grid("grid", {-1, 1}, {5, 6});
-  parallel_for(MDRangePolicy<TypeParam, Rank<2>>({grid.begin(0), grid.begin(1)}, {grid.end(0), grid.end(1)}),
-               KOKKOS_LAMBDA(int i, int j) { grid(i, j) = 10 * j + i; });
+  parallel_for(
+      MDRangePolicy<TypeParam, Rank<2>>({grid.begin(0), grid.begin(1)}, {grid.end(0), grid.end(1)}),
+      KOKKOS_LAMBDA(int i, int j) { grid(i, j) = 10 * j + i; });
   const auto mirror = create_mirror_view(grid);
   deep_copy(mirror, grid);
   EXPECT_EQ(mirror(-1, 6), 59);

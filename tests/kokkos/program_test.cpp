@@ -76,7 +76,9 @@ TEST_F(kokkos_program, find_package_gives_a_target_that_builds_kernels) {
       Kokkos::parallel_for(1, KOKKOS_LAMBDA(int i) { Kokkos::printf("index %d\n", i); });
     })");
   EXPECT_THAT(run("cmake -B build -DCMAKE_CXX_COMPILER='" SPOKE_CLANG "' -DCMAKE_PREFIX_PATH='" SPOKE_PREFIX
-                  "' && cmake --build build && build/app").output, HasSubstr("index 0\n"));
+                  "' && cmake --build build && build/app")
+                  .output,
+              HasSubstr("index 0\n"));
 }
 
 }  // namespace

@@ -11,8 +11,8 @@ using every_space = testing::Types<Kokkos::SYCL, Kokkos::Serial, Kokkos::Threads
 using device_and_host = testing::Types<Kokkos::SYCL, Kokkos::Threads>;
 
 /// Declares a suite whose tests run with each of `spaces` as their TypeParam.
-#define SUITE_ON(spaces, name)      \
-  template <class Space>            \
+#define SUITE_ON(spaces, name)          \
+  template <class Space>                \
   class name : public testing::Test {}; \
   TYPED_TEST_SUITE(name, spaces, )
 

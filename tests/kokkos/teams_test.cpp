@@ -29,18 +29,26 @@ TYPED_TEST(teams, nested_loops_of_uneven_lengths_visit_and_reduce_each_index_onc
     const View<int**, TypeParam> row_sums("row sums", league, rows);
     const View<int***, TypeParam> visits("visits", league, 5, 7);
     long total = 0;
-    parallel_reduce(policy, KOKKOS_LAMBDA(const Member<TypeParam>& team, long& all) {
-      const int block = team.league_rank();
-      int longest = 0;
-      parallel_reduce(TeamThreadRange(team, rows), [&](int row, int& most) {
-        int sum = 0;
-        parallel_reduce(ThreadVectorRange(team, 2, 2 + row), [&](int k, int& part) { part += 2 * (k - 2) + 1; }, sum);
-        single(PerThread(team), [&] { row_sums(block, row) += sum - row * row + 1; });
-        most = max(most, sum);
-      }, Max<int>(longest));
-      parallel_for(TeamVectorMDRange(team, 5, 7), [&](int i, int j) { ++visits(block, i, j); });
-      single(PerTeam(team), [&] { all += longest + block; });
-    }, total);
+    parallel_reduce(
+        policy,
+        KOKKOS_LAMBDA(const Member<TypeParam>& team, long& all) {
+          const int block = team.league_rank();
+          int longest = 0;
+          parallel_reduce(
+              TeamThreadRange(team, rows),
+              [&](int row, int& most) {
+                int sum = 0;
+                parallel_reduce(
+                    ThreadVectorRange(team, 2, 2 + row), [&](int k, int& part) { part += 2 * (k - 2) + 1; },
+                    sum);
+                single(PerThread(team), [&] { row_sums(block, row) += sum - row * row + 1; });
+                most = max(most, sum);
+              },
+              Max<int>(longest));
+          parallel_for(TeamVectorMDRange(team, 5, 7), [&](int i, int j) { ++visits(block, i, j); });
+          single(PerTeam(team), [&] { all += longest + block; });
+        },
+        total);
     EXPECT_THAT(values_of(row_sums), Each(1));
     EXPECT_THAT(values_of(visits), Each(1));
     EXPECT_EQ(total, league * (rows - 1) * (rows - 1) + league * (league - 1) / 2);
@@ -51,33 +59,35 @@ TYPED_TEST(teams, every_lane_gets_the_results_of_scans_and_collectives) {
   for (const auto& policy : shapes<TypeParam>(3)) {
     const View<int[6], TypeParam, MemoryTraits<Atomic>> errors("errors");
     const View<int, TypeParam> accumulator("accumulator"), threads("threads");
-    parallel_for(policy, KOKKOS_LAMBDA(const Member<TypeParam>& team) {
-      const int rank = team.team_rank();
-      const int size = team.team_size();
-      const auto expect = [&](int which, bool holds) {
-        if (!holds) ++errors(which);
-      };
-      const auto odd_numbers = [&](int i, int& sum, bool is_final) {
-        if (is_final) expect(0, sum == i * i);
-        sum += 2 * i + 1;
-      };
-      int total = 0;
-      parallel_scan(TeamThreadRange(team, 50), odd_numbers, total);
-      expect(1, total == 2500);
-      parallel_scan(ThreadVectorRange(team, 30 + rank), odd_numbers, total);
-      expect(1, total == (30 + rank) * (30 + rank));
+    parallel_for(
+        policy, KOKKOS_LAMBDA(const Member<TypeParam>& team) {
+          const int rank = team.team_rank();
+          const int size = team.team_size();
+          const auto expect = [&](int which, bool holds) {
+            if (!holds) ++errors(which);
+          };
+          const auto odd_numbers = [&](int i, int& sum, bool is_final) {
+            if (is_final) expect(0, sum == i * i);
+            sum += 2 * i + 1;
+          };
+          int total = 0;
+          parallel_scan(TeamThreadRange(team, 50), odd_numbers, total);
+          expect(1, total == 2500);
+          parallel_scan(ThreadVectorRange(team, 30 + rank), odd_numbers, total);
+          expect(1, total == (30 + rank) * (30 + rank));
 
-      int value = rank + 1;
-      team.team_reduce(Sum<int>(value));
-      expect(2, value == size * (size + 1) / 2);
-      value = rank;
-      team.team_broadcast(value, size - 1);
-      expect(3, value == size - 1);
-      single(PerTeam(team), [&](int& chosen) { chosen = 100 + rank, atomic_add(&threads(), size); }, value);
-      single(PerThread(team), [&](int& chosen) { chosen += rank; }, value);
-      expect(4, value == 100 + rank);
-      expect(5, team.team_scan(1, &accumulator()) % size == rank);
-    });
+          int value = rank + 1;
+          team.team_reduce(Sum<int>(value));
+          expect(2, value == size * (size + 1) / 2);
+          value = rank;
+          team.team_broadcast(value, size - 1);
+          expect(3, value == size - 1);
+          single(
+              PerTeam(team), [&](int& chosen) { chosen = 100 + rank, atomic_add(&threads(), size); }, value);
+          single(PerThread(team), [&](int& chosen) { chosen += rank; }, value);
+          expect(4, value == 100 + rank);
+          expect(5, team.team_scan(1, &accumulator()) % size == rank);
+        });
     EXPECT_THAT(values_of(View<int*, TypeParam>(errors)), Each(0));
     EXPECT_EQ(values_of(accumulator), values_of(threads));
   }
@@ -92,16 +102,19 @@ TYPED_TEST(teams, scratch_memory_belongs_to_one_team_or_thread_at_both_levels) {
     for (auto policy : shapes<TypeParam>(level == 0 ? 40 : 300)) {
       policy.set_scratch_size(level, PerTeam(Shared::shmem_size(n)), PerThread(Own::shmem_size()));
       int errors = -1;
-      parallel_reduce(policy, KOKKOS_LAMBDA(const Member<TypeParam>& team, int& count) {
-        const Own own(team.thread_scratch(level));
-        const Shared shared(team.team_scratch(level), n);
-        single(PerThread(team), [&] { own(2) = static_cast<char>(team.team_rank()); });
-        parallel_for(TeamVectorRange(team, n), [&](int i) { shared(i) = team.league_rank() + i; });
-        team.team_barrier();
-        count += own(2) != team.team_rank();
-        count += team.team_scratch(level).get_shmem(1 << 20) != nullptr;
-        for (int i = 0; i < n; ++i) count += shared(i) != team.league_rank() + i;
-      }, errors);
+      parallel_reduce(
+          policy,
+          KOKKOS_LAMBDA(const Member<TypeParam>& team, int& count) {
+            const Own own(team.thread_scratch(level));
+            const Shared shared(team.team_scratch(level), n);
+            single(PerThread(team), [&] { own(2) = static_cast<char>(team.team_rank()); });
+            parallel_for(TeamVectorRange(team, n), [&](int i) { shared(i) = team.league_rank() + i; });
+            team.team_barrier();
+            count += own(2) != team.team_rank();
+            count += team.team_scratch(level).get_shmem(1 << 20) != nullptr;
+            for (int i = 0; i < n; ++i) count += shared(i) != team.league_rank() + i;
+          },
+          errors);
       EXPECT_EQ(errors, 0);
     }
   }
@@ -114,7 +127,9 @@ template <class Space>
 struct SortRows {
   View<int**, Space> rows;
 
-  std::size_t team_shmem_size(int /*team_size*/) const { return Scratch<int*, Space>::shmem_size(rows.extent(1)); }
+  std::size_t team_shmem_size(int /*team_size*/) const {
+    return Scratch<int*, Space>::shmem_size(rows.extent(1));
+  }
   void operator()(const Member<Space>& team) const {
     const auto row = subview(rows, team.league_rank(), ALL);
     const Scratch<int*, Space> keys(team.team_shmem(), row.size());
@@ -134,23 +149,30 @@ TYPED_TEST(team_tools, no_two_threads_hold_one_token) {
   const Experimental::UniqueToken<TypeParam> tokens;
   const View<int*, TypeParam> holders("holders", tokens.size());
   int clashes = -1;
-  parallel_reduce(RangePolicy<TypeParam>(0, 100'000), KOKKOS_LAMBDA(int, int& count) {
-    const Experimental::AcquireUniqueToken<TypeParam> token(tokens);
-    count += atomic_fetch_inc(&holders(token.value()));
-    atomic_dec(&holders(token.value()));
-  }, clashes);
+  parallel_reduce(
+      RangePolicy<TypeParam>(0, 100'000),
+      KOKKOS_LAMBDA(int, int& count) {
+        const Experimental::AcquireUniqueToken<TypeParam> token(tokens);
+        count += atomic_fetch_inc(&holders(token.value()));
+        atomic_dec(&holders(token.value()));
+      },
+      clashes);
   EXPECT_EQ(clashes, 0);
 }
 
 TYPED_TEST(team_tools, a_team_that_cannot_run_is_refused_with_the_limit) {
   using Policy = TeamPolicy<TypeParam>;
   const auto idle = KOKKOS_LAMBDA(const Member<TypeParam>&){};
-  const auto launch_of = [&](const Policy& policy) { return [=] { parallel_for("assemble", policy, idle); }; };
+  const auto launch_of = [&](const Policy& policy) {
+    return [=] { parallel_for("assemble", policy, idle); };
+  };
   const int largest = Policy(1, AUTO).team_size_max(idle, ParallelForTag());
   const int capacity = Policy::scratch_size_max(0);
   EXPECT_NO_THROW(launch_of(Policy(1, largest).set_scratch_size(0, PerTeam(capacity)))());
-  EXPECT_THAT(launch_of(Policy(1, largest + 1)), is_refused_with("\"assemble\"", "allows " + std::to_string(largest), "AUTO"));
-  EXPECT_THAT(launch_of(Policy(1, 1).set_scratch_size(0, PerTeam(capacity + 1))), is_refused_with(std::to_string(capacity), "use level 1"));
+  EXPECT_THAT(launch_of(Policy(1, largest + 1)),
+              is_refused_with("\"assemble\"", "allows " + std::to_string(largest), "AUTO"));
+  EXPECT_THAT(launch_of(Policy(1, 1).set_scratch_size(0, PerTeam(capacity + 1))),
+              is_refused_with(std::to_string(capacity), "use level 1"));
   EXPECT_THAT(launch_of(Policy(-1, 1)), is_refused_with("league size is -1"));
   EXPECT_THAT(launch_of(Policy(1, 0)), is_refused_with("at least 1"));
   EXPECT_THAT([] { Policy(1, 1).set_scratch_size(2, PerTeam(1)); }, is_refused_with("level 2"));

@@ -32,7 +32,8 @@ static_assert(!std::is_convertible_v<View<int*>, View<int*, HostSpace>>);
 static_assert(!std::is_convertible_v<View<int* [3]>, View<int* [4]>>);
 static_assert(!std::is_convertible_v<Left3, Right3>);
 static_assert(SpaceAccessibility<SYCL, SharedHostPinnedSpace>::accessible &&
-              SpaceAccessibility<Serial, SharedSpace>::accessible && !SpaceAccessibility<SYCL, HostSpace>::accessible &&
+              SpaceAccessibility<Serial, SharedSpace>::accessible &&
+              !SpaceAccessibility<SYCL, HostSpace>::accessible &&
               !SpaceAccessibility<HostSpace, SYCL::memory_space>::accessible);
 
 /// Element (i, j, k) is the decimal number "ijk".
@@ -109,9 +110,11 @@ TEST(view, a_mirror_is_the_view_itself_only_where_the_host_can_reach_it) {
 
 TEST(view, misuse_names_the_labels) {
   const View<int**> small("small", 2, 3), large("large", 2, 4);
-  EXPECT_THAT([&] { deep_copy(small, large); }, is_refused_with("\"small\" has (2, 3)", "\"large\" has (2, 4)"));
+  EXPECT_THAT([&] { deep_copy(small, large); },
+              is_refused_with("\"small\" has (2, 3)", "\"large\" has (2, 4)"));
   EXPECT_THAT([] { View<int*>("backwards", -5); }, is_refused_with("\"backwards\"", "negative"));
-  EXPECT_THAT([] { View<int*>("vast", std::size_t{1} << 50); }, is_refused_with("\"vast\"", "not enough memory"));
+  EXPECT_THAT([] { View<int*>("vast", std::size_t{1} << 50); },
+              is_refused_with("\"vast\"", "not enough memory"));
 }
 
 TEST(view, raw_memory_keeps_its_contents_when_it_grows) {
@@ -129,7 +132,9 @@ struct Started {
 };
 
 TYPED_TEST(views, elements_start_as_zero_or_as_their_constructor_leaves_them) {
-  { deep_copy(View<double*, TypeParam>("used before", 1000), 1.0); }
+  {
+    deep_copy(View<double*, TypeParam>("used before", 1000), 1.0);
+  }
   EXPECT_THAT(values_of(View<double*, TypeParam>("zeros", 1000)), Each(0));
   EXPECT_EQ(values_of(View<Started[5], TypeParam>(view_alloc(TypeParam(), "objects")))[4].value, 42);
 }
@@ -139,7 +144,8 @@ TYPED_TEST(views, a_subview_sees_the_elements_that_it_names) {
     EXPECT_THAT(values_of(subview(whole, 2, 3, 4)), ElementsAre(234));
     EXPECT_THAT(values_of(subview(whole, ALL, 1, 2)), ElementsAre(12, 112, 212));
     EXPECT_THAT(values_of(subview(whole, 1, 2, Part(3, 5))), ElementsAre(123, 124));
-    EXPECT_THAT(values_of(subview(whole, Part(1, 3), 2, Kokkos::make_pair(0, 2))), ElementsAre(120, 220, 121, 221));
+    EXPECT_THAT(values_of(subview(whole, Part(1, 3), 2, Kokkos::make_pair(0, 2))),
+                ElementsAre(120, 220, 121, 221));
     const auto block = subview(whole, Part(1, 3), ALL(), Part(2, 5));
     EXPECT_THAT(values_of(subview(block, 1, Part(2, 4), Part(1, 3))), ElementsAre(223, 233, 224, 234));
     EXPECT_EQ(subview(whole, Part(1, 1), ALL, ALL).span(), 0);
@@ -151,9 +157,10 @@ TYPED_TEST(views, a_subview_sees_the_elements_that_it_names) {
 TYPED_TEST(views, a_kernel_can_take_subviews) {
   const auto whole = numbered(View<int***, TypeParam>("whole", 3, 4, 5));
   const View<int**, TypeParam> rows("rows", 3, 2);
-  parallel_for(RangePolicy<TypeParam>(0, 3), KOKKOS_LAMBDA(int i) {
-    Experimental::local_deep_copy(subview(rows, i, ALL), subview(whole, i, 2, Kokkos::pair(3, 5)));
-  });
+  parallel_for(
+      RangePolicy<TypeParam>(0, 3), KOKKOS_LAMBDA(int i) {
+        Experimental::local_deep_copy(subview(rows, i, ALL), subview(whole, i, 2, Kokkos::pair(3, 5)));
+      });
   EXPECT_THAT(values_of(rows), ElementsAre(23, 123, 223, 24, 124, 224));
   EXPECT_EQ(whole.use_count(), 1);
 }
