@@ -2,7 +2,7 @@
 
 BEGIN {
   FS = ","
-  title["spoke"] = "Spoke"; title["dpcpp"] = "DPC++"; title["cuda"] = "CUDA"
+  title["spoke"] = "Spoke"; title["dpcpp"] = "DPC++"; title["cuda"] = "CUDA"; title["kokkos"] = "Kokkos"
 }
 
 NR > 1 {

@@ -5,5 +5,7 @@ project(KokkosWorkloads LANGUAGES CXX)
 
 find_package(Kokkos 4 REQUIRED)
 
-add_executable(bench-kokkos ../harness.cpp patterns.cpp simulations.cpp)
-target_link_libraries(bench-kokkos PRIVATE Kokkos::kokkos)
+add_library(harness STATIC ../harness.cpp)
+target_compile_features(harness PRIVATE cxx_std_17)
+add_executable(workloads patterns.cpp simulations.cpp)
+target_link_libraries(workloads PRIVATE harness Kokkos::kokkos)
