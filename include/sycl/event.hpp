@@ -4,6 +4,7 @@
 #include <sycl/detail/handle.hpp>
 #include <sycl/info/descriptors.hpp>
 
+#include <cstdint>
 #include <utility>
 #include <vector>
 
@@ -11,8 +12,8 @@ namespace sycl {
 
 class SPOKE_API event : detail::compared_by_identity<event> {
 public:
-  /// Already complete.
-  event() = default;
+  /// Already complete, and equal only to its copies.
+  event() noexcept;
 
   backend get_backend() const noexcept;
   /// The events that the command is still held back for.
@@ -36,9 +37,11 @@ public:
 private:
   friend detail::backdoor;
   event(detail::backdoor, spoke::ref<spoke::event> impl) : impl_(std::move(impl)) {}
-  const void* identity() const { return impl_.get(); }
+  const void* identity() const { return impl_ ? impl_.get() : reinterpret_cast<const void*>(serial_); }
 
   spoke::ref<spoke::event> impl_;
+  /// Tells apart events that stand for no command. It is odd, unlike an address.
+  std::uintptr_t serial_ = 0;
 };
 
 }  // namespace sycl

@@ -44,8 +44,15 @@
 
 // Programs written against other implementations use these without including them.
 #include <algorithm>
+#include <atomic>
 #include <cassert>
+#include <cfloat>
+#include <climits>
 #include <cmath>
 #include <cstdio>
 #include <cstring>
+#include <fstream>
+#include <iomanip>
 #include <iostream>
+#include <numeric>
+#include <sstream>

@@ -23,6 +23,11 @@ spoke::event::times times_of(spoke::event* subject) {
 
 }  // namespace
 
+event::event() noexcept {
+  static std::atomic<std::uintptr_t> count{0};
+  serial_ = count.fetch_add(2, std::memory_order_relaxed) | 1;
+}
+
 backend event::get_backend() const noexcept {
   return spoke::backend_of(impl_ ? impl_->line()->target : spoke::default_device());
 }

@@ -62,6 +62,12 @@ TEST_F(queue_test, an_in_order_queue_keeps_kernels_and_host_tasks_in_order) {
   EXPECT_FALSE(q.is_in_order());
 }
 
+TEST_F(queue_test, an_event_for_no_command_equals_only_its_copies) {
+  const std::vector<sycl::event> copies(2, sycl::event());
+  EXPECT_EQ(copies[0], copies[1]);
+  EXPECT_NE(copies[0], sycl::event());
+}
+
 TEST_F(queue_test, events_order_commands_across_queues) {
   sycl::queue other(q.get_device());
   int* const number = shared<int>();
