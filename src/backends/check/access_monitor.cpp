@@ -42,11 +42,12 @@ constexpr race_kind between_items{
 }  // namespace
 
 access_monitor::access_monitor(session& state, const activity& running)
-    : order(state.clock, running.group_size(),
+    : order(state.clock, running.start, running.group_size(),
             running.code != nullptr ? running.code->facts.sub_group_width : 1),
       state_(state),
       running_(running),
-      start_(running.start) {}
+      start_(running.start),
+      windows_(running.code != nullptr ? running.code->facts.sites.size() : 0) {}
 
 void access_monitor::begin_use(region& owner) {
   while (!owner.users.empty() && state_.commands.precedes(owner.users.back()->command, running_.command)) {
@@ -68,7 +69,10 @@ void access_monitor::touch(region& owner, const access& now) {
     report("read of uninitialised memory", now, explain, findings::treatment::held);
   }
   if (now.writes()) owner.set_written(now.address, now.bytes);
+  const std::size_t cell_bytes = owner.cell_bytes();
   check_cells(owner, now);
+  if (owner.cell_bytes() != cell_bytes) std::ranges::fill(windows_, region::window{});
+  if (owner.cell_bytes() == now.bytes) windows_[now.site] = owner.whole_cells();
 }
 
 std::size_t access_monitor::touch_block(const std::byte* address, std::size_t bytes, access_kind kind) {
@@ -98,7 +102,7 @@ void access_monitor::check_cells(region& owner, const access& now) {
       continue;
     }
     const access_record& oldest = cell.others[0];
-    const bool follows = oldest.time < settled || order.has_met(oldest, now.item, start_) ||
+    const bool follows = oldest.time < settled || order.has_met(oldest, now.item) ||
                          (oldest.time < start_ && follows_command_of(oldest));
     // A settled atomic write would keep later reads off the quick path.
     if (cell.others[1].time < settled) cell.others[1] = {};
@@ -109,7 +113,7 @@ void access_monitor::check_cells(region& owner, const access& now) {
 /// Work-items that store the same value with the same instruction get the same result on every device. Kokkos
 /// programs count on that, since all of a thread's vector lanes run its code.
 bool access_monitor::repeats_write(const access_record& earlier, const access& now) const {
-  return earlier.time >= start_ && earlier.site == now.site && !order.has_met(earlier, now.item, start_) &&
+  return earlier.time >= start_ && earlier.site == now.site && !order.has_met(earlier, now.item) &&
          std::memcmp(now.address, now.value, now.bytes) == 0;
 }
 
@@ -125,9 +129,8 @@ void access_monitor::check_pair(const region& owner, const access_record& earlie
   const bool same_launch = earlier.time >= start_;
   const scope needed = same_launch ? order.common_scope(earlier.item, now.item) : scope::device;
   if (std::min<std::uint32_t>(earlier.atomic, now.atomic) > static_cast<std::uint32_t>(needed)) return;
-  const bool ordered = same_launch
-                           ? order.has_met(earlier, now.item, start_) || order.was_acquired(earlier, now.item)
-                           : follows_command_of(earlier);
+  const bool ordered = same_launch ? order.has_met(earlier, now.item) || order.was_acquired(earlier, now.item)
+                                   : follows_command_of(earlier);
   if (!ordered && !group_has_diverged) report_race(owner, earlier, now);
 }
 

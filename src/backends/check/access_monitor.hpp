@@ -29,27 +29,27 @@ class access_monitor {
 public:
   access_monitor(session& state, const activity& running);
 
-  /// Does the work of `touch` if the access is of the commonest sort: plain, to one whole cell, and plainly
-  /// right. It calls nothing, so that its caller need save no registers.
+  /// Does the work of `touch` if the access is of the commonest sort: plain, to one whole cell of the region
+  /// that its site used last, and plainly right. It calls nothing, so that its caller saves few registers.
   template <std::size_t Bytes, bool Writes>
-  bool try_touch(const std::byte* address, std::uint32_t site, std::uint32_t item) {
-    region* const owner = state_.memory.near(address);
-    if (owner == nullptr || owner->last_use != start_ || owner->room_at(address) < Bytes) return false;
-    shadow_cell* const cell = owner->sole_cell(address, Bytes);
-    if (cell == nullptr) return false;
-    const auto is_past = [&, settled = owner->settled](const access_record& earlier) {
-      return earlier.time < settled || (earlier.item == item && earlier.time >= start_);
+  [[gnu::always_inline]] bool try_touch(const std::byte* address, std::uint32_t site, std::uint32_t item) {
+    const region::window& known = windows_[site];
+    const std::size_t offset = address - known.start;
+    if (offset >= known.bytes || offset % Bytes != 0) return false;
+    shadow_cell& cell = known.cells[offset / Bytes];
+    const moment settled = *known.settled;
+    const auto is_past = [&](const access_record& earlier) {
+      return earlier.time < settled || order.is_own_or_behind_barrier(earlier, item);
     };
-    if (!is_past(cell->plain_write) && !order.has_met(cell->plain_write, item, start_)) return false;
+    if (!is_past(cell.plain_write)) return false;
     const access_record now{Writes, 0, site, state_.clock, item};
     if constexpr (Writes) {
-      if (!is_past(cell->others[0]) || !is_past(cell->others[1])) return false;
-      owner->set_written(address, Bytes);
-      *cell = {now, {}};
+      if (!is_past(cell.others[0]) || !is_past(cell.others[1])) return false;
+      std::memset(&known.written[offset], 1, Bytes);
+      cell = {now, {}};
     } else {
-      if (cell->others[0].writes || cell->others[1].writes || !owner->starts_written(address)) return false;
-      const access_record& oldest = cell->others[0];
-      cell->others[is_past(oldest) || order.has_met(oldest, item, start_) ? 0 : 1] = now;
+      if ((cell.others[0].writes | cell.others[1].writes) != 0 || !known.written[offset]) return false;
+      cell.others[is_past(cell.others[0]) ? 0 : 1] = now;
     }
     return true;
   }
@@ -90,6 +90,8 @@ private:
   session& state_;
   const activity& running_;
   const moment start_;
+  /// By site.
+  std::vector<region::window> windows_;
   /// The last answer of `follows_command_of`.
   moment asked_about_ = 0;
   bool follows_ = true;

@@ -37,8 +37,9 @@ void item_order::knowledge::add(const knowledge& other) {
   for (const auto& [variable, until] : other.entries_) add(variable, until);
 }
 
-item_order::item_order(moment& clock, std::uint32_t group_size, std::uint32_t sub_group_width)
+item_order::item_order(moment& clock, moment start, std::uint32_t group_size, std::uint32_t sub_group_width)
     : clock_(clock),
+      start_(start),
       group_size_(group_size),
       width_shift_(std::countr_zero(sub_group_width)),
       sub_group_barriers_((group_size + sub_group_width - 1) / sub_group_width),
@@ -125,7 +126,7 @@ void item_order::atomic_write(std::uint32_t item, const void* variable, order wa
 }
 
 scope item_order::common_scope(std::uint32_t other, std::uint32_t item) const {
-  if (other - first_item_ >= group_size_) return scope::device;
+  if (!is_in_group(other)) return scope::device;
   return (other - first_item_) >> width_shift_ == (item - first_item_) >> width_shift_ ? scope::sub_group
                                                                                        : scope::work_group;
 }

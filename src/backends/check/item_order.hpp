@@ -19,7 +19,7 @@ namespace spoke::backend::check {
 /// Work-items are numbered as in access_record. Those that act are in the running group.
 class item_order {
 public:
-  item_order(moment& clock, std::uint32_t group_size, std::uint32_t sub_group_width);
+  item_order(moment& clock, moment start, std::uint32_t group_size, std::uint32_t sub_group_width);
 
   void begin_group(std::uint32_t first_item) {
     // The barriers' moments may stay, as they are no later than anything that this group will do.
@@ -34,12 +34,17 @@ public:
   void atomic_read(std::uint32_t item, const void* variable, order);
   void atomic_write(std::uint32_t item, const void* variable, order, scope);
 
-  /// Whether `item` made the access itself, in the launch that began at `start`, or has since met whoever
-  /// did.
-  bool has_met(const access_record& earlier, std::uint32_t item, moment start) const {
+  /// Whether `item` made the access itself, or its group did before a barrier.
+  [[gnu::always_inline]] bool is_own_or_behind_barrier(const access_record& earlier,
+                                                       std::uint32_t item) const {
+    return (earlier.item == item || (earlier.time < group_barrier_ && is_in_group(earlier.item))) &&
+           earlier.time >= start_;
+  }
+  /// The same, counting the meetings of its sub-group too.
+  bool has_met(const access_record& earlier, std::uint32_t item) const {
+    if (is_own_or_behind_barrier(earlier, item)) return true;
+    if (earlier.time < start_ || !is_in_group(earlier.item)) return false;
     const std::uint32_t other = earlier.item - first_item_;
-    if (other >= group_size_ || earlier.time < start) return false;
-    if (earlier.item == item || earlier.time < group_barrier_) return true;
     const std::uint32_t own = item - first_item_;
     if (other >> width_shift_ != own >> width_shift_) return false;
     const segment& met = segments_[own];
@@ -98,6 +103,7 @@ private:
     knowledge acquired_at_fence;
   };
 
+  bool is_in_group(std::uint32_t item) const { return item - first_item_ < group_size_; }
   item_state& state_of(std::uint32_t item);
   history history_of(std::uint32_t item, scope reach);
   /// The members of a meeting pool what they have acquired. `is_member` takes a position in the group.
@@ -105,6 +111,7 @@ private:
                        std::optional<scope> wider_fence);
 
   moment& clock_;
+  const moment start_;
   const std::uint32_t group_size_;
   const unsigned width_shift_;
   std::uint32_t first_item_ = 0;

@@ -54,8 +54,6 @@ public:
   /// Its label, kind, size and history, for a report.
   std::string description() const;
 
-  /// A quick test that passes for most bytes that have been written.
-  bool starts_written(const std::byte* address) const { return written_[offset_of(address)]; }
   bool is_any_written(const std::byte* address, std::size_t bytes);
   void set_written(const std::byte* address, std::size_t bytes) {
     std::memset(&written_[offset_of(address)], 1, bytes);
@@ -64,11 +62,17 @@ public:
   /// `source` holds `from`. It may be this region, or null for the host's own memory.
   void copy_written(const std::byte* to, const region* source, const std::byte* from, std::size_t bytes);
 
-  /// The cell that is exactly these bytes, if there is one.
-  shadow_cell* sole_cell(const std::byte* address, std::size_t bytes) {
-    const std::size_t offset = offset_of(address);
-    return bytes == cell_bytes_ && offset % bytes == 0 ? &cells_[offset / bytes] : nullptr;
-  }
+  /// Direct access to its records, until its cells shrink.
+  struct window {
+    const std::byte* start = nullptr;
+    std::size_t bytes = 0;
+    shadow_cell* cells = nullptr;
+    bool* written = nullptr;
+    const moment* settled = nullptr;
+  };
+  window whole_cells() { return {start_, bytes_ & -cell_bytes_, cells_.get(), written_.get(), &settled}; }
+
+  std::size_t cell_bytes() const { return cell_bytes_; }
   /// Cells shrink to fit the narrowest access so far, so that neighbouring bytes never seem to race.
   std::span<shadow_cell> cells(const std::byte* address, std::size_t bytes);
 
