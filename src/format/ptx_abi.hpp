@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 namespace spoke::format {
 
@@ -23,25 +24,28 @@ inline constexpr unsigned ptx_oldest_architecture = 60;
 
 inline constexpr std::array<std::uint32_t, 3> ptx_max_grid{0x7fffffff, 0xffff, 0xffff};
 
+/// The most threads in a range kernel's block. A coarse entry with one block axis needs exactly this many.
+inline constexpr std::uint32_t ptx_block_threads = 256;
+
 /// Every GPU takes 4096 bytes of parameters. A larger closure goes to device memory and is passed by address.
 inline constexpr std::size_t ptx_max_closure_bytes = 3840;
 
 /// Follows kernel_facts::entry in the name of the coarse entry.
 inline constexpr const char* ptx_coarse_suffix = "_coarse";
 
-/// How a kernel's work-items map to threads.
+/// How a kernel's work-items map to threads, and what else its launches need to know.
 struct ptx_shape {
-  /// For a range kernel: the threads in a block, and how many axes a block may spread over. A block along one
-  /// axis has exactly that many threads; any other has at most that many.
-  std::uint32_t block_threads = 0;
+  /// How many axes the blocks of a range kernel may spread over.
   std::uint32_t block_axes = 1;
   /// If above 1, there is a coarse entry, in which a thread runs this many work-items. They lie along
   /// `coarse_axis`: in neighbouring blocks, except that a range kernel takes neighbouring rows on axis 1.
   std::uint32_t coarsening = 1;
   std::uint32_t coarse_axis = 0;
+  /// Where the closure has pointers to the results of a reduction.
+  std::vector<std::uint32_t> result_offsets;
 
   static void fields(auto& self, auto& visit) {
-    visit(self.block_threads, self.block_axes, self.coarsening, self.coarse_axis);
+    visit(self.block_axes, self.coarsening, self.coarse_axis, self.result_offsets);
   }
 };
 

@@ -52,9 +52,11 @@ enum class function_attribute : int {
 };
 
 enum class jit_option : int { error_log = 5, error_log_bytes = 6, line_information = 13 };
+enum class advice : int { prefer = 3, stop_preferring = 4, map_for = 5, stop_mapping_for = 6 };
 enum class pointer_attribute : int { memory_type = 2 };
 enum class memory_type : int { pageable = 0, host = 1, device = 2, any = 4 };
 
+inline constexpr int host_as_device = -1;
 inline constexpr unsigned stream_non_blocking = 1;
 inline constexpr unsigned event_without_timing = 2;
 inline constexpr unsigned managed_for_every_stream = 1;
@@ -105,6 +107,7 @@ struct rectangle_copy {
   X(cuMemsetD16Async, "", void*, unsigned short, std::size_t, stream_handle)                         \
   X(cuMemsetD32Async, "", void*, unsigned, std::size_t, stream_handle)                               \
   X(cuMemPrefetchAsync, "", const void*, std::size_t, int, stream_handle)                            \
+  X(cuMemAdvise, "", const void*, std::size_t, advice, int)                                          \
   X(cuStreamCreate, "", stream_handle*, unsigned)                                                    \
   X(cuStreamDestroy, "_v2", stream_handle)                                                           \
   X(cuStreamSynchronize, "", stream_handle)                                                          \

@@ -28,7 +28,8 @@ struct gpu_capacity {
 };
 
 /// With a thread for each work-item.
-grid plan_grid(kernel_kind kind, const format::kernel_facts& facts, const format::launch_parameters& launch);
+grid plan_grid(kernel_kind kind, const format::kernel_facts& facts, const format::launch_parameters& launch,
+               const gpu_capacity& capacity);
 
 /// The same launch for the kernel's coarse entry, if it has one and that would still fill the GPU.
 std::optional<grid> coarsen_grid(const grid& plain, const format::kernel_facts& facts,

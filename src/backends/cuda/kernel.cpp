@@ -78,7 +78,7 @@ kernel::entry kernel::find_entry(module_handle module, const std::string& name) 
 }
 
 void kernel::launch(stream_handle stream, const format::launch_parameters& parameters, const void* closure) {
-  const grid plain = plan_grid(kind_, facts_, parameters);
+  const grid plain = plan_grid(kind_, facts_, parameters, capacity_);
   const std::optional<grid> coarse = coarsen_grid(plain, facts_, capacity_);
   if (!coarse || plain.block[0] * plain.block[1] * plain.block[2] > coarse_.max_block_threads) {
     return launch_grid(plain_.function, plain, stream, parameters, closure);

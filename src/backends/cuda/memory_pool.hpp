@@ -30,6 +30,11 @@ public:
   /// If `address` is in such an allocation, returns all of that allocation, and does so only once.
   std::span<const std::byte> take_unmoved(const void* address);
 
+  /// A reduction is about to store its result at `address`. If that is in a small managed allocation, the
+  /// host will read it next, and moving its page there and back would take longer than most kernels. So it
+  /// stays with the host from now on, and the GPU writes across the bus.
+  void expect_result_at(const void* address);
+
 private:
   struct block {
     sycl::usm::alloc kind;
@@ -40,6 +45,7 @@ private:
   void* take_block(sycl::usm::alloc kind, std::size_t bytes);
   void keep_at_most(std::size_t bytes);
 
+  const int device_;
   const std::size_t device_bytes_;
   const bool can_prefetch_;
 
@@ -51,6 +57,8 @@ private:
   /// Sizes by start, descending, so that lower_bound finds the allocation that could hold an address.
   std::map<const void*, std::size_t, std::greater<>> unmoved_;
   std::atomic<std::size_t> unmoved_count_{0};
+  /// Each small managed allocation starts a page of its own. The value is whether it stays with the host.
+  std::unordered_map<const void*, bool> small_managed_;
 };
 
 }  // namespace spoke::backend::cuda

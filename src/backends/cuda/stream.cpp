@@ -23,26 +23,31 @@ stream_handle stream::handle() const {
 
 void stream::run(const launch& request) {
   auto& code = static_cast<kernel&>(request.kernel);
-  if (shared_.memory.has_unmoved_memory()) [[unlikely]]
-    move_managed_memory(code, request.closure);
+  const stream_handle self = handle();
+  place_managed_memory(code.facts(), request.closure);
   if (request.closure.size() <= format::ptx_max_closure_bytes) {
-    return code.launch(handle(), request.parameters, request.closure.data());
+    return code.launch(self, request.parameters, request.closure.data());
   }
   void* const address = spill(request.closure);
-  code.launch(handle(), request.parameters, static_cast<const void*>(&address));
+  code.launch(self, request.parameters, static_cast<const void*>(&address));
 }
 
-void stream::move_managed_memory(const kernel& code, std::span<const std::byte> closure) {
-  for (const format::closure_field& pointer : code.facts().pointers) {
-    const auto whole =
-        shared_.memory.take_unmoved(reinterpret_cast<const void*>(read_field(closure, pointer)));
+void stream::place_managed_memory(const format::kernel_facts& facts, std::span<const std::byte> closure) {
+  const auto pointer_at = [&](std::uint32_t offset) {
+    return reinterpret_cast<const void*>(read_field(closure, {offset, sizeof(void*)}));
+  };
+  for (const std::uint32_t offset : facts.shape.result_offsets)
+    shared_.memory.expect_result_at(pointer_at(offset));
+  if (!shared_.memory.has_unmoved_memory()) [[likely]]
+    return;
+  for (const format::closure_field& pointer : facts.pointers) {
+    const auto whole = shared_.memory.take_unmoved(pointer_at(pointer.offset));
     if (!whole.empty()) run(prefetch_command{whole.data(), whole.size()});
   }
 }
 
 void* stream::spill(std::span<const std::byte> closure) {
   if (closure.size() > spilled_capacity_) {
-    shared_.owner.enter();
     void* larger = nullptr;
     cuMemAlloc(&larger, closure.size());
     // The driver lets the kernels that use the old memory finish before it frees it.

@@ -17,8 +17,6 @@ struct resources {
   device_clock clock;
 };
 
-class kernel;
-
 class stream final : public backend::stream {
 public:
   /// The thread has entered the GPU.
@@ -36,7 +34,7 @@ public:
 private:
   /// Enters the GPU.
   stream_handle handle() const;
-  void move_managed_memory(const kernel& code, std::span<const std::byte> closure);
+  void place_managed_memory(const format::kernel_facts& facts, std::span<const std::byte> closure);
   void* spill(std::span<const std::byte> closure);
 
   resources& shared_;

@@ -69,7 +69,7 @@ memory_type type_of(const void* address) {
   return type;
 }
 
-unsigned lane_count() { return std::min(std::thread::hardware_concurrency() / 2, most_lanes); }
+unsigned lane_count() { return std::clamp(std::thread::hardware_concurrency() / 2, 2U, most_lanes); }
 
 /// The shortest power of two of bytes that the pattern repeats, or else its size.
 std::size_t period_of(std::span<const std::byte> pattern) {
@@ -140,7 +140,7 @@ void transfers::copy(const copy_command& command, stream_handle stream) {
 }
 
 void transfers::copy_bytes(void* to, const void* from, std::size_t bytes, stream_handle stream) {
-  if (bytes >= smallest_staged && lane_count() > 1) {
+  if (bytes >= smallest_staged) {
     const std::pair types(type_of(from), type_of(to));
     const bool to_device = types == std::pair(memory_type::pageable, memory_type::device);
     if (to_device || types == std::pair(memory_type::device, memory_type::pageable)) {

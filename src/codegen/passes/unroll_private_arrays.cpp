@@ -1,12 +1,9 @@
 #include "codegen/passes/unroll_private_arrays.hpp"
 
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolution.h>
+#include "codegen/passes/loop_analyses.hpp"
+
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 namespace spoke::codegen {
@@ -53,14 +50,8 @@ std::uint64_t mark(llvm::Loop& loop, const llvm::LoopInfo& loops, llvm::ScalarEv
 }  // namespace
 
 void mark_private_array_loops(kernel_module& kernel) {
-  llvm::Function& function = *kernel.entry;
-  llvm::DominatorTree dominators(function);
-  llvm::LoopInfo loops(dominators);
-  const llvm::TargetLibraryInfoImpl c_library(kernel.module->getTargetTriple());
-  llvm::TargetLibraryInfo library(c_library);
-  llvm::AssumptionCache assumptions(function);
-  llvm::ScalarEvolution evolution(function, library, assumptions, dominators, loops);
-  for (llvm::Loop* loop : loops) mark(*loop, loops, evolution);
+  loop_analyses found(*kernel.entry);
+  for (llvm::Loop* loop : found.loops) mark(*loop, found.loops, found.evolution);
 }
 
 }  // namespace spoke::codegen

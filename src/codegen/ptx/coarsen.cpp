@@ -31,8 +31,8 @@ constexpr llvm::StringLiteral count_symbol = "spoke.items_per_thread";
 unsigned tune(const char* name, unsigned usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
 
 // Limits on the instructions that each work-item adds, beyond which registers run short.
-const std::size_t most_instructions_for_four = tune("T_FOUR", 100);
-const std::size_t most_instructions_for_two = tune("T_TWO", 250);
+const std::size_t most_instructions_for_four = tune("T_FOUR", 250);
+const std::size_t most_instructions_for_two = tune("T_TWO", 400);
 /// Each branch that is set aside costs a pass over the function.
 constexpr unsigned most_parts_set_aside = 16;
 
@@ -41,11 +41,6 @@ Value* call_placeholder(llvm::IRBuilder<>& builder, llvm::StringRef symbol) {
   llvm::CallInst* call = builder.CreateCall(module.getOrInsertFunction(symbol, builder.getInt32Ty()));
   call->setDoesNotAccessMemory();
   return call;
-}
-
-bool is_convergent(const Instruction& instruction) {
-  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-  return call && call->isConvergent();
 }
 
 bool loads_global_memory(const Instruction& instruction) {

@@ -5,6 +5,7 @@
 #include "codegen/ptx/machine.hpp"
 #include "codegen/ptx/maths.hpp"
 #include "codegen/ptx/synchronisation.hpp"
+#include "codegen/ptx/unroll.hpp"
 #include "codegen/target_machine.hpp"
 #include "codegen/targets.hpp"
 
@@ -22,7 +23,16 @@ format::kernel_binary compile_for_ptx(kernel_module& kernel) {
   kernel.step("address-spaces", "function(infer-address-spaces)", machine.get());
   kernel.step("c-library", ptx::lower_c_library);
   kernel.step("maths", ptx::lower_maths);
-  kernel.step("ptx-optimise", "default<O3>", machine.get());
+  kernel.step("progress", ptx::assume_progress);
+  // This is LLVM's usual pipeline, up to where it would vectorise and unroll for a CPU.
+  kernel.step("ptx-optimise", "thinlto-pre-link<O3>", machine.get());
+  kernel.step("unroll", [&](kernel_module&) { ptx::unroll_loops(kernel, *machine); });
+  // LLVM's unroller obeys users' pragmas, and takes the short loops that hold barriers.
+  kernel.step(
+      "ptx-finish",
+      "function(loop-unroll<O3;no-runtime;no-partial>,sroa,early-cse<memssa>,slp-vectorizer,"
+      "instcombine<no-verify-fixpoint>,loop-mssa(licm),infer-alignment,div-rem-pairs,simplifycfg),globaldce",
+      machine.get());
 
   std::string code;
   kernel.step("emit", [&](kernel_module&) {

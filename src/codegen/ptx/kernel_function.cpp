@@ -5,6 +5,7 @@
 #include "codegen/builtins.hpp"
 #include "codegen/host/local_variables.hpp"
 #include "codegen/passes/accelerator.hpp"
+#include "codegen/passes/closure.hpp"
 #include "codegen/passes/launch_geometry.hpp"
 #include "codegen/ptx/coarsen.hpp"
 #include "codegen/ptx/machine.hpp"
@@ -38,12 +39,12 @@ constexpr intrinsic::ID block_index[] = {intrinsic::nvvm_read_ptx_sreg_ctaid_x,
 /// By axis; 0 where the launch decides.
 std::array<std::uint32_t, 3> fixed_block(const kernel_module& kernel) {
   if (kernel.job.kernel.kind == kernel_kind::nd_range) return known_local_size(kernel.job);
-  const format::ptx_shape& shape = kernel.facts.shape;
-  if (shape.block_axes == 1) return {shape.block_threads, 1, 1};
-  return {0, 0, shape.block_axes == 2 ? 1U : 0U};
+  if (kernel.job.kernel.kind == kernel_kind::single_task) return {1, 1, 1};
+  const std::uint32_t axes = kernel.facts.shape.block_axes;
+  return {0, axes < 2 ? 1U : 0U, axes < 3 ? 1U : 0U};
 }
 
-void choose_blocks(kernel_module& kernel) {
+void choose_axes(kernel_module& kernel) {
   format::ptx_shape& shape = kernel.facts.shape;
   for (const builtin which : {builtin::global_id, builtin::group_id}) {
     for (const CallInst* call : calls_to(*kernel.module, which)) {
@@ -51,9 +52,19 @@ void choose_blocks(kernel_module& kernel) {
     }
   }
   shape.coarse_axis = shape.block_axes > 1 ? 1 : 0;
-  // Small blocks of long work-items spread more evenly over the multiprocessors.
-  shape.block_threads = getenv("T_BLOCK") ? atoi(getenv("T_BLOCK")) : kernel.facts.has_loops ? 128 : 256;
-  if (kernel.job.kernel.kind == kernel_kind::single_task) shape.block_threads = 1;
+}
+
+/// A kernel with a workspace is a reduction, and what it stores at a fixed place is a result.
+void find_results(kernel_module& kernel) {
+  if (calls_to(*kernel.module, builtin::workspace).empty()) return;
+  const auto fields = field_loads(kernel);
+  for (const llvm::Instruction& instruction : llvm::instructions(*kernel.entry)) {
+    const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+    if (!store) continue;
+    const auto pointer = std::ranges::find(fields, store->getPointerOperand()->stripInBoundsConstantOffsets(),
+                                           &field_load::load);
+    if (pointer != fields.end()) kernel.facts.shape.result_offsets.push_back(pointer->field.offset);
+  }
 }
 
 /// What NVIDIA's profilers show: the words of the kernel's name. A mangled one can run to kilobytes.
@@ -102,7 +113,7 @@ void replace_entry(kernel_module& kernel) {
   if (const auto block = fixed_block(kernel); block[0] != 0) {
     function->addFnAttr("nvvm.reqntid", llvm::formatv("{0},{1},{2}", block[0], block[1], block[2]).str());
   } else if (description.kind != kernel_kind::nd_range) {
-    function->addFnAttr("nvvm.maxntid", std::to_string(kernel.facts.shape.block_threads));
+    function->addFnAttr("nvvm.maxntid", std::to_string(format::ptx_block_threads));
   }
 
   function->setSubprogram(kernel.entry->getSubprogram());
@@ -148,8 +159,7 @@ public:
       }
     } else {
       inside = builder_.CreateOr(
-          builder_.CreateICmpULT(group_id_[shape.coarse_axis], group_count_[shape.coarse_axis]),
-          builder_.CreateICmpEQ(item_count_, builder_.getInt32(1)));
+          builder_.CreateICmpULT(group_id_[shape.coarse_axis], group_count_[shape.coarse_axis]), is_plain());
     }
     return inside;
   }
@@ -177,6 +187,7 @@ private:
   using by_axis = std::array<Value*, 3>;
 
   Value* index(std::uint64_t value) { return llvm::ConstantInt::get(index_type_, value); }
+  Value* is_plain() { return builder_.CreateICmpEQ(item_count_, builder_.getInt32(1)); }
   Value* widen(Value* value) { return builder_.CreateZExt(value, index_type_); }
   Value* read(intrinsic::ID special_register) {
     return widen(builder_.CreateIntrinsic(special_register, {}));
@@ -199,6 +210,11 @@ private:
                              : size_parameter(offsetof(launch_parameters, group_count), axis);
     local_size_[axis] = block_[axis] ? index(block_[axis]) : read(thread_count[axis]);
     local_id_[axis] = block_[axis] == 1 ? index(0) : read(thread_index[axis]);
+
+    if (kernel_.job.kernel.kind == kernel_kind::range && shape.block_axes == 1 && axis == 0) {
+      // A coarse entry's blocks are full, which puts a thread's work-items a constant distance apart.
+      local_size_[0] = builder_.CreateSelect(is_plain(), local_size_[0], index(format::ptx_block_threads));
+    }
 
     Value* block = read(block_index[axis]);
     const bool fits_one_grid =
@@ -273,7 +289,8 @@ void lower_memory(kernel_module& kernel, builder_type& builder, positions& launc
 }  // namespace
 
 void make_kernel_function(kernel_module& kernel) {
-  choose_blocks(kernel);
+  choose_axes(kernel);
+  find_results(kernel);
   replace_entry(kernel);
   llvm::Function& function = *kernel.entry;
   llvm::BranchInst* guard = guard_entry(function);

@@ -3,11 +3,19 @@
 
 #include "codegen/kernel_module.hpp"
 
+#include <llvm/IR/Instructions.h>
+
 #include <memory>
 
 namespace spoke::codegen::ptx {
 
 enum address_space_number : unsigned { global_space = 1, shared_space = 3 };
+
+/// Whether it is a barrier, a shuffle or a vote.
+inline bool is_convergent(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  return call && call->isConvergent();
+}
 
 /// The newest architecture and ISA that LLVM knows and the target takes. PTX runs on every later
 /// architecture.
