@@ -1,0 +1,129 @@
+// What the passes make of the kernels in samples.cpp, seen in PTX and in the report.
+#include "support/workspace.hpp"
+
+#include <gmock/gmock.h>
+
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+struct generated {
+  std::string report;
+  /// The entry with a thread for each work-item, and the coarse one if there is one.
+  std::string plain;
+  std::string coarse;
+};
+
+class passes : public testing::Test {
+protected:
+  spoke::test::outcome run(const std::string& kernel, const std::string& options) const {
+    return folder_.run("SPOKE_CODEGEN_VERIFY=1 '" SPOKE_CODEGEN "' '" SPOKE_SAMPLES
+                       "' --target ptx -o kernel --kernel " +
+                       kernel + ' ' + options);
+  }
+
+  generated compile(const std::string& kernel, const std::string& options = "--small-range") const {
+    const spoke::test::outcome result = run(kernel, options);
+    EXPECT_TRUE(result.succeeded) << result.output;
+    const std::string ptx = folder_.read("kernel1.ptx");
+    const std::size_t second = std::min(ptx.find("_coarse"), ptx.size());
+    return {result.output, ptx.substr(0, second), ptx.substr(second)};
+  }
+
+private:
+  spoke::test::workspace folder_;
+};
+
+int count_of(const std::string& word, const std::string& text) {
+  int count = 0;
+  for (std::size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) ++count;
+  return count;
+}
+
+TEST_F(passes, pointers_in_a_closure_address_global_memory) {
+  EXPECT_THAT(compile("doubling").plain, AllOf(HasSubstr("ld.global.b32"), HasSubstr("st.global.b32")));
+}
+
+TEST_F(passes, loads_are_read_only_when_allocations_are_known_to_differ_and_not_otherwise) {
+  EXPECT_THAT(compile("doubling").plain, Not(HasSubstr(".nc")));
+  const generated distinct = compile("doubling", "--distinct");
+  EXPECT_THAT(distinct.plain, HasSubstr("ld.global.nc"));
+  EXPECT_THAT(distinct.report, HasSubstr("2 distinct allocations, 1 of them only read"));
+}
+
+TEST_F(passes, loads_are_wide_when_the_alignment_is_known_and_not_otherwise) {
+  EXPECT_THAT(compile("summing_quads").plain, Not(HasSubstr(".v4")));
+  EXPECT_THAT(compile("summing_quads", "--distinct").plain, HasSubstr("ld.global.nc.v4"));
+}
+
+TEST_F(passes, indices_have_32_bits_only_in_a_small_range) {
+  EXPECT_THAT(compile("doubling").plain, Not(HasSubstr("setp.ge.u64")));
+  EXPECT_THAT(compile("doubling", "").plain, HasSubstr("setp.ge.u64"));
+}
+
+TEST_F(passes, a_known_divisor_needs_no_division) {
+  const generated generic = compile("dividing");
+  EXPECT_THAT(generic.report, HasSubstr("useful values at offsets: 8"));
+  EXPECT_THAT(generic.plain, HasSubstr("div.s32"));
+  EXPECT_THAT(compile("dividing", "--values 8,4,7").plain, Not(HasSubstr("div.s32")));
+}
+
+TEST_F(passes, a_private_array_with_short_loops_lives_in_registers) {
+  EXPECT_THAT(compile("private_array").plain, Not(HasSubstr(".local")));
+}
+
+TEST_F(passes, a_strided_loop_has_several_loads_in_each_iteration) {
+  EXPECT_GE(count_of("ld.global", compile("striding").plain), 4);
+}
+
+TEST_F(passes, a_loop_with_an_early_exit_is_unrolled_but_not_coarsened) {
+  const generated code = compile("searching");
+  EXPECT_GE(count_of("ld.global", code.plain), 4);
+  EXPECT_THAT(code.report, HasSubstr("not coarsened"));
+}
+
+TEST_F(passes, a_coarse_thread_loads_for_all_its_work_items_before_it_stores) {
+  const std::string coarse = compile("doubling").coarse;
+  EXPECT_EQ(count_of("ld.global", coarse.substr(0, coarse.find("st.global"))), 4);
+}
+
+TEST_F(passes, the_work_items_of_a_coarse_thread_share_their_barrier) {
+  const std::string coarse = compile("reversing", "--small-range --local-size 256").coarse;
+  // The code for the last, partial block has one more of each.
+  EXPECT_EQ(count_of("st.shared", coarse), 4 + 1);
+  EXPECT_EQ(count_of("bar.sync", coarse), 1 + 1);
+}
+
+TEST_F(passes, work_items_that_may_wait_for_each_other_keep_their_own_threads) {
+  const generated code = compile("waiting", "--distinct");
+  EXPECT_THAT(code.report, HasSubstr("not coarsened: it has ordered side effects"));
+  EXPECT_THAT(code.plain, HasSubstr("ld.acquire.gpu"));
+}
+
+TEST_F(passes, an_atomic_keeps_its_order_and_its_scope) {
+  EXPECT_THAT(compile("system_atomic").plain, AllOf(HasSubstr("fence.sc.sys"), HasSubstr("atom.sys.add")));
+}
+
+TEST_F(passes, division_and_square_roots_are_correctly_rounded) {
+  EXPECT_THAT(compile("precise_maths").plain, AllOf(HasSubstr("sqrt.rn.f32"), HasSubstr("div.rn.f32")));
+}
+
+TEST_F(passes, printf_and_assert_call_the_driver_and_keep_their_source_lines) {
+  EXPECT_THAT(compile("talking").plain,
+              AllOf(HasSubstr("vprintf"), HasSubstr("__assertfail"), HasSubstr(".loc")));
+}
+
+TEST_F(passes, a_gpu_newer_than_llvm_gets_the_newest_code_that_llvm_has) {
+  EXPECT_THAT(compile("doubling", "--processor sm_95").plain, HasSubstr(".target sm_90"));
+}
+
+TEST_F(passes, long_double_is_refused_with_its_line_and_the_way_out) {
+  const spoke::test::outcome result = run("extended_precision", "");
+  EXPECT_FALSE(result.succeeded);
+  EXPECT_THAT(result.output,
+              AllOf(HasSubstr("samples.cpp:"), HasSubstr("long double"), HasSubstr("use double")));
+}
+
+}  // namespace

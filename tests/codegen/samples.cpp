@@ -1,0 +1,74 @@
+// Small kernels whose generated code passes_test.cpp reads. They are never run.
+#include <sycl/sycl.hpp>
+
+#include <cassert>
+#include <cstdio>
+
+using sycl::id;
+using sycl::nd_item;
+
+template <sycl::memory_order Order, sycl::memory_scope Scope>
+using counter = sycl::atomic_ref<int, Order, Scope>;
+
+struct quad {
+  float x, y, z, w;
+};
+
+void submit_samples(sycl::queue& q, float* out, const float* in, int* count, int n) {
+  const sycl::nd_range<1> groups(1024, 256);
+
+  q.parallel_for<struct doubling>(n, [=](id<1> i) { out[i] = 2 * in[i]; });
+
+  q.parallel_for<struct summing_quads>(n, [=, quads = reinterpret_cast<const quad*>(in)](id<1> i) {
+    out[i] = quads[i].x + quads[i].y + quads[i].z + quads[i].w;
+  });
+
+  q.parallel_for<struct dividing>(n, [=](id<1> i) { count[i] = count[i] / n; });
+
+  q.parallel_for<struct private_array>(n, [=](id<1> i) {
+    float sums[12] = {};
+    for (int k = 0; k < n; ++k) {
+      for (int j = 0; j < 12; ++j) sums[j] += in[k + j];
+    }
+    for (int j = 0; j < 12; ++j) out[i * 12 + j] = sums[j];
+  });
+
+  q.parallel_for<struct searching>(n, [=](id<1> i) {
+    int k = 0;
+    while (k < n && in[k * n + i] > 0) ++k;
+    count[i] = k;
+  });
+
+  q.parallel_for<struct striding>(groups, [=](nd_item<1> item) {
+    float sum = 0;
+    for (size_t k = item.get_global_id(0); k < static_cast<size_t>(n); k += 1024) sum += in[k];
+    out[item.get_global_id(0)] = sum;
+  });
+
+  q.submit([&](sycl::handler& h) {
+    const sycl::local_accessor<float> tile(256, h);
+    h.parallel_for<struct reversing>(groups, [=](nd_item<1> item) {
+      tile[item.get_local_id(0)] = in[item.get_global_id(0)];
+      sycl::group_barrier(item.get_group());
+      out[item.get_global_id(0)] = tile[255 - item.get_local_id(0)];
+    });
+  });
+
+  q.parallel_for<struct waiting>(n, [=](id<1> i) {
+    while (counter<sycl::memory_order::acq_rel, sycl::memory_scope::device>(*count).load() == 0) {
+    }
+    out[i] = in[i];
+  });
+
+  q.single_task<struct system_atomic>(
+      [=] { ++counter<sycl::memory_order::seq_cst, sycl::memory_scope::system>(*count); });
+
+  q.single_task<struct precise_maths>([=] { *out = sycl::sqrt(in[0]) / in[1]; });
+
+  q.single_task<struct talking>([=] {
+    std::printf("%zu\n", static_cast<size_t>(n));
+    assert(n > 0);
+  });
+
+  q.single_task<struct extended_precision>([=] { *out = static_cast<float>(in[0] * 1.1L); });
+}

@@ -1,0 +1,13 @@
+# It has the driver's name, so the runtime finds it already loaded in the program that links it.
+add_library(fake_cuda SHARED EXCLUDE_FROM_ALL fake_driver.cpp)
+target_include_directories(fake_cuda PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+target_link_libraries(fake_cuda PRIVATE spoke_internal)
+target_compile_options(fake_cuda PRIVATE -O0)
+set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+
+spoke_add_test_program(cuda_backend_test backend_test.cpp)
+spoke_enable_kernels(cuda_backend_test)
+target_link_libraries(cuda_backend_test PRIVATE fake_cuda spoke_device_test_main)
+target_compile_options(cuda_backend_test PRIVATE -O0)
+add_test(NAME cuda_backend_test COMMAND cuda_backend_test)
+set_tests_properties(cuda_backend_test PROPERTIES ENVIRONMENT "${SPOKE_TEST_CACHE};SPOKE_DEVICE=cuda")

@@ -1,0 +1,219 @@
+// What the CUDA backend asks of the driver, seen from a fake one.
+#include "cuda/fake_driver.hpp"
+#include "support/device_test.hpp"
+
+#include <cstdlib>
+#include <numeric>
+#include <optional>
+#include <thread>
+
+namespace {
+
+using fake_cuda::driver;
+using spoke::backend::cuda::status;
+using std::size_t;
+using testing::ElementsAre;
+using testing::EndsWith;
+
+/// Fills the fake GPU with coarse threads.
+constexpr size_t large = size_t{1} << 20;
+
+class cuda_backend : public device_test {
+protected:
+  void SetUp() override { driver() = {}; }
+  void TearDown() override {
+    driver().failures.clear();
+    device_test::TearDown();
+  }
+
+  static const fake_cuda::launch& last_launch() { return driver().launches.back(); }
+
+  /// Each `Name` is a kernel of its own, with its own history.
+  template <typename Name>
+  void increment(int* data, size_t count) {
+    q.parallel_for<Name>(count, [=](sycl::id<1> i) { ++data[i]; }).wait();
+  }
+};
+
+TEST_F(cuda_backend, capabilities_follow_the_architecture_and_old_gpus_are_left_out) {
+  namespace info = sycl::info::device;
+  const std::vector<sycl::device> gpus = q.get_device().get_platform().get_devices();
+  ASSERT_EQ(gpus.size(), 2U);
+  EXPECT_EQ(gpus[0].get_info<info::atomic_memory_order_capabilities>().back(), sycl::memory_order::seq_cst);
+  EXPECT_EQ(gpus[0].get_info<info::atomic_memory_scope_capabilities>().back(), sycl::memory_scope::system);
+  EXPECT_EQ(gpus[1].get_info<info::atomic_fence_order_capabilities>().back(), sycl::memory_order::acq_rel);
+  EXPECT_EQ(gpus[1].get_info<info::atomic_memory_scope_capabilities>().back(), sycl::memory_scope::device);
+  EXPECT_EQ(gpus[0].get_info<info::atomic_fence_scope_capabilities>().back(), sycl::memory_scope::work_group);
+}
+
+TEST_F(cuda_backend, a_launch_and_its_wait_make_no_event) {
+  int* data = shared<int>(100);
+  increment<struct eventless>(data, 100);
+  EXPECT_EQ(driver().launches.size(), 1U);
+  EXPECT_EQ(driver().calls["cuEventRecord"], 0);
+}
+
+TEST_F(cuda_backend, any_thread_may_submit) {
+  int* data = shared<int>(100);
+  std::thread([&] { increment<struct threaded>(data, 100); }).join();
+  EXPECT_EQ(driver().launches.size(), 1U);
+}
+
+TEST_F(cuda_backend, a_small_range_is_spread_over_the_multiprocessors) {
+  increment<struct spread>(shared<int>(600), 600);
+  EXPECT_THAT(last_launch().block, ElementsAre(64, 1, 1));
+  EXPECT_THAT(last_launch().blocks, ElementsAre(10, 1, 1));
+}
+
+TEST_F(cuda_backend, blocks_take_the_shape_of_a_narrow_range) {
+  int* data = shared<int>(3000);
+  q.parallel_for(sycl::range(1000, 3), [=](sycl::item<2> at) { data[at.get_linear_id()] = 1; }).wait();
+  EXPECT_THAT(last_launch().block, ElementsAre(4, 64, 1));
+  EXPECT_THAT(last_launch().blocks, ElementsAre(1, 16, 1));
+}
+
+TEST_F(cuda_backend, a_grid_beyond_the_drivers_limit_goes_in_parts) {
+  q.parallel_for(sycl::nd_range<3>({70'000, 1, 2}, {1, 1, 1}), [](sycl::nd_item<3>) {}).wait();
+  ASSERT_EQ(driver().launches.size(), 2U);
+  EXPECT_THAT(driver().launches[0].blocks, ElementsAre(2, 1, 65535));
+  EXPECT_THAT(driver().launches[1].blocks, ElementsAre(2, 1, 70'000 - 65535));
+}
+
+TEST_F(cuda_backend, the_faster_entry_serves_later_launches) {
+  int* data = shared<int>(large);
+  driver().plain_milliseconds = 2;
+  for (int launch = 0; launch < 5; ++launch) increment<struct coarse_wins>(data, large);
+  EXPECT_THAT(last_launch().entry, EndsWith("coarse_wins_coarse"));
+  EXPECT_THAT(last_launch().blocks, ElementsAre(large / 1024, 1, 1));
+
+  driver().coarse_milliseconds = 3;
+  for (int launch = 0; launch < 5; ++launch) increment<struct plain_wins>(data, large);
+  EXPECT_THAT(last_launch().entry, EndsWith("plain_wins"));
+  EXPECT_THAT(last_launch().blocks, ElementsAre(large / 256, 1, 1));
+}
+
+TEST_F(cuda_backend, work_groups_share_a_block_only_while_their_local_memory_is_small) {
+  int* data = shared<int>(large);
+  const auto reverse = [&](size_t words) {
+    q.submit([&](sycl::handler& h) {
+      const sycl::local_accessor<int> tile(words, h);
+      h.parallel_for(sycl::nd_range<1>(large, 256), [=](sycl::nd_item<1> item) {
+        tile[item.get_local_id(0)] = data[item.get_global_id(0)];
+        sycl::group_barrier(item.get_group());
+        data[item.get_global_id(0)] = tile[255 - item.get_local_id(0)];
+      });
+    });
+    return last_launch().local_bytes / sizeof(int);
+  };
+  EXPECT_EQ(reverse(256), 4 * 256U);
+  EXPECT_EQ(reverse(8192), 8192U);
+}
+
+TEST_F(cuda_backend, profiling_gives_the_time_between_the_drivers_events) {
+  namespace when = sycl::info::event_profiling;
+  sycl::queue timed(q.get_device(), sycl::property::queue::enable_profiling());
+  timed.single_task([] {}).wait();
+  driver().plain_milliseconds = 250;
+  const sycl::event done = timed.single_task([] {});
+  EXPECT_NEAR(static_cast<double>(done.get_profiling_info<when::command_end>() -
+                                  done.get_profiling_info<when::command_start>()),
+              250e6, 50e6);
+}
+
+TEST_F(cuda_backend, freed_memory_is_used_again_without_the_driver) {
+  void* first = sycl::malloc_device(100'000, q);
+  sycl::free(first, q);
+  void* second = sycl::malloc_device(100'100, q);
+  EXPECT_EQ(second, first);
+  EXPECT_EQ(driver().calls["cuMemAlloc_v2"], 1);
+  sycl::free(second, q);
+}
+
+TEST_F(cuda_backend, kept_memory_is_given_up_before_an_allocation_fails) {
+  sycl::free(sycl::malloc_device(fake_cuda::memory_bytes / 32, q), q);
+  void* most = sycl::malloc_device(fake_cuda::memory_bytes / 64 * 63, q);
+  EXPECT_NE(most, nullptr);
+  EXPECT_EQ(sycl::malloc_device(fake_cuda::memory_bytes / 2, q), nullptr);
+  sycl::free(most, q);
+}
+
+TEST_F(cuda_backend, large_shared_memory_is_moved_once_for_its_first_kernel) {
+  int* data = shared<int>(large);
+  for (int launch = 0; launch < 2; ++launch) increment<struct moved>(data + 7, 100);
+  EXPECT_EQ(driver().calls["cuMemPrefetchAsync"], 1);
+}
+
+TEST_F(cuda_backend, only_the_result_of_a_reduction_is_kept_with_the_host) {
+  int* input = shared<int>(4);
+  int* sum = shared<int>();
+  increment<struct no_reduction>(sum, 1);
+  EXPECT_EQ(driver().calls["cuMemAdvise"], 0);
+  for (int launch = 0; launch < 2; ++launch) {
+    q.parallel_for(4, sycl::reduction(sum, sycl::plus<>()),
+                   [=](sycl::id<1> i, auto& own) { own += input[i]; });
+  }
+  // One call for where it stays, and one to map it for the GPU.
+  EXPECT_EQ(driver().calls["cuMemAdvise"], 2);
+}
+
+TEST_F(cuda_backend, a_large_copy_through_pinned_memory_keeps_every_byte) {
+  std::vector<int> sent(3'000'017);
+  std::iota(sent.begin(), sent.end(), 0);
+  std::vector<int> received(sent.size());
+  int* memory = shared<int>(sent.size());
+  q.copy(sent.data(), memory, sent.size()).wait();
+  q.copy(memory, received.data(), sent.size()).wait();
+  EXPECT_TRUE(received == sent);
+  EXPECT_GT(driver().calls["cuMemcpyAsync"], 2);
+}
+
+TEST_F(cuda_backend, a_copy_of_a_box_follows_its_pitches) {
+  std::vector<int> cube(size_t{3} * 3 * 3);
+  std::iota(cube.begin(), cube.end(), 0);
+  sycl::buffer<int, 3> whole(cube.data(), sycl::range(3, 3, 3));
+  std::vector<int> corner(8);
+  q.submit([&](sycl::handler& h) {
+     h.copy(sycl::accessor(whole, h, sycl::range(2, 2, 2), sycl::id(1, 1, 1), sycl::read_only),
+            corner.data());
+   }).wait();
+  EXPECT_THAT(corner, ElementsAre(13, 14, 16, 17, 22, 23, 25, 26));
+}
+
+TEST_F(cuda_backend, a_fill_with_an_odd_pattern_reaches_its_end_and_no_further) {
+  using colour = std::array<char, 3>;
+  constexpr size_t count = 100'003;
+  auto* pixels = shared<colour>(count + 1);
+  q.fill(pixels, colour{1, 2, 3}, count).wait();
+  EXPECT_EQ(std::count(pixels, pixels + count, colour{1, 2, 3}), count);
+  EXPECT_EQ(pixels[count], colour{});
+}
+
+TEST_F(cuda_backend, a_drivers_failure_names_the_call_and_its_code) {
+  driver().failures["cuLaunchKernel"] = static_cast<status>(701);
+  EXPECT_TRUE(is_refused([&] { q.single_task([] {}); }, sycl::errc::runtime,
+                         {"cuLaunchKernel", "701", "the driver's words"}));
+}
+
+TEST_F(cuda_backend, a_failed_assert_is_an_exception_from_the_wait) {
+  q.single_task([] {});
+  driver().failures["cuStreamSynchronize"] = status::assertion;
+  EXPECT_TRUE(is_refused([&] { q.wait(); }, sycl::errc::kernel, {"failed an assert", "CUDA_ERROR_ASSERT"}));
+}
+
+/// Made before the driver is initialised, and so destroyed after the driver's exit handler would have run.
+struct last_user {
+  std::optional<sycl::queue> queue;
+
+  ~last_user() {
+    if (!queue) return;
+    queue->single_task([] {}).wait();
+    std::_Exit(42);
+  }
+} at_exit;
+
+TEST_F(cuda_backend, the_driver_outlives_static_objects) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT((at_exit.queue = q, std::exit(0)), testing::ExitedWithCode(42), "");
+}
+
+}  // namespace

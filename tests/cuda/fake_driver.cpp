@@ -1,0 +1,170 @@
+#include "cuda/fake_driver.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <mutex>
+
+namespace {
+
+namespace cuda = spoke::backend::cuda;
+using cuda::status;
+using fake_cuda::driver;
+using std::size_t;
+
+constexpr auto invalid_context = static_cast<status>(201);
+
+struct allocation {
+  size_t bytes;
+  cuda::memory_type type;
+};
+
+struct hardware {
+  std::mutex mutex;
+  std::map<const std::byte*, allocation, std::greater<>> memory;
+  size_t used_bytes = 0;
+  float milliseconds = 0;
+  bool shut_down = false;
+};
+
+hardware& gpu() {
+  static auto* const all = new hardware;
+  return *all;
+}
+
+thread_local void* current_context = nullptr;
+
+/// Counts the call, and fails as the real driver would or as the test asks.
+template <typename Work>
+status serve(const char* name, bool needs_context, const Work& work) {
+  const std::lock_guard lock(gpu().mutex);
+  ++driver().calls[name];
+  if (gpu().shut_down) return status::deinitialised;
+  if (needs_context && !current_context) return invalid_context;
+  if (const auto failure = driver().failures.find(name); failure != driver().failures.end())
+    return failure->second;
+  status result = status::success;
+  work(result);
+  return result;
+}
+
+status allocate(void** start, size_t bytes, cuda::memory_type type) {
+  if (bytes > fake_cuda::memory_bytes - gpu().used_bytes) return status::out_of_memory;
+  *start = std::aligned_alloc(256, bytes);
+  gpu().memory[static_cast<std::byte*>(*start)] = {bytes, type};
+  gpu().used_bytes += bytes;
+  return status::success;
+}
+
+void release(void* start) {
+  gpu().used_bytes -= gpu().memory.extract(static_cast<std::byte*>(start)).mapped().bytes;
+  std::free(start);
+}
+
+cuda::memory_type type_of(const std::byte* address) {
+  const auto found = gpu().memory.lower_bound(address);
+  const bool known = found != gpu().memory.end() && address < found->first + found->second.bytes;
+  return known ? found->second.type : cuda::memory_type::pageable;
+}
+
+int attribute_of(cuda::device_attribute which, int device) {
+  using enum cuda::device_attribute;
+  switch (which) {
+    case max_block_threads:
+    case max_block_x:
+    case max_block_y: return 1024;
+    case max_block_z: return 64;
+    case multiprocessors: return fake_cuda::multiprocessors;
+    case max_multiprocessor_threads: return 2048;
+    case capability_major: return fake_cuda::architectures.at(device) / 10;
+    case capability_minor: return fake_cuda::architectures.at(device) % 10;
+    case max_block_shared_bytes: return 100 << 10;
+    default: return 1;
+  }
+}
+
+void copy_rectangle(const cuda::rectangle_copy& copy) {
+  for (size_t row = 0; row < copy.rows; ++row) {
+    std::memcpy(static_cast<std::byte*>(const_cast<void*>(copy.to.address)) + row * copy.to.pitch,
+                static_cast<const std::byte*>(copy.from.address) + row * copy.from.pitch, copy.row_bytes);
+  }
+}
+
+void note(const fake_cuda::launch& launch) {
+  driver().launches.push_back(launch);
+  gpu().milliseconds +=
+      launch.entry.ends_with("_coarse") ? driver().coarse_milliseconds : driver().plain_milliseconds;
+}
+
+void initialise() {
+  std::atexit([] { gpu().shut_down = true; });
+}
+
+const char* name_of(status code) {
+  return code == status::assertion ? "CUDA_ERROR_ASSERT" : "CUDA_ERROR_OTHER";
+}
+
+}  // namespace
+
+fake_cuda::state& fake_cuda::driver() {
+  static auto* const all = new state;
+  return *all;
+}
+
+// A function's body may set `result`. Events are times, functions are names, and contexts and streams are
+// tokens.
+#define DEFINE(needs_context, name, parameters, ...)                                           \
+  extern "C" status name parameters {                                                          \
+    return serve(#name, needs_context, [&]([[maybe_unused]] status& result) { __VA_ARGS__; }); \
+  }
+#define ANYWHERE(...) DEFINE(false, __VA_ARGS__)
+#define IN_CONTEXT(...) DEFINE(true, __VA_ARGS__)
+
+// clang-format off
+// NOLINTBEGIN(readability-identifier-naming)
+ANYWHERE(cuInit, (unsigned), initialise())
+ANYWHERE(cuDriverGetVersion, (int* version), *version = 12080)
+ANYWHERE(cuGetErrorName, (status code, const char** name), *name = name_of(code))
+ANYWHERE(cuGetErrorString, (status, const char** text), *text = "the driver's words")
+ANYWHERE(cuDeviceGetCount, (int* count), *count = fake_cuda::architectures.size())
+ANYWHERE(cuDeviceGet, (int* device, int ordinal), *device = ordinal)
+ANYWHERE(cuDeviceGetName, (char* name, int size, int), std::strncpy(name, "Fake GPU", size))
+ANYWHERE(cuDeviceGetAttribute, (int* value, cuda::device_attribute which, int device), *value = attribute_of(which, device))
+ANYWHERE(cuDeviceTotalMem_v2, (size_t* bytes, int), *bytes = fake_cuda::memory_bytes)
+ANYWHERE(cuDevicePrimaryCtxRetain, (const void** context, int device), *context = &fake_cuda::architectures.at(device))
+ANYWHERE(cuCtxGetCurrent, (void** context), *context = current_context)
+ANYWHERE(cuCtxSetCurrent, (void* context), current_context = context)
+ANYWHERE(cuStreamDestroy_v2, (void*), )
+ANYWHERE(cuEventDestroy_v2, (const float* event), delete event)
+IN_CONTEXT(cuCtxSynchronize, (), )
+IN_CONTEXT(cuMemGetInfo_v2, (size_t* free, size_t* total), *total = fake_cuda::memory_bytes; *free = *total - gpu().used_bytes)
+IN_CONTEXT(cuMemAlloc_v2, (void** start, size_t bytes), result = allocate(start, bytes, cuda::memory_type::device))
+IN_CONTEXT(cuMemAllocManaged, (void** start, size_t bytes, unsigned), result = allocate(start, bytes, cuda::memory_type::device))
+IN_CONTEXT(cuMemHostAlloc, (void** start, size_t bytes, unsigned), result = allocate(start, bytes, cuda::memory_type::host))
+IN_CONTEXT(cuMemFree_v2, (void* start), release(start))
+IN_CONTEXT(cuMemFreeHost, (void* start), release(start))
+IN_CONTEXT(cuPointerGetAttributes, (unsigned, void*, cuda::memory_type** type, const std::byte* address), **type = type_of(address))
+IN_CONTEXT(cuMemcpyAsync, (void* to, const void* from, size_t bytes, void*), std::memcpy(to, from, bytes))
+IN_CONTEXT(cuMemcpy2DAsync_v2, (const cuda::rectangle_copy* copy, void*), copy_rectangle(*copy))
+IN_CONTEXT(cuMemsetD8Async, (unsigned char* to, unsigned char value, size_t count, void*), std::fill_n(to, count, value))
+IN_CONTEXT(cuMemsetD16Async, (unsigned short* to, unsigned short value, size_t count, void*), std::fill_n(to, count, value))
+IN_CONTEXT(cuMemsetD32Async, (unsigned* to, unsigned value, size_t count, void*), std::fill_n(to, count, value))
+IN_CONTEXT(cuMemPrefetchAsync, (const void*, size_t, int, void*), )
+IN_CONTEXT(cuMemAdvise, (const void*, size_t, cuda::advice, int), )
+IN_CONTEXT(cuStreamCreate, (void** stream, unsigned), *stream = current_context)
+IN_CONTEXT(cuStreamSynchronize, (void*), )
+IN_CONTEXT(cuStreamWaitEvent, (void*, float*, unsigned), )
+IN_CONTEXT(cuEventCreate, (float** event, unsigned), *event = new float)
+IN_CONTEXT(cuEventRecord, (float* event, void*), *event = gpu().milliseconds)
+IN_CONTEXT(cuEventQuery, (float*), )
+IN_CONTEXT(cuEventSynchronize, (float*), )
+IN_CONTEXT(cuEventElapsedTime, (float* elapsed, const float* start, const float* end), *elapsed = *end - *start)
+IN_CONTEXT(cuModuleLoadDataEx, (void** module, const void*, unsigned, void*, void**), *module = current_context)
+IN_CONTEXT(cuModuleGetFunction, (const char** function, void*, const char* name), *function = strdup(name))
+IN_CONTEXT(cuFuncGetAttribute, (int* threads, cuda::function_attribute, void*), *threads = 1024)
+IN_CONTEXT(cuFuncSetAttribute, (void*, cuda::function_attribute, int), )
+IN_CONTEXT(cuLaunchKernel, (const char* entry, unsigned x, unsigned y, unsigned z, unsigned width, unsigned height,
+                            unsigned depth, unsigned local_bytes, void*, void**, void**),
+           note({entry, {x, y, z}, {width, height, depth}, local_bytes}))
+// NOLINTEND(readability-identifier-naming)
+// clang-format on
