@@ -16,7 +16,7 @@ namespace {
 // The driver stages ordinary host memory on one thread, which is several times slower than the bus.
 constexpr std::size_t chunk_bytes = std::size_t{1} << 20;
 constexpr std::size_t smallest_staged = 8 * chunk_bytes;
-const unsigned most_lanes = getenv("T_LANES") ? atoi(getenv("T_LANES")) : 8;
+constexpr unsigned most_lanes = 8;
 
 constexpr std::size_t largest_pitch = INT32_MAX;
 /// The driver takes this much ordinary host memory into the stream without waiting for it.

@@ -28,11 +28,9 @@ using block_set = llvm::SmallSetVector<BasicBlock*, 16>;
 constexpr llvm::StringLiteral item_symbol = "spoke.item_in_thread";
 constexpr llvm::StringLiteral count_symbol = "spoke.items_per_thread";
 
-unsigned tune(const char* name, unsigned usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
-
 // Limits on the instructions that each work-item adds, beyond which registers run short.
-const std::size_t most_instructions_for_four = tune("T_FOUR", 250);
-const std::size_t most_instructions_for_two = tune("T_TWO", 400);
+constexpr std::size_t most_instructions_for_four = 250;
+constexpr std::size_t most_instructions_for_two = 400;
 /// Each branch that is set aside costs a pass over the function.
 constexpr unsigned most_parts_set_aside = 16;
 
@@ -145,7 +143,7 @@ public:
     }
     // A loop keeps a thread busy by itself, unless it is a few steps in local memory between barriers.
     const bool pays = looping.empty() || shares_loads || (is_collective_ && !loads);
-    return pays || tune("T_LOOPS", 0) ? nullptr : "its loops have no load that work-items share";
+    return pays ? nullptr : "its loops have no load that work-items share";
   }
 
   /// Moves each part where work-items may go different ways into a function, which they call in turn.
@@ -217,14 +215,14 @@ void coarsen(kernel_module& kernel) {
   replace_by(plain_count, 1);
 
   candidate copy(item);
-  const unsigned items = tune("T_COARSE", copy.size_per_item() > most_instructions_for_four ? 2 : 4);
+  const unsigned items = copy.size_per_item() > most_instructions_for_four ? 2 : 4;
   const char* reason =
       kernel.job.kernel.kind == kernel_kind::single_task ? "it has one work-item" : copy.obstacle();
   if (!reason && !copy.set_divergence_aside())
     reason = "neighbouring work-items may loop or wait in different ways";
-  if (reason || items == 1) {
+  if (reason) {
     coarse->eraseFromParent();
-    return kernel.report(llvm::Twine("not coarsened: ") + (reason ? reason : "tuning"));
+    return kernel.report(llvm::Twine("not coarsened: ") + reason);
   }
 
   replace_by(count, items);

@@ -21,12 +21,12 @@ using llvm::Instruction;
 using llvm::Loop;
 using llvm::Value;
 
-unsigned tune(const char* name, unsigned usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
-
 // In instructions after unrolling.
-const std::uint64_t largest_unrolled_whole = tune("T_WHOLE", 600);
-const std::uint64_t largest_unrolled_by_four = tune("T_BY4", 400);
-const std::uint64_t largest_unrolled_by_eight = tune("T_BY8", 120);
+constexpr std::uint64_t largest_unrolled_whole = 600;
+constexpr std::uint64_t largest_unrolled_by_four = 400;
+constexpr std::uint64_t largest_unrolled_by_eight = 300;
+/// With only a bound on the trip count, most copies of a longer loop might never run.
+constexpr unsigned most_uncertain_trips = 16;
 
 std::uint64_t size_of(const Loop& loop) {
   std::uint64_t size = 0;
@@ -116,7 +116,8 @@ void unroll(Loop& loop, loop_analyses& found, const llvm::TargetTransformInfo& c
   const unsigned most_trips = found.evolution.getSmallConstantMaxTripCount(&loop);
 
   llvm::UnrollLoopOptions options{};
-  if (most_trips != 0 && most_trips * size <= largest_unrolled_whole && (trips != 0 || most_trips < 8)) {
+  if (most_trips != 0 && most_trips * size <= largest_unrolled_whole &&
+      (trips != 0 || most_trips <= most_uncertain_trips)) {
     options.Count = most_trips;
   } else if (size * 4 <= largest_unrolled_by_four) {
     // With a trip count that is not known, a longer remainder would eat the gain.
