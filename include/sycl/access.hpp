@@ -7,7 +7,18 @@ namespace sycl {
 
 enum class access_mode : int { read, write, read_write, discard_write, discard_read_write, atomic };
 
-enum class target : int { device, host_task, constant_buffer, local, host_buffer, global_buffer = device };
+enum class target : int {
+  device,
+  host_task,
+  constant_buffer,
+  local,
+  host_buffer,
+  // Of SYCL 1.2.1's images. Generic code may name them, but no accessor has them.
+  image,
+  image_array,
+  host_image,
+  global_buffer = device
+};
 
 namespace access {
 

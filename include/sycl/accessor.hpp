@@ -23,6 +23,8 @@ template <typename DataT, int Dimensions, access_mode Mode, target Target, acces
 class accessor
     : public detail::buffer_view<accessor<DataT, Dimensions, Mode, Target, IsPlaceholder>,
                                  detail::bound_access, DataT, Dimensions, Mode, detail::space_of(Target)> {
+  static_assert(Target < target::image,
+                "SYCL 1.2.1's image accessors do not exist. Use a buffer, or SYCL 2020's images.");
   using base = typename accessor::buffer_view;
   using base::D;
   using typename base::element;

@@ -9,7 +9,6 @@
 #include <spoke/builtins.hpp>
 #include <sycl/aspect.hpp>
 
-#include <cstdint>
 #include <type_traits>
 
 #define SYCL_EXTERNAL SPOKE_EXTERNAL
@@ -21,15 +20,18 @@
 
 namespace sycl::detail::attribute {
 
-constexpr bool reqd_work_group_size(std::int64_t x, std::int64_t y = 1, std::int64_t z = 1) {
+/// Holds a negative int and the largest size_t alike.
+using size_argument = __int128_t;
+
+constexpr bool reqd_work_group_size(size_argument x, size_argument y = 1, size_argument z = 1) {
   return x > 0 && y > 0 && z > 0;
 }
 
-constexpr bool work_group_size_hint(std::int64_t x, std::int64_t y = 1, std::int64_t z = 1) {
+constexpr bool work_group_size_hint(size_argument x, size_argument y = 1, size_argument z = 1) {
   return reqd_work_group_size(x, y, z);
 }
 
-constexpr bool reqd_sub_group_size(std::int64_t size) { return size > 0; }
+constexpr bool reqd_sub_group_size(size_argument size) { return size > 0; }
 
 template <typename... Aspects>
 constexpr bool device_has(Aspects... /*aspects*/) {

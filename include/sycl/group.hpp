@@ -11,7 +11,8 @@
 
 namespace sycl {
 
-/// The calling work-item's work-group. It holds nothing: each query asks the device.
+/// The calling work-item's work-group. It holds what all its work-items agree on, so that a copy in memory
+/// still describes it. The caller's own position is asked of the device.
 template <int Dimensions>
 class group : public detail::group_copies {
 public:
@@ -22,12 +23,15 @@ public:
   static constexpr memory_scope fence_scope = memory_scope::work_group;
 
   group() = delete;
-  explicit group(detail::internal_t) noexcept {}
+  explicit group(detail::internal_t) noexcept
+      : id_(detail::from_axes<id_type, __spoke_group_id>()),
+        groups_(detail::from_axes<range_type, __spoke_group_count>()),
+        items_(detail::from_axes<range_type, __spoke_local_size>()) {}
 
-  id_type get_group_id() const noexcept { return detail::from_axes<id_type, __spoke_group_id>(); }
+  id_type get_group_id() const noexcept { return id_; }
   id_type get_local_id() const noexcept { return detail::from_axes<id_type, __spoke_local_id>(); }
-  range_type get_group_range() const noexcept { return detail::from_axes<range_type, __spoke_group_count>(); }
-  range_type get_local_range() const noexcept { return detail::from_axes<range_type, __spoke_local_size>(); }
+  range_type get_group_range() const noexcept { return groups_; }
+  range_type get_local_range() const noexcept { return items_; }
   range_type get_max_local_range() const noexcept { return get_local_range(); }
 
   std::size_t get_group_id(int dimension) const noexcept { return get_group_id()[dimension]; }
@@ -61,17 +65,17 @@ public:
   id_type get_id() const noexcept { return get_group_id(); }
   std::size_t get_id(int dimension) const noexcept { return get_group_id(dimension); }
   std::size_t get_linear_id() const noexcept { return get_group_linear_id(); }
-  range_type get_global_range() const noexcept {
-    return detail::from_axes<range_type, __spoke_global_size>();
-  }
+  range_type get_global_range() const noexcept { return groups_ * items_; }
   std::size_t get_global_range(int dimension) const noexcept { return get_global_range()[dimension]; }
   template <access_mode = access_mode::read_write>
   void mem_fence(access::fence_space = access::fence_space::global_and_local) const noexcept {
     __spoke_fence(spoke::order::acq_rel, spoke::scope::work_group);
   }
 
-  friend bool operator==(const group&, const group&) noexcept { return true; }
-  friend bool operator!=(const group&, const group&) noexcept { return false; }
+  friend bool operator==(const group& a, const group& b) noexcept {
+    return a.id_ == b.id_ && a.groups_ == b.groups_ && a.items_ == b.items_;
+  }
+  friend bool operator!=(const group& a, const group& b) noexcept { return !(a == b); }
 
 private:
   /// Variables of item scope must belong to a function that is called between the markers.
@@ -95,6 +99,10 @@ private:
       }
     }
   }
+
+  id_type id_;
+  range_type groups_;
+  range_type items_;
 };
 
 template <int Dimensions>

@@ -10,6 +10,10 @@
 
 namespace sycl {
 
+namespace ext::oneapi {
+class bfloat16;
+}
+
 /// IEEE binary16. Arithmetic with another half or an integer gives a half. Everything else, comparisons
 /// included, goes through the conversion to float.
 class half {
@@ -21,7 +25,8 @@ class half {
 public:
   half() = default;
   constexpr half(float x) noexcept : value_(static_cast<_Float16>(x)) {}
-  template <typename T, typename = std::enable_if_t<std::is_arithmetic_v<T> || std::is_same_v<T, _Float16>>>
+  template <typename T, typename = std::enable_if_t<std::is_arithmetic_v<T> || std::is_same_v<T, _Float16> ||
+                                                    std::is_same_v<T, ext::oneapi::bfloat16>>>
   constexpr half(T x) noexcept : value_(static_cast<_Float16>(x)) {}
 
   constexpr operator float() const noexcept { return static_cast<float>(value_); }

@@ -1,12 +1,12 @@
-// Images. No device has aspect::image, so an image only describes itself, and making an accessor to it throws
-// errc::feature_not_supported.
+// Images: a buffer of bytes with a layout. The host and host tasks can access one. No device has
+// aspect::image, so making an accessor for a kernel throws errc::feature_not_supported.
 #pragma once
 
-#include <sycl/access.hpp>
-#include <sycl/buffer.hpp>
-#include <sycl/property_list.hpp>
-#include <sycl/range.hpp>
+#include <sycl/accessor.hpp>
+#include <sycl/detail/element_traits.hpp>
+#include <sycl/host_accessor.hpp>
 
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <type_traits>
@@ -45,113 +45,185 @@ using buffer::context_bound, buffer::use_host_ptr, buffer::use_mutex;
 
 namespace detail {
 
-SPOKE_API std::size_t pixel_bytes(image_format format) noexcept;
-[[noreturn]] SPOKE_API void refuse_image_access();
+/// Red, green, blue and alpha, or x, y and z. A double holds a channel of any format exactly.
+using quad = std::array<double, 4>;
+
+/// Axes that the image lacks have size 1. The width comes first.
+struct SPOKE_API image_layout {
+  image_format format;
+  image_sampler sampler;
+  std::size_t sizes[3];
+  /// The bytes of a row and of a slice.
+  std::size_t pitches[2];
+
+  /// Fills in the pitches that are 0.
+  void pack() noexcept;
+  quad read(const std::byte* pixels, const quad& position) const noexcept;
+  quad sample(const std::byte* pixels, const quad& position, int dimensions) const noexcept;
+  void write(std::byte* pixels, const quad& position, const quad& colour) const noexcept;
+};
+
+[[noreturn]] SPOKE_API void refuse_device_image();
+
+template <typename T>
+quad quad_of(const T& elements) {
+  quad values{};
+  for (int i = 0; i < shape<T>::size; ++i) values[i] = element_at<double>(elements, i);
+  return values;
+}
 
 template <typename Image, int D, typename AllocatorT>
 class image_base : public property_holder, compared_by_identity<Image> {
-protected:
   /// An image of one dimension has no pitch.
   using pitch_type = range<D == 1 ? 1 : D - 1>;
+  template <typename, typename, access_mode, typename>
+  friend class image_view;
 
 public:
   static constexpr auto property_owner = property_owner::buffer;
 
-  range<D> get_range() const { return extent_; }
+  range<D> get_range() const {
+    return make_index<range<D>>([&](int d) { return layout_.sizes[d]; });
+  }
   template <int N = D, when<(N > 1)> = 0>
   pitch_type get_pitch() const {
-    return pitch_;
+    return make_index<pitch_type>([&](int d) { return layout_.pitches[d]; });
   }
-  std::size_t size() const noexcept { return extent_.size(); }
-  std::size_t byte_size() const noexcept {
-    return D == 1 ? pitch_[0] : pitch_[pitch_type::dimensions - 1] * extent_[D - 1];
-  }
-  AllocatorT get_allocator() const { return allocator_; }
+  std::size_t size() const noexcept { return get_range().size(); }
+  std::size_t byte_size() const noexcept { return pixels_.size(); }
+  AllocatorT get_allocator() const { return pixels_.get_allocator(); }
 
 protected:
-  image_base(image_format format, const range<D>& extent, const property_list& properties = {})
-      : image_base(format, extent, AllocatorT(), properties) {}
-  image_base(image_format format, const range<D>& extent, AllocatorT allocator,
-             const property_list& properties = {})
-      : image_base(format, extent, make_index<pitch_type>([&](int d) {
-                     return pixel_bytes(format) * extent[0] * (d == 0 ? 1 : extent[d]);
-                   }),
-                   allocator, properties) {}
-  image_base(image_format format, const range<D>& extent, const pitch_type& pitch,
-             const property_list& properties = {})
-      : image_base(format, extent, pitch, AllocatorT(), properties) {}
-  image_base(image_format, const range<D>& extent, const pitch_type& pitch, AllocatorT allocator,
+  template <typename Byte>
+  struct source {
+    std::shared_ptr<Byte> pixels;
+    image_format format;
+    range<D> extent;
+    image_sampler sampler;
+  };
+
+  template <typename Byte>
+  image_base(const source<Byte>& from, const property_list& properties = {})
+      : image_base(from, AllocatorT(), properties) {}
+  template <typename Byte>
+  image_base(const source<Byte>& from, AllocatorT allocator, const property_list& properties = {})
+      : image_base(from, pitch_type(), allocator, properties) {}
+  template <typename Byte>
+  image_base(const source<Byte>& from, const pitch_type& pitch, const property_list& properties = {})
+      : image_base(from, pitch, AllocatorT(), properties) {}
+  template <typename Byte>
+  image_base(const source<Byte>& from, const pitch_type& pitch, AllocatorT allocator,
              const property_list& properties = {})
       : property_holder(properties),
-        extent_(extent),
-        pitch_(pitch),
-        allocator_(allocator),
-        identity_(std::make_shared<pitch_type>()) {}
+        layout_{from.format, from.sampler, {1, 1, 1}, {}},
+        pixels_(from.pixels, lay_out(from.extent, pitch), allocator, properties) {}
+
+  image_layout layout_;
+  buffer<std::byte, 1, AllocatorT> pixels_;
 
 private:
   friend backdoor;
-  const void* identity() const { return identity_.get(); }
+  const void* identity() const { return backdoor::identity(pixels_); }
 
-  range<D> extent_;
-  pitch_type pitch_;
-  AllocatorT allocator_;
-  std::shared_ptr<const void> identity_;
+  /// Returns the size in bytes.
+  std::size_t lay_out(const range<D>& extent, const pitch_type& pitch) {
+    for (int d = 0; d < D; ++d) layout_.sizes[d] = extent[d];
+    for (int d = 0; d < D - 1; ++d) layout_.pitches[d] = pitch[d];
+    layout_.pack();
+    return layout_.pitches[1] * layout_.sizes[2];
+  }
 };
 
-/// No object of this class can come to exist, so its other members are never called.
-template <typename Accessor, typename DataT, access_mode Mode>
-class image_accessor_base : compared_by_identity<Accessor> {
+/// `Bytes` is an accessor to the image's buffer.
+template <typename Accessor, typename DataT, access_mode Mode, typename Bytes>
+class image_view : compared_by_identity<Accessor> {
 public:
-  using value_type = std::conditional_t<Mode == access_mode::read, const DataT, DataT>;
+  using value_type = accessed_element<DataT, Mode>;
   using reference = value_type&;
   using const_reference = const DataT&;
   static constexpr auto property_owner = property_owner::accessor;
 
-  template <typename Image, typename = decltype(std::declval<Image&>().get_allocator())>
-  image_accessor_base(Image&, const property_list& = {}) {
-    refuse_image_access();
-  }
-  template <typename Image>
-  image_accessor_base(Image&, handler&, const property_list& = {}) {
-    refuse_image_access();
-  }
+  std::size_t size() const noexcept { return layout_.sizes[0] * layout_.sizes[1] * layout_.sizes[2]; }
 
-  std::size_t size() const noexcept { __builtin_unreachable(); }
+  /// Integer coordinates name a pixel, and others go through the sampler.
   template <typename CoordT>
-  std::remove_const_t<DataT> read(const CoordT&) const noexcept {
-    __builtin_unreachable();
+  std::remove_const_t<DataT> read(const CoordT& position) const noexcept {
+    // This keeps a kernel that could not be launched anyway from being a compile error.
+    if (__spoke_is_device()) __builtin_trap();
+    // Three dimensions take coordinates of four elements.
+    const quad colour =
+        std::is_integral_v<element_of<CoordT>>
+            ? layout_.read(bytes_.get_pointer(), quad_of(position))
+            : layout_.sample(bytes_.get_pointer(), quad_of(position), std::min(shape<CoordT>::size, 3));
+    return generate<std::remove_const_t<DataT>>([&](int i) { return colour[i]; });
   }
   template <typename CoordT, access_mode M = Mode, when<M != access_mode::read> = 0>
-  void write(const CoordT&, const DataT&) const {
-    __builtin_unreachable();
+  void write(const CoordT& position, const DataT& colour) const {
+    if (__spoke_is_device()) __builtin_trap();
+    layout_.write(bytes_.get_pointer(), quad_of(position), quad_of(colour));
   }
+
+  template <typename Property>
+  bool has_property() const noexcept {
+    return bytes_.template has_property<Property>();
+  }
+  template <typename Property>
+  Property get_property() const {
+    return bytes_.template get_property<Property>();
+  }
+
+protected:
+  template <typename Image, typename... Rest>
+  explicit image_view(std::in_place_t, Image& image, Rest&... rest)
+      : layout_(image.layout_), bytes_(image.pixels_, rest...) {}
 
 private:
   friend backdoor;
-  const void* identity() const { __builtin_unreachable(); }
+  const void* identity() const { return backdoor::identity(bytes_); }
+
+  image_layout layout_;
+  Bytes bytes_;
+};
+
+template <typename Accessor, typename DataT, access_mode Mode, image_target Target>
+struct command_image_view
+    : image_view<Accessor, DataT, Mode, accessor<std::byte, 1, Mode, target::host_task>> {
+  template <typename Image>
+  command_image_view(Image& image, handler& group, const property_list& properties = {})
+      : command_image_view::image_view(std::in_place, image, group, properties) {
+    if constexpr (Target == image_target::device) refuse_device_image();
+  }
+};
+
+template <typename Accessor, typename DataT, access_mode Mode>
+struct host_image_view : image_view<Accessor, DataT, Mode, host_accessor<std::byte, 1, Mode>> {
+  template <typename Image, typename = decltype(std::declval<Image&>().get_allocator())>
+  host_image_view(Image& image, const property_list& properties = {})
+      : host_image_view::image_view(std::in_place, image, properties) {}
 };
 
 }  // namespace detail
 
 template <typename DataT, int Dimensions, access_mode Mode, image_target Target = image_target::device>
 struct unsampled_image_accessor
-    : detail::image_accessor_base<unsampled_image_accessor<DataT, Dimensions, Mode, Target>, DataT, Mode> {
-  using unsampled_image_accessor::image_accessor_base::image_accessor_base;
+    : detail::command_image_view<unsampled_image_accessor<DataT, Dimensions, Mode, Target>, DataT, Mode,
+                                 Target> {
+  using unsampled_image_accessor::command_image_view::command_image_view;
 };
 template <typename DataT, int Dimensions = 1, access_mode Mode = detail::default_mode<DataT>>
 struct host_unsampled_image_accessor
-    : detail::image_accessor_base<host_unsampled_image_accessor<DataT, Dimensions, Mode>, DataT, Mode> {
-  using host_unsampled_image_accessor::image_accessor_base::image_accessor_base;
+    : detail::host_image_view<host_unsampled_image_accessor<DataT, Dimensions, Mode>, DataT, Mode> {
+  using host_unsampled_image_accessor::host_image_view::host_image_view;
 };
 template <typename DataT, int Dimensions, image_target Target = image_target::device>
-struct sampled_image_accessor : detail::image_accessor_base<sampled_image_accessor<DataT, Dimensions, Target>,
-                                                            DataT, access_mode::read> {
-  using sampled_image_accessor::image_accessor_base::image_accessor_base;
+struct sampled_image_accessor : detail::command_image_view<sampled_image_accessor<DataT, Dimensions, Target>,
+                                                           DataT, access_mode::read, Target> {
+  using sampled_image_accessor::command_image_view::command_image_view;
 };
 template <typename DataT, int Dimensions>
 struct host_sampled_image_accessor
-    : detail::image_accessor_base<host_sampled_image_accessor<DataT, Dimensions>, DataT, access_mode::read> {
-  using host_sampled_image_accessor::image_accessor_base::image_accessor_base;
+    : detail::host_image_view<host_sampled_image_accessor<DataT, Dimensions>, DataT, access_mode::read> {
+  using host_sampled_image_accessor::host_image_view::host_image_view;
 };
 
 // In the constructors, the range may be followed by a pitch, an allocator and a property list.
@@ -159,17 +231,21 @@ struct host_sampled_image_accessor
 template <int Dimensions = 1, typename AllocatorT = image_allocator>
 class unsampled_image
     : public detail::image_base<unsampled_image<Dimensions, AllocatorT>, Dimensions, AllocatorT> {
+  using base = typename unsampled_image::image_base;
+  using source = typename base::template source<std::byte>;
+
 public:
   template <typename... Rest>
-  unsampled_image(image_format format, const range<Dimensions>& extent, const Rest&... rest)
-      : unsampled_image::image_base(format, extent, rest...) {}
-  template <typename... Rest>
-  unsampled_image(void*, image_format format, const range<Dimensions>& extent, const Rest&... rest)
-      : unsampled_image(format, extent, rest...) {}
-  template <typename... Rest>
-  unsampled_image(const std::shared_ptr<void>&, image_format format, const range<Dimensions>& extent,
+  unsampled_image(const std::shared_ptr<void>& pixels, image_format format, const range<Dimensions>& extent,
                   const Rest&... rest)
-      : unsampled_image(format, extent, rest...) {}
+      : base(source{{pixels, static_cast<std::byte*>(pixels.get())}, format, extent, {}}, rest...) {}
+  template <typename... Rest>
+  unsampled_image(void* pixels, image_format format, const range<Dimensions>& extent, const Rest&... rest)
+      : base(source{{std::shared_ptr<std::byte>(), static_cast<std::byte*>(pixels)}, format, extent, {}},
+             rest...) {}
+  template <typename... Rest>
+  unsampled_image(image_format format, const range<Dimensions>& extent, const Rest&... rest)
+      : base(source{{}, format, extent, {}}, rest...) {}
 
   template <typename DataT, access_mode Mode = detail::default_mode<DataT>,
             image_target Target = image_target::device>
@@ -183,24 +259,36 @@ public:
     return {*this, properties};
   }
 
-  // Only an image that has been written is written back.
   template <typename Destination = std::nullptr_t>
-  void set_final_data(Destination = nullptr) {}
-  void set_write_back(bool = true) {}
+  void set_final_data(Destination destination = nullptr) {
+    if constexpr (std::is_pointer_v<Destination>)
+      this->pixels_.set_final_data(static_cast<void*>(destination));
+    else
+      this->pixels_.set_final_data(destination);
+  }
+  void set_write_back(bool enabled = true) { this->pixels_.set_write_back(enabled); }
 };
 
 template <int Dimensions = 1, typename AllocatorT = image_allocator>
 class sampled_image
     : public detail::image_base<sampled_image<Dimensions, AllocatorT>, Dimensions, AllocatorT> {
+  using base = typename sampled_image::image_base;
+  using source = typename base::template source<const std::byte>;
+
 public:
   template <typename... Rest>
-  sampled_image(const void*, image_format format, image_sampler, const range<Dimensions>& extent,
-                const Rest&... rest)
-      : sampled_image::image_base(format, extent, rest...) {}
-  template <typename... Rest>
-  sampled_image(const std::shared_ptr<const void>&, image_format format, image_sampler,
+  sampled_image(const std::shared_ptr<const void>& pixels, image_format format, image_sampler sampler,
                 const range<Dimensions>& extent, const Rest&... rest)
-      : sampled_image::image_base(format, extent, rest...) {}
+      : base(source{{pixels, static_cast<const std::byte*>(pixels.get())}, format, extent, sampler},
+             rest...) {}
+  template <typename... Rest>
+  sampled_image(const void* pixels, image_format format, image_sampler sampler,
+                const range<Dimensions>& extent, const Rest&... rest)
+      : base(source{{std::shared_ptr<std::byte>(), static_cast<const std::byte*>(pixels)},
+                    format,
+                    extent,
+                    sampler},
+             rest...) {}
 
   template <typename DataT, image_target Target = image_target::device>
   sampled_image_accessor<DataT, Dimensions, Target> get_access(handler& group,

@@ -25,10 +25,12 @@ public:
   sub_group get_sub_group() const noexcept { return sub_group(detail::internal); }
 
   id_type get_global_id() const noexcept { return position() + offset_; }
-  id_type get_local_id() const noexcept { return get_group().get_local_id(); }
-  range_type get_global_range() const noexcept { return get_group().get_global_range(); }
-  range_type get_local_range() const noexcept { return get_group().get_local_range(); }
-  range_type get_group_range() const noexcept { return get_group().get_group_range(); }
+  id_type get_local_id() const noexcept { return detail::from_axes<id_type, __spoke_local_id>(); }
+  range_type get_global_range() const noexcept {
+    return detail::from_axes<range_type, __spoke_global_size>();
+  }
+  range_type get_local_range() const noexcept { return detail::from_axes<range_type, __spoke_local_size>(); }
+  range_type get_group_range() const noexcept { return detail::from_axes<range_type, __spoke_group_count>(); }
   id_type get_offset() const noexcept { return offset_; }
   nd_range<Dimensions> get_nd_range() const noexcept {
     return {get_global_range(), get_local_range(), offset_};

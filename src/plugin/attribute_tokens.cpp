@@ -44,8 +44,9 @@ public:
       list_ = attribute_list{.depth = depth_ + 1, .is_gnu = false};
     } else if (kind == tok::l_paren && previous_[0] == tok::l_paren && previous_[1] == tok::kw___attribute) {
       list_ = attribute_list{.depth = depth_ + 1, .is_gnu = true};
-    } else if (!assertions_.empty()) {
-      place_assertions(kind);
+    } else {
+      if (!assertions_.empty()) place_assertions(kind);
+      follow_template(token);
     }
     if (kind == tok::l_paren || kind == tok::l_square || kind == tok::l_brace) ++depth_;
     previous_[1] = std::exchange(previous_[0], kind);
@@ -59,6 +60,32 @@ private:
     /// From `[[using sycl: ...]]`.
     StringRef common_scope = {};
   };
+
+  void follow_template(const Token& token) {
+    if (token.isOneOf(tok::semi, tok::l_brace, tok::r_brace)) {
+      template_words_.reset();
+    } else if (token.is(tok::kw_template) && !template_words_) {
+      template_words_.emplace();
+    } else if (template_words_ && token.is(tok::identifier) && previous_[0] != tok::coloncolon) {
+      template_words_->push_back(token.getIdentifierInfo());
+    }
+  }
+
+  bool names_template_parameter(ArrayRef<Token> arguments) const {
+    return template_words_ &&
+           llvm::any_of(llvm::zip(arguments, arguments.drop_front()), [&](const auto& pair) {
+             const auto& [before, word] = pair;
+             return word.is(tok::identifier) && before.isNot(tok::coloncolon) &&
+                    spelling_of(word) != "sycl" &&
+                    llvm::is_contained(*template_words_, word.getIdentifierInfo());
+           });
+  }
+
+  template <unsigned Length>
+  DiagnosticBuilder warn(SourceLocation place, const char (&message)[Length]) {
+    DiagnosticsEngine& diagnostics = preprocessor_.getDiagnostics();
+    return diagnostics.Report(place, diagnostics.getCustomDiagID(DiagnosticsEngine::Warning, message));
+  }
 
   void continue_list(const Token& token) {
     if (depth_ < list_->depth || (depth_ == list_->depth && token.is(tok::comma))) {
@@ -103,11 +130,7 @@ private:
     if (!rule_of(name).empty()) {
       add_assertion(name, tokens[0].getLocation(), tokens.drop_front());
     } else if (scope == "sycl" && name != "vec_type_hint") {
-      DiagnosticsEngine& diagnostics = preprocessor_.getDiagnostics();
-      diagnostics.Report(tokens[0].getLocation(),
-                         diagnostics.getCustomDiagID(DiagnosticsEngine::Warning,
-                                                     "SYCL has no attribute '%0'; it is ignored"))
-          << name;
+      warn(tokens[0].getLocation(), "SYCL has no attribute '%0'; it is ignored") << name;
     }
     attribute_.clear();
   }
@@ -123,6 +146,8 @@ private:
       add(tok::identifier).setIdentifierInfo(preprocessor_.getIdentifierInfo(word));
     }
     llvm::append_range(assertions_, arguments);
+    needs_body_ |= names_template_parameter(arguments);
+    sets_size_ |= name != "device_has";
     add(tok::comma);
     preprocessor_.CreateString(('"' + rule_of(name).str() + '"'), add(tok::string_literal), place, place);
     add(tok::r_paren);
@@ -132,7 +157,14 @@ private:
   }
 
   void place_assertions(tok::TokenKind kind) {
-    if (depth_ == function_depth_ && (kind == tok::l_brace || kind == tok::semi)) {
+    if (depth_ == function_depth_ && kind == tok::semi && needs_body_) {
+      // After a template's declaration its parameters are out of scope. device_has is usual there, on
+      // functions that are not kernels.
+      if (sets_size_)
+        warn(assertions_.front().getLocation(),
+             "an attribute that depends on the function's own template parameters takes effect only on its "
+             "definition");
+    } else if (depth_ == function_depth_ && (kind == tok::l_brace || kind == tok::semi)) {
       auto stream = std::make_unique<Token[]>(assertions_.size());
       llvm::copy(assertions_, stream.get());
       preprocessor_.EnterTokenStream(std::move(stream), assertions_.size(), /*DisableMacroExpansion=*/true,
@@ -141,6 +173,7 @@ private:
       return;
     }
     assertions_.clear();
+    needs_body_ = sets_size_ = false;
   }
 
   static Token make_token(tok::TokenKind kind, SourceLocation place) {
@@ -162,6 +195,10 @@ private:
   /// These wait for the body, or the end, of the function that is declared at `function_depth_`.
   SmallVector<Token> assertions_;
   int function_depth_ = 0;
+  bool needs_body_ = false;
+  bool sets_size_ = false;
+  /// In a template's declaration, its unqualified names so far, among which are its parameters.
+  std::optional<SmallVector<const IdentifierInfo*>> template_words_;
 };
 
 }  // namespace

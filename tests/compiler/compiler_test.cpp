@@ -142,6 +142,7 @@ TEST_F(manifest, AnUnnamedLambdaIsNamedAfterItsFunctionAndLine) {
 
 TEST_F(manifest, GroupSizesAreListedFastestAxisFirst) {
   EXPECT_EQ(kernel("three_sizes").required_group_size, (sizes{8, 4, 2}));
+  EXPECT_EQ(kernel("enormous").required_group_size, (sizes{UINT32_MAX, 1, 1}));
   EXPECT_EQ(kernel("hinted").group_size_hint, (sizes{32, 1, 1}));
   EXPECT_EQ(kernel("hinted").required_group_size, sizes{});
 }

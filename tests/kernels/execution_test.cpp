@@ -73,6 +73,14 @@ TEST_F(positions, SubGroupsAreRunsOfLocalIdsAndTheLastMayBePartial) {
             }));
 }
 
+TEST_F(positions, AGroupThatIsCopiedToTheHostStillDescribesItself) {
+  const auto groups =
+      in_each_item(sycl::nd_range<2>({2, 6}, {1, 2}), [](sycl::nd_item<2> it) { return it.get_group(); });
+  EXPECT_EQ(groups.back().get_group_id(), sycl::id(1, 2));
+  EXPECT_EQ(groups.back().get_local_range(), sycl::range(1, 2));
+  EXPECT_TRUE(groups[0] == groups[1] && groups[1] != groups[2]);
+}
+
 TEST_F(positions, FreeFunctionsAndTheKhrGroupsKnowTheCaller) {
   const auto agreed = in_each_item(sycl::nd_range<2>({4, 12}, {2, 6}), [](sycl::nd_item<2> it) -> int {
     const sycl::khr::work_group group(sycl::khr::this_group<2>());

@@ -66,6 +66,7 @@ TEST_F(vectors, AnMarrayHasAnyLengthAndComparesToBools) {
 
 TEST_F(vectors, NarrowFloatsRoundToNearestEven) {
   if (!q.get_device().has(sycl::aspect::fp16)) GTEST_SKIP() << "the device has no fp16";
+  static_assert(std::is_convertible_v<sycl::ext::oneapi::bfloat16, sycl::half>);
   const auto found = on_device([big = 2048.0F, one = 1.0F] {
     const sycl::ext::oneapi::bfloat16 coarse = big / 8;
     return std::array<float, 5>{sycl::half(big) + sycl::half(one), sycl::half(big) + sycl::half(3 * one),

@@ -183,7 +183,7 @@ TEST_F(device_variables, TheHostCopiesPartsInAndOut) {
 
 using optional_features = kernel_test;
 
-TEST_F(optional_features, AnImageDescribesItselfButCannotBeAccessed) {
+TEST_F(optional_features, AnImageDescribesItselfButAKernelCannotAccessIt) {
   sycl::unsampled_image<2> picture(sycl::image_format::r32g32b32a32_sfloat, {5, 3});
   static_assert(
       sycl::is_property_of_v<sycl::property::no_init, sycl::host_unsampled_image_accessor<sycl::int4>>);
@@ -193,6 +193,32 @@ TEST_F(optional_features, AnImageDescribesItselfButCannotBeAccessed) {
     picture.get_access<sycl::float4, sycl::access_mode::read>(group);
   }),
                  sycl::errc::feature_not_supported, "aspect::image");
+}
+
+TEST_F(optional_features, TheHostWritesAndSamplesAnImage) {
+  std::array<std::uint8_t, 24> bytes{};
+  {
+    sycl::unsampled_image<2> picture(bytes.data(), sycl::image_format::b8g8r8a8_unorm, {2, 2},
+                                     sycl::range(12));
+    q.submit([&](sycl::handler& group) {
+      const auto pixels =
+          picture.get_access<sycl::float4, sycl::access_mode::write, sycl::image_target::host_task>(group);
+      group.host_task([=] { pixels.write(sycl::int2(1, 1), sycl::float4(2, 0.2F, -1, 1)); });
+    });
+  }
+  EXPECT_THAT(std::vector(&bytes[15], &bytes[21]), ElementsAre(0, 0, 51, 255, 255, 0));
+
+  const auto red_at = [&](sycl::addressing_mode addressing, sycl::filtering_mode filtering, float x,
+                          float y) {
+    const sycl::image_sampler sampler{addressing, sycl::coordinate_normalization_mode::normalized, filtering};
+    sycl::sampled_image<2> picture(bytes.data(), sycl::image_format::b8g8r8a8_unorm, sampler, {2, 2},
+                                   sycl::range(12));
+    return picture.get_host_access<sycl::float4>().read(sycl::float2(x, y)).r();
+  };
+  EXPECT_EQ(red_at(sycl::addressing_mode::repeat, sycl::filtering_mode::nearest, -0.1F, 1.9F), 1);
+  EXPECT_EQ(red_at(sycl::addressing_mode::mirrored_repeat, sycl::filtering_mode::nearest, -0.1F, 0.9F), 0);
+  EXPECT_EQ(red_at(sycl::addressing_mode::clamp_to_edge, sycl::filtering_mode::linear, 0.5F, 1), 0.5);
+  EXPECT_EQ(red_at(sycl::addressing_mode::clamp, sycl::filtering_mode::linear, 0.5F, 1), 0.25);
 }
 
 TEST_F(optional_features, TheArchitectureMatchesTheBackend) {

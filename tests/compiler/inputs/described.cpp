@@ -24,6 +24,9 @@ void dependent() {
 
 SYCL_EXTERNAL int imported(int);
 
+template <sycl::aspect aspect>
+SYCL_EXTERNAL [[sycl::device_has(aspect)]] void only_declared();
+
 SYCL_EXTERNAL void* exported() { return __spoke_scratch(); }
 
 inline int only_for_kernels(int x) { return imported(x); }
@@ -41,6 +44,7 @@ void solve(int* p, double* d) {
   // The parser reads ahead here, since this might be a declaration.
   void(launch<class read_ahead>(
       []() [[sycl::reqd_sub_group_size(32), intel::max_work_group_size(1, 1, 8)]] {}));
+  launch<class enormous>([]() [[sycl::reqd_work_group_size(SIZE_MAX)]] {});
   launch(functor<16>());
   launch(declared_apart());
   dependent<8>();
