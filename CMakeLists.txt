@@ -1,10 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
-project(Spoke VERSION 0.1.0 LANGUAGES C CXX)
+project(Spoke VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "SYCL 2020 and the Kokkos programming model, compiled once for any device")
 
 option(SPOKE_WERROR "Treat compiler warnings as errors" OFF)
 option(SPOKE_BUILD_TESTS "Configure the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/toolchain.cmake)
+include(cmake/precompiled.cmake)
 include(cmake/programs.cmake)
 
 add_subdirectory(src/format)
@@ -17,6 +19,8 @@ add_subdirectory(src/sycl)
 add_subdirectory(src/tools)
 add_subdirectory(src/kokkos)
 add_subdirectory(src/cli)
+
+include(cmake/install.cmake)
 
 if(SPOKE_BUILD_TESTS)
   enable_testing()

@@ -16,6 +16,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+# A project that includes Spoke and chooses no build type still wants a fast runtime.
+add_compile_options($<$<CONFIG:>:-O2>)
 add_compile_options(-Wall -Wextra $<$<BOOL:${SPOKE_WERROR}>:-Werror>)
 add_link_options(-fuse-ld=lld)
 

@@ -3,13 +3,14 @@
 #include "cli/sections.hpp"
 #include "cli/text.hpp"
 #include "format/archive.hpp"
-#include "format/image.hpp"
+#include "format/finished_code.hpp"
 #include "runtime/device.hpp"
 #include "runtime/error.hpp"
 
 #include <cxxabi.h>
 
 #include <cstdlib>
+#include <functional>
 #include <memory>
 
 namespace spoke::cli {
@@ -57,6 +58,17 @@ void describe(const format::image& unit) {
   }
 }
 
+void describe_targets(std::string_view section) {
+  if (section.empty()) {
+    std::cout
+        << "\nTargets: none ahead of time. Each kernel is compiled for its device when it first runs.\n";
+    return;
+  }
+  std::cout << "\nTargets: " << spell_each(format::decode_finished_code(section).targets, std::identity{})
+            << " (" << spell_bytes(section.size())
+            << " ahead of time). Kernels are compiled for other devices when they first run.\n";
+}
+
 }  // namespace
 
 void inspect(const std::filesystem::path& binary) {
@@ -67,7 +79,8 @@ void inspect(const std::filesystem::path& binary) {
         " has no kernels. Was it built by spoke++, or are they in a library that it loads?");
   }
   try {
-    for (std::string_view rest = images; !rest.empty();) describe(format::decode_image(rest));
+    for (const format::image& unit : format::decode_images(images)) describe(unit);
+    describe_targets(read_sections(binary, format::finished_code_section));
   } catch (const format::malformed& error) {
     throw std::runtime_error(concat("cannot read the kernels in ", binary.string(), ": ", error.what()));
   }

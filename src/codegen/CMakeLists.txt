@@ -26,6 +26,7 @@ target_link_libraries(spoke-codegen PRIVATE spoke_format spoke_llvm_headers)
 # Nearly all of its time is spent inside LLVM's libraries, so this only makes it quicker to build.
 target_compile_options(spoke-codegen PRIVATE -O1)
 set_target_properties(spoke-codegen PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SPOKE_PRIVATE_DIR}")
+target_precompile_headers(spoke-codegen PRIVATE ${SPOKE_LLVM_HEADERS})
 include(static_llvm.cmake)
 
 # The functions that kernels may call and targets lack, as bitcode.

@@ -3,6 +3,7 @@
 #include "codegen/offline.hpp"
 #include "codegen/pipeline.hpp"
 #include "format/archive.hpp"
+#include "format/link.hpp"
 
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
@@ -27,5 +28,7 @@ int main(int argc, char** argv) {
     return argc == 1 ? codegen::serve_job() : codegen::compile_offline(argc, argv);
   } catch (const format::malformed& error) {
     codegen::refuse(llvm::Twine("cannot read the input: ") + error.what());
+  } catch (const format::undefined_import& error) {
+    codegen::refuse(error.what());
   }
 }

@@ -2,6 +2,7 @@
 
 #include "codegen/errors.hpp"
 #include "codegen/pipeline.hpp"
+#include "format/link.hpp"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Module.h>
@@ -120,11 +121,10 @@ format::job job_for(const options& given, const format::kernel_description& kern
          given.values[i + 2]});
   }
 
-  job.kernel = kernel;
-  job.bitcode.push_back(unit.bitcode);
-  for (const format::image& other : units) {
-    if (&other != &unit && !kernel.needs.imports.empty()) job.bitcode.push_back(other.bitcode);
-  }
+  const format::linked_kernel linked =
+      format::link(kernel, unit, llvm::to_vector(llvm::make_pointer_range(units)));
+  job.kernel = linked.description;
+  for (const format::image* part : linked.images) job.bitcode.push_back(part->bitcode);
   return job;
 }
 
@@ -179,8 +179,7 @@ int compile_offline(int argc, char** argv) {
   }
 
   const std::string bytes = given.input.ends_with(".ll") ? image_of_ir(given) : images_of_binary(given);
-  std::vector<format::image> units;
-  for (std::string_view rest = bytes; !rest.empty();) units.push_back(format::decode_image(rest));
+  const std::vector<format::image> units = format::decode_images(bytes);
 
   std::set<std::string> done;
   for (const format::image& unit : units) {

@@ -1,13 +1,16 @@
 // spoke++: the Clang that Spoke was built with, given the flags in spoke.cfg.
+#include "driver/targets.hpp"
+
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
+#include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace {
@@ -21,35 +24,94 @@ constexpr const char* dpcpp_flag_edits =
     "s/^-fp-model=fast.*/-ffp-model=fast/ s/^-fp-model=.*// X-fp-model "
     "s/^-[fq]i?openmp(-simd)?$/-fopenmp\\1/ s/^-xHost$/-march=native/";
 
-}  // namespace
+constexpr const char* help = R"(usage: spoke++ [CLANG'S OPTIONS] [--spoke-targets=LIST] FILE...
 
-int main(int argc, char** argv) {
-  const std::filesystem::path prefix =
-      std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
-  std::string clang = SPOKE_CLANG;
-  std::string configuration = "--config=" + (prefix / "lib/spoke/spoke.cfg").string();
+Compiles and links SYCL and Kokkos programs. It takes every option of clang++, and accepts -fsycl.
 
-  std::vector<char*> arguments{clang.data(), configuration.data()};
-  arguments.insert(arguments.end(), argv + 1, argv + argc + 1);
+  --spoke-targets=LIST  When linking, also embed finished code for these targets, so that the program can
+                        run on them without compiling: x86-64, x86-64-v2, x86-64-v3, x86-64-v4, and NVIDIA
+                        architectures such as sm_90.
 
-  // Clang would take the runtime library for a second input, and refuse to make a precompiled header.
-  std::string compile_only = "-c";
-  const auto names_header = [](std::string_view word) {
-    return word == "c++-header" || word == "-xc++-header";
-  };
-  if (std::any_of(argv + 1, argv + argc, names_header))
-    arguments.insert(arguments.begin() + 2, compile_only.data());
+SPOKE_CLANG names the Clang 22 to run, if it is not where it was when Spoke was built. Its options follow.
 
+)";
+
+/// Another major version would crash when it loaded the plugin.
+void check_version(const std::string& clang) {
+  // The shell expands the variable, so nothing in the path can be taken for syntax.
+  std::FILE* const answer =
+      popen("\"$SPOKE_CLANG\" -dumpversion 2>/dev/null", "r");  // NOLINT(bugprone-command-processor)
+  char version[32] = "";
+  const bool answered = answer && std::fgets(version, sizeof version, answer);
+  if (answer) pclose(answer);
+  if (!answered || !std::string_view(version).starts_with("22.")) {
+    throw std::runtime_error("Spoke needs Clang 22, which " + clang +
+                             " is not; set SPOKE_CLANG to the path of clang++-22");
+  }
+}
+
+std::string find_clang() {
+  const char* const chosen = std::getenv("SPOKE_CLANG");
+  std::string clang = chosen && *chosen ? chosen : SPOKE_CLANG;
+  if (access(clang.c_str(), X_OK) != 0) {
+    throw std::runtime_error(
+        "cannot run " + clang + " (" + std::strerror(errno) +
+        "); install Clang 22 (apt install clang-22 lld-22), or set SPOKE_CLANG to the path of its clang++");
+  }
+  if (clang != SPOKE_CLANG) check_version(clang);
+  return clang;
+}
+
+void accept_dpcpp_flags() {
   std::string edits = dpcpp_flag_edits;
   if (const char* own_edits = std::getenv("CCC_OVERRIDE_OPTIONS")) {
     edits += std::string(" ") + (own_edits[0] == '#' ? own_edits + 1 : own_edits);
   }
   setenv("CCC_OVERRIDE_OPTIONS", edits.c_str(), 1);
+}
 
+[[noreturn]] void run_clang(const std::vector<std::string>& given) {
+  const std::filesystem::path prefix =
+      std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  const std::string clang = find_clang();
+  std::vector<std::string> command{clang, "--config=" + (prefix / "lib/spoke/spoke.cfg").string()};
+
+  for (const std::string& word : given) {
+    constexpr std::string_view targets_flag = "--spoke-targets=";
+    // Clang would take the runtime library for a second input, and refuse to make a precompiled header.
+    if (word == "c++-header" || word == "-xc++-header") command.insert(command.begin() + 2, "-c");
+    if (word == "--help") std::fputs(help, stdout);
+    if (word == "--version") std::puts("spoke++ " SPOKE_VERSION);
+    if (!word.starts_with(targets_flag)) {
+      command.push_back(word);
+      continue;
+    }
+    const std::string targets = word.substr(targets_flag.size());
+    spoke::driver::parse_targets(targets);
+    setenv("SPOKE_LINK_TARGETS", targets.c_str(), 1);
+    setenv("SPOKE_CLANG", clang.c_str(), 1);
+    command.insert(command.end(),
+                   {"--start-no-unused-arguments", "--ld-path=" + (prefix / "libexec/spoke-link").string(),
+                    "--end-no-unused-arguments"});
+  }
+  accept_dpcpp_flags();
+
+  std::vector<char*> arguments;
+  arguments.reserve(command.size() + 1);
+  for (std::string& word : command) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  std::fflush(stdout);
   execv(clang.c_str(), arguments.data());
-  std::fprintf(
-      stderr,
-      "spoke++: cannot run %s (%s); install Clang 22 there, for example with 'apt install clang-22'\n",
-      clang.c_str(), std::strerror(errno));
-  return 127;
+  throw std::system_error(errno, std::generic_category(), "cannot run " + clang);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    run_clang({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "spoke++: %s\n", error.what());
+    return 1;
+  }
 }

@@ -1,33 +1,32 @@
 #include "format/image.hpp"
 
-#include "format/archive.hpp"
+#include "format/stored_format.hpp"
 
 namespace spoke::format {
 namespace {
 
-constexpr std::array<char, 8> magic{'S', 'P', 'O', 'K', 'E', 'I', 'M', 'G'};
+constexpr stored_format header{{'S', 'P', 'O', 'K', 'E', 'I', 'M', 'G'}, image_version};
 
 }  // namespace
 
 std::string encode_image(image unit) {
   unit.content = digest::of(unit.bitcode);
-  return encode(magic, image_version, unit);
+  return encode(header, unit);
 }
 
 image decode_image(std::string_view& bytes) {
   reader in(bytes);
-  std::array<char, 8> found{};
-  std::uint32_t version = 0;
-  in(found, version);
-  if (found != magic) throw malformed("it is not a Spoke image");
-  if (version != image_version) {
-    throw malformed("it has format version " + std::to_string(version) + ", and this Spoke reads version " +
-                    std::to_string(image_version) + "; use the Spoke that built the program, or a newer one");
-  }
+  header.expect_in(in);
   image unit;
   in(unit);
   bytes = in.rest();
   return unit;
+}
+
+std::vector<image> decode_images(std::string_view section) {
+  std::vector<image> units;
+  while (!section.empty()) units.push_back(decode_image(section));
+  return units;
 }
 
 }  // namespace spoke::format

@@ -114,4 +114,7 @@ std::string encode_image(image unit);
 /// Throws `malformed`, also for a version that this build does not know.
 image decode_image(std::string_view& bytes);
 
+/// The same for all that a binary's `image_section` holds.
+std::vector<image> decode_images(std::string_view section);
+
 }  // namespace spoke::format

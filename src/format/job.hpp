@@ -1,5 +1,5 @@
 // What the runtime asks of spoke-codegen, and what it gets back. Both ends come from one build, and the
-// kernel cache is disposable, so these may change freely.
+// kernel cache is disposable, so these may change freely, except where finished_code.hpp stores them.
 //
 // spoke-codegen reads one encoded `job` from its standard input and writes one sealed `kernel_binary` to its
 // standard output. It reports on standard error, and exits with a status other than 0 if it fails.

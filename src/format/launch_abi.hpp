@@ -6,6 +6,9 @@
 
 namespace spoke::format {
 
+/// SLEEF, which CPU kernels may need beside the C library.
+inline constexpr const char* vector_maths_library = "libsleef.so.3";
+
 /// Sizes are by axis, the fastest first, and none is 0.
 struct launch_parameters {
   std::uint64_t global_size[3];

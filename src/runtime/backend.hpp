@@ -85,6 +85,8 @@ public:
   virtual void synchronize() = 0;
 
   virtual format::target target() const = 0;
+  /// Whether it can run code that was compiled ahead of time for `other`.
+  virtual bool runs_code_for(const format::target& /*other*/) const { return false; }
   /// `file` holds the sealed binary until this returns.
   virtual std::unique_ptr<kernel> load(const format::kernel_description& description,
                                        const format::variant& variant, const format::kernel_binary& binary,

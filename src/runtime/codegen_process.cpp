@@ -59,7 +59,8 @@ std::string run_codegen(const std::filesystem::path& program, std::string_view j
     return sealed;
   } catch (const std::system_error& error) {
     fail(sycl::errc::build, subject, program.string(), " cannot be run: ", error.code().message(),
-         ". Check that Spoke is installed whole on this machine.");
+         ". Install the whole of Spoke on this machine, or link the program with --spoke-targets for this "
+         "device.");
   } catch (const format::malformed& error) {
     fail(sycl::errc::build, subject, "spoke-codegen's answer is unusable: ", error.what(), ".\n", messages);
   }

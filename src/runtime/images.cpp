@@ -32,62 +32,40 @@ const format::image& image_of(image_record& record) {
   return *static_cast<const format::image*>(record.state);
 }
 
-template <typename T, typename Key = std::identity>
-void add_new(std::vector<T>& to, const std::vector<T>& from, Key key = {}) {
-  for (const T& value : from) {
-    if (std::ranges::find(to, std::invoke(key, value), key) == to.end()) to.push_back(value);
+/// The host's object for each symbol, from the first of the kernel's units that has it.
+std::vector<variable_record> find_variables(const std::vector<std::string>& symbols,
+                                            const format::linked_kernel& kernel,
+                                            const std::vector<image_record*>& records) {
+  if (symbols.empty()) return {};
+  std::vector<variable_record> known;
+  for (const format::image* unit : kernel.images) {
+    const image_record& record = **std::ranges::find(records, unit, &image_record::state);
+    known.insert(known.end(), record.variables, record.variables + record.variable_count);
   }
-}
-
-/// Adds the variables that `needs` names and that the kernel does not have yet.
-void add_variables(linked_kernel& kernel, const format::requirements& needs, const image_record& unit) {
-  const std::span records(unit.variables, unit.variable_count);
-  const auto add = [&](std::vector<variable_record>& to, const std::vector<std::string>& symbols) {
-    for (const std::string& symbol : symbols) {
-      const auto has_symbol = [&](const variable_record& record) { return record.symbol == symbol; };
-      if (std::ranges::none_of(to, has_symbol)) to.push_back(*std::ranges::find_if(records, has_symbol));
-    }
-  };
-  add(kernel.constants, needs.constants);
-  add(kernel.device_variables, needs.device_variables);
-}
-
-void import(linked_kernel& kernel, const std::string& symbol, const std::vector<image_record*>& records) {
-  format::requirements& needs = kernel.description.needs;
-  for (image_record* record : records) {
-    const format::image& unit = image_of(*record);
-    const auto found = std::ranges::find(unit.exports, symbol, &format::exported_function::symbol);
-    if (found == unit.exports.end()) continue;
-    add_new(kernel.images, {&unit});
-    add_new(needs.aspects, found->needs.aspects);
-    add_new(needs.local_variables, found->needs.local_variables, &format::local_variable::symbol);
-    add_new(needs.imports, found->needs.imports);
-    add_new(needs.constants, found->needs.constants);
-    add_new(needs.device_variables, found->needs.device_variables);
-    needs.uses_scratch |= found->needs.uses_scratch;
-    add_variables(kernel, found->needs, *record);
-    return;
-  }
-  fail(sycl::errc::build, "Kernel '", kernel.description.name, "' calls ", symbol,
-       ", but no loaded code defines it for devices. Mark its definition SYCL_EXTERNAL and compile it with "
-       "spoke++.");
+  std::vector<variable_record> found;
+  found.reserve(symbols.size());
+  for (const std::string& symbol : symbols)
+    found.push_back(*std::ranges::find(known, symbol, &variable_record::symbol));
+  return found;
 }
 
 }  // namespace
 
-linked_kernel link_kernel(const kernel_slot& slot) {
+linked_kernel link_kernel(const kernel_slot& slot) try {
   registry& all = immortal<registry>();
   const std::lock_guard lock(all.mutex);
   const format::image& home = image_of(*slot.image);
-  linked_kernel kernel{home.kernels.at(slot.index), {&home}};
+  const format::kernel_description& description = home.kernels.at(slot.index);
+  std::vector<const format::image*> units;
+  if (!description.needs.imports.empty()) {
+    for (image_record* record : all.records) units.push_back(&image_of(*record));
+  }
+  const format::linked_kernel kernel = format::link(description, home, units);
   const format::requirements& needs = kernel.description.needs;
-  add_variables(kernel, needs, *slot.image);
-  const std::size_t own_variables = needs.device_variables.size();
-  // Importing a function can add to the list.
-  for (std::size_t i = 0; i < needs.imports.size(); ++i)
-    import(kernel, std::string(needs.imports[i]), all.records);
-  kernel.description.extend_closure(needs.device_variables.size() - own_variables);
-  return kernel;
+  return {kernel, find_variables(needs.constants, kernel, all.records),
+          find_variables(needs.device_variables, kernel, all.records)};
+} catch (const format::undefined_import& error) {
+  fail(sycl::errc::build, error.what());
 }
 
 const format::kernel_description& description_of(const kernel_slot& slot) {

@@ -3,18 +3,14 @@
 
 #include <spoke/kernel.hpp>
 
-#include "format/image.hpp"
+#include "format/link.hpp"
 
 #include <vector>
 
 namespace spoke {
 
-/// A kernel with the images that define what it imports.
-struct linked_kernel {
-  /// Its needs cover all that the kernel reaches, with nothing twice.
-  format::kernel_description description;
-  /// The kernel's own first. Their bitcode lasts as long as the kernel's module is loaded.
-  std::vector<const format::image*> images;
+/// Its images' bitcode lasts as long as the kernel's module is loaded.
+struct linked_kernel : format::linked_kernel {
   /// The host's objects for the symbols in its needs, in the same order.
   std::vector<variable_record> constants = {};
   std::vector<variable_record> device_variables = {};

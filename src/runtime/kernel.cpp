@@ -3,6 +3,7 @@
 #include "format/archive.hpp"
 #include "runtime/codegen_process.hpp"
 #include "runtime/environment.hpp"
+#include "runtime/finished_code.hpp"
 #include "runtime/installation.hpp"
 #include "runtime/launch_check.hpp"
 #include "runtime/observer.hpp"
@@ -105,22 +106,33 @@ device_kernel::family& device_kernel::family_for(const family_key& key) {
   format::variant promises;
   promises.local_size = local_size;
   promises.small_range = small_range;
-  observer::first_launch delay(source_.name(), device_);
   promises.constants = constants;
-  const std::optional<cached_binary> cached = find_cached(promises);
-  if (!cached) delay.note_compiling();
-  auto code = cached ? load(promises, *cached) : load(promises, compilation(promises)());
-  auto* const added = new family(*this, std::move(code), families_.load());
+  auto* const added = new family(*this, first_variant(promises), families_.load());
   families_.store(added, std::memory_order_release);
   if (constants.empty()) ++family_count_;
   return *added;
 }
 
+std::unique_ptr<loaded_variant> device_kernel::first_variant(const format::variant& promises) const {
+  observer::first_launch delay(source_.name(), device_);
+  if (const auto cached = find_cached(promises)) return load(promises, *cached);
+  if (const auto finished = find_finished(source_.linked(), device_, promises)) {
+    std::unique_ptr<loaded_variant> code = load(finished->promises, finished->compiled);
+    const auto& group = promises.local_size;
+    if (std::size_t{group[0]} * group[1] * group[2] <= code->max_group_size) {
+      // Code that relies on fewer promises serves these too.
+      code->promises = promises;
+      code->compiled_ahead = true;
+      return code;
+    }
+  }
+  delay.note_compiling();
+  return load(promises, compilation(promises)());
+}
+
 format::digest device_kernel::key_of(const format::variant& promises) const {
-  format::writer key;
-  key(codegen_identity(), target_, promises, source_.description());
-  for (const format::image* unit : source_.linked().images) key(unit->content);
-  return format::digest::of(key.take());
+  return format::digest::of(
+      format::encode(codegen_identity(), target_, promises, source_.linked().identity()));
 }
 
 std::optional<cached_binary> device_kernel::find_cached(const format::variant& promises) const {
@@ -132,7 +144,7 @@ std::function<cached_binary()> device_kernel::compilation(const format::variant&
   for (const format::image* unit : source_.linked().images) job.bitcode.push_back(unit->bitcode);
   return [key = key_of(promises), request = format::encode(job), name = source_.name()] {
     return kernel_cache::of_process().find_or_add(
-        key, [&] { return run_codegen(private_folder() / "spoke-codegen", request, name); });
+        key, [&] { return run_codegen(codegen_program(), request, name); });
   };
 }
 

@@ -27,6 +27,8 @@ struct loaded_variant {
   format::kernel_facts facts;
   std::unique_ptr<backend::kernel> code;
   std::size_t max_group_size;
+  /// It came with the program, so no launch expects to wait for a compiler.
+  bool compiled_ahead = false;
 };
 
 /// A kernel on one device, with the variants compiled so far. Any thread may use it.
@@ -63,6 +65,8 @@ private:
 
   family& family_for(const family_key& key);
   family* find_family(const family_key& key) const;
+  /// From the cache, else from the program's ahead-of-time code, else from codegen.
+  std::unique_ptr<loaded_variant> first_variant(const format::variant& promises) const;
   format::digest key_of(const format::variant& promises) const;
 
   const kernel& source_;

@@ -3,6 +3,7 @@
 #include "runtime/clock.hpp"
 #include "runtime/closure.hpp"
 #include "runtime/environment.hpp"
+#include "runtime/installation.hpp"
 #include "runtime/memory.hpp"
 
 #include <algorithm>
@@ -93,7 +94,7 @@ bool keeps(const format::variant& actual, const format::variant& promises) {
 specialiser::specialiser(device_kernel& owner, const loaded_variant& base)
     : owner_(owner),
       base_(base),
-      active_(chosen_policy() != policy::off &&
+      active_(chosen_policy() != policy::off && (!base.compiled_ahead || has_codegen()) &&
               (!base.facts.useful_values.empty() || !base.facts.pointers.empty() ||
                base.facts.useful_global_size)) {}
 
@@ -158,7 +159,7 @@ void specialiser::advance() {
   // A GPU gets through most runs in less time than a compilation takes. Its first launch has just waited for
   // one anyway, so it waits for another, in the hope that later launches are like it.
   const bool on_cpu = owner_.target().has(sycl::aspect::cpu);
-  const bool at_once = !on_cpu && variants_.empty();
+  const bool at_once = !on_cpu && variants_.empty() && !base_.compiled_ahead;
   if (!at_once && launches_ < launches_before_search) return;
 
   // The last variant must serve all launches that are like any so far.

@@ -101,6 +101,10 @@ public:
             *fingerprint};
   }
 
+  bool runs_code_for(const format::target& other) const override {
+    return !reference_ && other.kind == format::target_kind::cpu && has_level(other.processor);
+  }
+
   std::unique_ptr<backend::kernel> load(const format::kernel_description& description,
                                         const format::variant& /*variant*/,
                                         const format::kernel_binary& binary,

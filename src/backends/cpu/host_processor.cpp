@@ -45,6 +45,12 @@ std::size_t available_memory_bytes() {
 
 std::string processor_fact(std::string_view field) { return system_fact("/proc/cpuinfo", field); }
 
+bool has_level(std::string_view level) {
+  if (level == "x86-64-v4") return __builtin_cpu_supports("x86-64-v4");
+  if (level == "x86-64-v3") return __builtin_cpu_supports("x86-64-v3");
+  return level == "x86-64-v2" ? __builtin_cpu_supports("x86-64-v2") : level == "x86-64";
+}
+
 std::uint32_t vector_bytes() {
   // Codegen asks the same of the processor that it is given.
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return 16;

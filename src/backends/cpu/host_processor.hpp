@@ -22,4 +22,7 @@ std::uint32_t vector_bytes();
 /// Differs between processors for which `native` code differs.
 std::string processor_fingerprint();
 
+/// Whether the processor has a level of the x86-64 psABI, such as `x86-64-v3`.
+bool has_level(std::string_view level);
+
 }  // namespace spoke::backend::cpu

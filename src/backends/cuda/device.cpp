@@ -128,6 +128,12 @@ public:
     return {format::target_kind::ptx, concat("sm_", shared_.owner.architecture()), newest_ptx_version(), {}};
   }
 
+  bool runs_code_for(const format::target& other) const override {
+    // The driver compiles PTX for an earlier architecture too.
+    return other.kind == format::target_kind::ptx && other.isa_version <= newest_ptx_version() &&
+           std::stoul(other.processor.substr(std::size("sm_") - 1)) <= shared_.owner.architecture();
+  }
+
   std::unique_ptr<backend::kernel> load(const format::kernel_description& description,
                                         const format::variant& /*variant*/,
                                         const format::kernel_binary& binary,

@@ -2,6 +2,7 @@
 
 #include "codegen/errors.hpp"
 #include "codegen/target_machine.hpp"
+#include "format/launch_abi.hpp"
 
 #include <lld/Common/Driver.h>
 #include <llvm/Object/ObjectFile.h>
@@ -84,7 +85,7 @@ std::vector<std::string> library_arguments(llvm::StringRef object) {
       std::filesystem::read_symlink("/proc/self/exe").replace_filename("cpu-helpers.a")};
   if (uses_libmvec) arguments.push_back(installed_library(LIBMVEC_SO));
   if (uses_sleef) {
-    const std::filesystem::path sleef = installed_library("libsleef.so.3");
+    const std::filesystem::path sleef = installed_library(format::vector_maths_library);
     arguments.insert(arguments.end(), {sleef, "-rpath", sleef.parent_path()});
   }
   return arguments;

@@ -3,7 +3,7 @@
 include(CMakeFindDependencyMacro)
 find_dependency(Spoke CONFIG PATHS "${CMAKE_CURRENT_LIST_DIR}/../Spoke" NO_DEFAULT_PATH)
 
-get_filename_component(Kokkos_INCLUDE_DIRS "${CMAKE_CURRENT_LIST_DIR}/../../../include/kokkos" ABSOLUTE)
+get_filename_component(Kokkos_INCLUDE_DIRS "${CMAKE_CURRENT_LIST_DIR}/../../spoke/include/kokkos" ABSOLUTE)
 
 if(NOT TARGET Kokkos::kokkos)
   add_library(Kokkos::kokkos INTERFACE IMPORTED)

@@ -1,0 +1,22 @@
+# All that Spoke's build needs, for machines where you are not root: see docs/getting-started.md.
+name: spoke
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - clangdev=22
+  - clangxx=22
+  - compiler-rt=22
+  - lld=22
+  - llvmdev=22
+  - cli11
+  - cmake>=3.25
+  - elfutils
+  - libboost-devel
+  - ninja
+  - nlohmann_json
+  - pkg-config
+  - sleef
+  - xxhash
+  - zlib
+  - zstd

@@ -1,0 +1,26 @@
+// The start of everything that users' binaries hold: what it is, and which version.
+#pragma once
+
+#include "format/archive.hpp"
+
+namespace spoke::format {
+
+struct stored_format {
+  std::array<char, 8> magic{};
+  std::uint32_t version = 0;
+
+  /// Steps past this header, or throws `malformed`.
+  void expect_in(reader& in) const {
+    stored_format found;
+    in(found);
+    if (found.magic != magic) throw malformed("it was not written by Spoke");
+    if (found.version == version) return;
+    throw malformed("it has format version " + std::to_string(found.version) +
+                    ", and this Spoke reads version " + std::to_string(version) +
+                    "; use the Spoke that built the program, or a newer one");
+  }
+
+  static void fields(auto& self, auto& visit) { visit(self.magic, self.version); }
+};
+
+}  // namespace spoke::format

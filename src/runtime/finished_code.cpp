@@ -1,0 +1,78 @@
+#include "runtime/finished_code.hpp"
+
+#include "format/archive.hpp"
+#include "format/finished_code.hpp"
+#include "runtime/device.hpp"
+#include "runtime/error.hpp"
+#include "runtime/immortal.hpp"
+
+#include <dlfcn.h>
+
+#include <map>
+#include <mutex>
+
+namespace spoke {
+namespace {
+
+struct package {
+  std::string_view bytes;
+  /// Decoded on first use.
+  std::optional<format::finished_code> code = {};
+};
+
+struct registry {
+  std::mutex mutex;
+  std::map<const char*, package> packages;
+};
+
+/// Once it is loaded, the loader finds it by its name for each kernel that needs it.
+void load_cpu_library(std::string_view bytes) {
+  static std::once_flag loaded;
+  std::call_once(loaded, [&] {
+    dlopen(cached_binary::in_temporary_file({std::string(bytes), {}}).file().c_str(), RTLD_NOW | RTLD_LOCAL);
+  });
+}
+
+bool serves(const format::finished_kernel& code, const device& target, const format::variant& promises) {
+  return (promises.small_range || !code.small_range) && target.driver().runs_code_for(code.target) &&
+         (code.default_width == 0 || code.default_width == target.native_vector_bytes() / sizeof(float));
+}
+
+}  // namespace
+
+std::optional<finished_variant> find_finished(const format::linked_kernel& kernel, const device& target,
+                                              const format::variant& promises) try {
+  registry& all = immortal<registry>();
+  const std::lock_guard lock(all.mutex);
+  if (all.packages.empty() || !promises.constants.empty()) return std::nullopt;
+  const format::digest identity = kernel.identity();
+  for (auto& [start, held] : all.packages) {
+    if (!held.code) held.code = format::decode_finished_code(held.bytes);
+    for (const format::finished_kernel& code : held.code->kernels) {
+      if (code.identity != identity || !serves(code, target, promises)) continue;
+      if (code.target.kind == format::target_kind::cpu && !held.code->cpu_library.empty()) {
+        load_cpu_library(held.code->cpu_library);
+      }
+      format::variant needed;
+      needed.small_range = code.small_range;
+      return finished_variant{needed, cached_binary::in_temporary_file(format::unseal(code.sealed))};
+    }
+  }
+  return std::nullopt;
+} catch (const format::malformed& error) {
+  fail(sycl::errc::build, "This program's ahead-of-time code cannot be read: ", error.what(), '.');
+}
+
+}  // namespace spoke
+
+void __spoke_register_code(const char* bytes, std::size_t size) noexcept {
+  auto& all = spoke::immortal<spoke::registry>();
+  const std::lock_guard lock(all.mutex);
+  all.packages[bytes] = {{bytes, size}};
+}
+
+void __spoke_unregister_code(const char* bytes) noexcept {
+  auto& all = spoke::immortal<spoke::registry>();
+  const std::lock_guard lock(all.mutex);
+  all.packages.erase(bytes);
+}
