@@ -6,8 +6,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <limits>
-#include <numeric>
+#include <random>
 
 namespace {
 
@@ -119,6 +120,20 @@ TEST_F(cpu_target, clamped_and_periodic_neighbours_are_contiguous_behind_guards)
     EXPECT_EQ(results(out, count), tabulate(count, stencil));
   }
   EXPECT_THAT(reports("neighbours_kernel"), AllOf(all_say("2 contiguous loads", "guards"), never_gather()));
+}
+
+TEST_F(cpu_target, vectors_stop_at_the_ends_of_rows_that_an_index_is_divided_into) {
+  const int* in = filled(4 * count, noise) + 2 * count;
+  int* out = shared<int>(count);
+  for (const int width : {1, 5, 30, -7}) {
+    const auto padded = [=](int i) {
+      const int t = i - 40;
+      return in[t / width * (width + 1) + t % width];
+    };
+    q.parallel_for(count, [=](id<1> i) { out[i] += padded(static_cast<int>(i[0])); });
+    EXPECT_EQ(results(out, count), tabulate(count, padded)) << width;
+    std::fill_n(out, count, 0);
+  }
 }
 
 TEST_F(cpu_target, an_index_that_wraps_between_lanes_still_finds_its_element) {
@@ -283,6 +298,76 @@ TEST_F(cpu_target, maths_functions_take_whole_vectors) {
   EXPECT_THAT(reports("maths_kernel"), all_say("4 vector maths calls"));
 }
 
+template <typename T>
+class cpu_target_maths : public cpu_target {
+protected:
+  /// Tries every pair of special values, then arguments from `low` to `high`, mixed with any bits at all.
+  template <typename Function>
+  void expect_within(double units, T low, T high, Function function) {
+    using limits = std::numeric_limits<T>;
+    const std::array<T, 12> special = {0,
+                                       -T{0},
+                                       1,
+                                       -1,
+                                       2,
+                                       10,
+                                       T{0.5},
+                                       limits::infinity(),
+                                       -limits::infinity(),
+                                       limits::quiet_NaN(),
+                                       limits::denorm_min(),
+                                       limits::max()};
+    constexpr int size = 20'000;
+    std::mt19937_64 random(1);
+    T* x = filled<T>(size, [&](int i) {
+      T value = std::uniform_real_distribution<T>(low, high)(random);
+      const std::uint64_t bits = random();
+      if (i % 8 == 0) std::memcpy(&value, &bits, sizeof value);
+      return i < 144 ? special[i % 12] : value;
+    });
+    T* y = filled<T>(size, [&](int i) {
+      return i < 144 ? special[i / 12] : std::uniform_real_distribution<T>(-150, 150)(random);
+    });
+    T* out = shared<T>(size);
+    q.parallel_for(size, [=](id<1> i) { out[i] = function(x[i], y[i]); }).wait();
+
+    for (int i = 0; i < size; ++i) {
+      const long double exact = function(static_cast<long double>(x[i]), static_cast<long double>(y[i]));
+      const T rounded = static_cast<T>(exact);
+      if (std::isnan(rounded) ? std::isnan(out[i])
+                              : out[i] == rounded && std::signbit(out[i]) == std::signbit(rounded))
+        continue;
+      const T unit = std::abs(rounded) - std::nextafter(std::abs(rounded), T{0});
+      ASSERT_LE(std::abs(out[i] - exact), units * std::max(unit, limits::denorm_min()))
+          << x[i] << ", " << y[i];
+    }
+  }
+};
+TYPED_TEST_SUITE(cpu_target_maths, member_types);
+
+TYPED_TEST(cpu_target_maths, polynomials_and_the_library_together_cover_every_argument) {
+  this->expect_within(2, -110, 100, [](auto x, auto) { return std::exp(x); });
+  this->expect_within(2, 0.2, 5, [](auto x, auto) { return std::log(x); });
+  this->expect_within(3, -1e4, 1e4, [](auto x, auto) { return std::sin(x); });
+  this->expect_within(3, -7, 7, [](auto x, auto) { return std::cos(x); });
+  this->expect_within(5, 0.6, 1.6, [](auto x, auto y) { return std::pow(x, y); });
+  this->expect_within(8, -5, 5, [](auto x, auto) { return std::erf(x); });
+}
+
+TYPED_TEST(cpu_target_maths, whole_powers_are_exact_and_cosines_never_exceed_one) {
+  using real = TypeParam;
+  real* powers = this->template shared<real>(count);
+  real* cosines = this->template shared<real>(count);
+  this->q.parallel_for(count, [=](id<1> i) {
+    powers[i] = std::pow(static_cast<real>(i[0] % 11), static_cast<real>(i[0] % 7));
+    cosines[i] = std::cos(static_cast<real>(i[0]) * std::sqrt(std::numeric_limits<real>::epsilon()) / 256);
+  });
+  EXPECT_EQ(this->results(powers, count),
+            tabulate<real>(count, [](int i) { return std::pow(i % 11, i % 7); }));
+  EXPECT_THAT(this->results(cosines, count), Each(testing::Le(1)));
+  EXPECT_EQ(cosines[0], 1);
+}
+
 TEST_F(cpu_target, a_reciprocal_root_is_right_for_zero_infinity_and_the_smallest_numbers) {
   using limits = std::numeric_limits<float>;
   const std::array inputs = {0.0F, -0.0F, limits::infinity(), limits::denorm_min(), limits::max(),
@@ -320,6 +405,31 @@ TEST_F(cpu_target, indices_keep_their_pattern_across_barriers) {
               return sum;
             }));
   EXPECT_THAT(reports("rounds_kernel", "--local-size=64"), AllOf(all_say("region 3 of 3"), never_gather()));
+}
+
+TEST_F(cpu_target, a_group_goes_through_a_strided_loop_together_whatever_its_length) {
+  constexpr int group = 96;
+  const int* in = filled(count, noise);
+  int* out = shared<int>(group);
+  for (const int length : {0, 5, group, count}) {
+    const auto own_part = [=](int self) {
+      int sum = 1;
+      int last = -1;
+      for (int k = self; k < length; k += group) {
+        sum = sum * 3 % 1000 + in[k];
+        last = k;
+      }
+      return sum + 1000 * last;
+    };
+    q.parallel_for<class strided_loop_kernel>(nd_range<1>(group, group), [=](nd_item<1> item) {
+      const int self = static_cast<int>(item.get_local_id(0));
+      const int own = own_part(self);
+      out[self] = own + sycl::group_broadcast(item.get_group(), own, 3);
+    });
+    EXPECT_EQ(results(out, group), tabulate(group, [&](int i) { return own_part(i) + own_part(3); }));
+  }
+  EXPECT_THAT(reports("strided_loop_kernel", "--local-size=96"),
+              AllOf(all_say("strided loops together"), never_gather()));
 }
 
 TEST_F(cpu_target, work_items_that_return_early_are_left_out_of_later_barriers) {

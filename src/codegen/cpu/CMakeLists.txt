@@ -2,6 +2,7 @@ target_sources(spoke-codegen PRIVATE
   access_plan.cpp
   atomic_cache.cpp
   barriers.cpp
+  breadth_first.cpp
   cost.cpp
   cpu.cpp
   item_space.cpp
@@ -9,6 +10,7 @@ target_sources(spoke-codegen PRIVATE
   memory_access.cpp
   operations.cpp
   plan.cpp
+  polynomials.cpp
   prepare.cpp
   processor.cpp
   region.cpp

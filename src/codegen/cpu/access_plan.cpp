@@ -206,7 +206,7 @@ bool can_stream(const StoreInst& store, const shape_analysis& shapes) {
 
 bool unroll_row_loops(Function& region, processor& cpu) {
   if (cpu.loops(region).empty()) return false;
-  const shape_analysis shapes(region, cpu, {cpu.lanes(), 0, true});
+  const shape_analysis shapes(region, cpu, {cpu.lanes(), 0, recovery::abandon});
   SCEVExpander expander(shapes.evolution, "row");
   SmallVector<Loop*> chosen;
   for (Loop* loop : shapes.loops.getLoopsInPreorder()) {

@@ -1,6 +1,7 @@
 #include "codegen/cpu/barriers.hpp"
 
 #include "codegen/builtins.hpp"
+#include "codegen/cpu/breadth_first.hpp"
 #include "codegen/cpu/prepare.hpp"
 #include "codegen/cpu/shapes.hpp"
 
@@ -54,6 +55,8 @@ public:
   split_kernel split() {
     move_variables_to_context();
     make_structured(body_, cpu_);
+    result_.breadth_first_loops = run_loops_breadth_first(body_, cpu_);
+    if (result_.breadth_first_loops != 0) make_structured(body_, cpu_);
     isolate_barriers();
     find_uniform_values();
     separate_counters();

@@ -15,6 +15,7 @@ struct split_kernel {
   std::vector<region> regions;
   std::uint64_t state_bytes = 0;
   std::uint64_t context_bytes_per_slot = 0;
+  unsigned breadth_first_loops = 0;
 };
 
 /// Consumes `body`, which has the parameters of a region.

@@ -7,6 +7,7 @@
 #include "codegen/cpu/vector_maths.hpp"
 
 #include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <cmath>
@@ -63,10 +64,17 @@ public:
         accesses_(shapes, cpu, true),
         width_(is_vector ? shapes.lanes.width : 1) {}
 
-  double cycles_per_item() const { return (1 + level_cost(nullptr)) / width_; }
+  double cycles_per_item() const { return (1 + level_cost(nullptr) + maths_stalls()) / width_; }
 
 private:
   bool is_wide(const Value* value) const { return width_ > 1 && !shapes_[value].stride; }
+
+  /// Maths makes chains too long for the processor to overlap one vector with the next.
+  double maths_stalls() const {
+    return maths_cycles / 2 * count_if(instructions(shapes_.region), [&](const Instruction& instruction) {
+             return is_wide(&instruction) && has_vector_maths(instruction);
+           });
+  }
 
   double registers(Type* type) const {
     if (!type->isSized()) return 0;

@@ -114,6 +114,7 @@ format::kernel_binary compile_for_cpu(kernel_module& kernel) {
   split_kernel split;
   kernel.step("regions", [&](kernel_module&) {
     split = split_at_barriers(*kernel.entry, space, cpu);
+    if (split.breadth_first_loops != 0) kernel.report("the work-group goes through strided loops together");
     lower_address_spaces(kernel, space, split.context_bytes_per_slot);
     for (const region& each : split.regions) prepare_region(*each.body, cpu);
   });
@@ -125,7 +126,8 @@ format::kernel_binary compile_for_cpu(kernel_module& kernel) {
   kernel.step("vectorise", [&](kernel_module&) {
     const std::vector<region_plan> plans = plan_regions(split.regions, space, cpu);
     report(kernel, plans);
-    if (space.walks_in_tiles) kernel.report("walks its range in tiles, because neighbouring rows share data");
+    if (space.tile_width != 0)
+      kernel.report("walks its range in tiles, because neighbouring rows share data");
     kernel.entry = emit_walk(kernel, space, plans, split.state_bytes, cpu);
     has_scalar_code = absorb_regions(split.regions, cpu);
     lower_atomics(*kernel.entry, space);

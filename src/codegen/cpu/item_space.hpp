@@ -37,8 +37,8 @@ public:
   /// Whether the kernel cannot tell which axis that is.
   bool lane_axis_is_free = true;
 
-  /// Whether a flat walk takes several rows at once, a strip at a time.
-  bool walks_in_tiles = false;
+  /// If not 0, a flat walk takes several rows at once, in strips of this width.
+  unsigned tile_width = 0;
 
   /// How many values x, y or z takes, or 0 if that is known only at the launch.
   std::uint64_t extent(unsigned axis) const;

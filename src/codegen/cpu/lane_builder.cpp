@@ -50,25 +50,34 @@ Value* lane_builder::lane(Value* source, Value* index) {
 }
 
 Value* lane_builder::extract(Value* wide_value, Value* index) {
-  Type* type = wide_value->getType();
-  if (type->isVectorTy()) return CreateExtractElement(wide_value, index);
+  if (wide_value->getType()->isVectorTy()) return CreateExtractElement(wide_value, index);
   if (const auto* known = dyn_cast<ConstantInt>(index))
     return CreateExtractValue(wide_value, known->getZExtValue());
-  Value* array = new_variable(type);
-  CreateStore(wide_value, array);
-  return CreateLoad(type->getArrayElementType(), CreateGEP(type->getArrayElementType(), array, index));
+  return reload(spill(wide_value), index);
 }
 
-Value* lane_builder::insert(Value* wide_value, Value* element, Value* index) {
-  Type* type = wide_value->getType();
-  if (type->isVectorTy()) return CreateInsertElement(wide_value, element, index);
-  if (const auto* known = dyn_cast<ConstantInt>(index)) {
-    return CreateInsertValue(wide_value, element, known->getZExtValue());
-  }
-  Value* array = new_variable(type);
-  CreateStore(wide_value, array);
-  CreateStore(element, CreateGEP(element->getType(), array, index));
-  return CreateLoad(type, array);
+/// In memory, a vector of odd integers is packed, and so has no address for each element.
+static bool is_addressable(Type* type, const DataLayout& layout) {
+  Type* element = type->getScalarType();
+  return !type->isVectorTy() || layout.getTypeSizeInBits(element) == layout.getTypeAllocSizeInBits(element);
+}
+
+// `volatile` keeps LLVM from putting the values back in registers.
+AllocaInst* lane_builder::spill(Value* wide_value) {
+  AllocaInst* table = new_variable(wide_value->getType());
+  table->setAlignment(Align(64));
+  CreateAlignedStore(wide_value, table, Align(64), /*isVolatile=*/true);
+  return table;
+}
+
+Value* lane_builder::element_address(AllocaInst* table, Value* index) {
+  return CreateGEP(GetElementPtrInst::getTypeAtIndex(table->getAllocatedType(), std::uint64_t{0}), table,
+                   index);
+}
+
+Value* lane_builder::reload(AllocaInst* table, Value* index) {
+  return CreateLoad(GetElementPtrInst::getTypeAtIndex(table->getAllocatedType(), std::uint64_t{0}),
+                    element_address(table, index), /*isVolatile=*/true);
 }
 
 Type* lane_builder::wide_type(Type* type) const {
@@ -181,47 +190,61 @@ Value* lane_builder::choose(Value* condition, function_ref<Value*()> usual, func
   return merged;
 }
 
-Value* lane_builder::copy_for_lane(const Instruction& source, Value* index) {
-  return copy(source, [&](Value* operand) { return lane(operand, index); });
+Value* lane_builder::repeat(Instruction& source) {
+  if (!source.mayReadOrWriteMemory() && isSafeToSpeculativelyExecute(&source)) return repeat_unrolled(source);
+  const auto* update = dyn_cast<AtomicRMWInst>(&source);
+  const bool is_quick =
+      isa<LoadInst, StoreInst>(source) || (update && update->getSyncScopeID() == SyncScope::SingleThread);
+  if (!is_quick) return repeat_in_loop(source);
+  return choose(all(mask), [&] { return repeat_unrolled(source); }, [&] { return repeat_in_loop(source); });
 }
 
-Value* lane_builder::repeat(const Instruction& source) {
-  const bool is_harmless = !source.mayReadOrWriteMemory() && isSafeToSpeculativelyExecute(&source);
-  if (!is_harmless && (isa<CallInst>(source) || !is_unmasked())) return repeat_in_loop(source);
-  Type* type = source.getType();
-  Value* results = type->isVoidTy() ? nullptr : PoisonValue::get(wide_type(type));
+Value* lane_builder::repeat_unrolled(const Instruction& source) {
+  Value* results = source.getType()->isVoidTy() ? nullptr : PoisonValue::get(wide_type(source.getType()));
   for (unsigned index = 0; index < width; ++index) {
-    Value* result = copy_for_lane(source, getInt32(index));
-    if (results) results = insert(results, result, getInt32(index));
+    Value* result = copy(source, [&](Value* operand) { return lane(operand, getInt32(index)); });
+    if (!results) continue;
+    results = results->getType()->isVectorTy() ? CreateInsertElement(results, result, index)
+                                               : CreateInsertValue(results, result, index);
   }
   return results;
 }
 
-Value* lane_builder::repeat_in_loop(const Instruction& source) {
-  Type* type = source.getType();
+Value* lane_builder::repeat_in_loop(Instruction& source) {
+  const DataLayout& layout = source.getDataLayout();
+  SmallDenseMap<Value*, AllocaInst*> tables;
+  for (Value* operand : source.operand_values()) {
+    if (!shapes[operand].is_certain() && is_addressable(wide_type(operand->getType()), layout))
+      tables[operand] = spill(wide(operand));
+  }
+  Type* type = source.getType()->isVoidTy() ? nullptr : wide_type(source.getType());
+  AllocaInst* results = type && !source.use_empty() ? spill(Constant::getNullValue(type)) : nullptr;
+
   Value* active = CreateZExt(bits(mask), getInt64Ty());
   BasicBlock* before = GetInsertBlock();
-  BasicBlock* test = new_block("lanes");
-  BasicBlock* one_lane = new_block();
+  BasicBlock* one_lane = new_block("lane");
   BasicBlock* done = new_block();
-  CreateBr(test);
-
-  SetInsertPoint(test);
-  PHINode* left = CreatePHI(getInt64Ty(), 2);
-  left->addIncoming(active, before);
-  PHINode* results = type->isVoidTy() ? nullptr : CreatePHI(wide_type(type), 2);
-  if (results) results->addIncoming(Constant::getNullValue(results->getType()), before);
-  CreateCondBr(CreateIsNull(left), done, one_lane);
+  CreateCondBr(CreateIsNull(active), done, one_lane);
 
   SetInsertPoint(one_lane);
+  PHINode* left = CreatePHI(getInt64Ty(), 2);
   Value* index = CreateBinaryIntrinsic(Intrinsic::cttz, left, getTrue());
-  Value* result = copy_for_lane(source, index);
-  if (results) results->addIncoming(insert(results, result, index), GetInsertBlock());
-  left->addIncoming(CreateAnd(left, CreateSub(left, getInt64(1))), GetInsertBlock());
-  CreateBr(test);
+  Value* result = copy(source, [&](Value* operand) {
+    return tables.contains(operand) ? reload(tables.at(operand), index) : lane(operand, index);
+  });
+  if (results && is_addressable(type, layout)) {
+    CreateStore(result, element_address(results, index));
+  } else if (results) {
+    CreateStore(CreateInsertElement(CreateLoad(type, results), result, index), results);
+  }
+  Value* rest = CreateAnd(left, CreateSub(left, getInt64(1)));
+  left->addIncoming(active, before);
+  left->addIncoming(rest, one_lane);
+  CreateCondBr(CreateIsNull(rest), done, one_lane);
 
   SetInsertPoint(done);
-  return results;
+  if (results) return CreateLoad(type, results);
+  return type ? PoisonValue::get(type) : nullptr;
 }
 
 }  // namespace spoke::codegen::cpu

@@ -66,6 +66,9 @@ public:
 
   llvm::BasicBlock* new_block(const llvm::Twine& name = "");
   llvm::AllocaInst* new_variable(llvm::Type* type);
+  /// Loading an element back from the stack is quicker than taking it out of a register.
+  llvm::AllocaInst* spill(llvm::Value* wide_value);
+  llvm::Value* reload(llvm::AllocaInst* table, llvm::Value* index);
   void branch_expecting(llvm::Value* condition, llvm::BasicBlock* usual, llvm::BasicBlock* rare);
 
   /// Builds an if-else whose condition is expected to hold, and merges what the two sides return, if
@@ -74,14 +77,14 @@ public:
                       llvm::function_ref<llvm::Value*()> rare);
 
   /// Repeats an instruction for each active lane in turn. Returns the results, if it has any.
-  llvm::Value* repeat(const llvm::Instruction& source);
+  llvm::Value* repeat(llvm::Instruction& source);
   /// The same as a loop even if all lanes are active, for code that is rarely run.
-  llvm::Value* repeat_in_loop(const llvm::Instruction& source);
+  llvm::Value* repeat_in_loop(llvm::Instruction& source);
 
 private:
-  llvm::Value* copy_for_lane(const llvm::Instruction& source, llvm::Value* index);
+  llvm::Value* repeat_unrolled(const llvm::Instruction& source);
+  llvm::Value* element_address(llvm::AllocaInst* table, llvm::Value* index);
   llvm::Value* extract(llvm::Value* wide_value, llvm::Value* index);
-  llvm::Value* insert(llvm::Value* wide_value, llvm::Value* element, llvm::Value* index);
 
   llvm::DenseMap<const llvm::Value*, lane_value> values_;
 };

@@ -221,14 +221,8 @@ private:
     if (lanes_.is_unmasked() && lanes_.shapes[pointer_].is_certain()) {
       return [this](unsigned lane) { return lanes_.lane(pointer_, lanes_.getInt32(lane)); };
     }
-    // Loading them back is quicker than taking them out of a register, and `volatile` keeps it so.
-    AllocaInst* table = lanes_.new_variable(lanes_.wide_type(lanes_.getPtrTy()));
-    table->setAlignment(Align(cache_line));
-    lanes_.CreateAlignedStore(harmless_addresses(), table, Align(cache_line), /*isVolatile=*/true);
-    return [this, table](unsigned lane) {
-      return lanes_.CreateLoad(lanes_.getPtrTy(), lanes_.CreateConstGEP1_64(lanes_.getPtrTy(), table, lane),
-                               /*isVolatile=*/true);
-    };
+    AllocaInst* table = lanes_.spill(harmless_addresses());
+    return [this, table](unsigned lane) { return lanes_.reload(table, lanes_.getInt32(lane)); };
   }
 
   void transpose(SmallVector<Value*>& rows) const {
@@ -304,8 +298,17 @@ private:
   // Anything else.
 
   Value* gather() {
-    if (!lanes_.cpu.gathers(bytes_))
-      return lanes_.CreateMaskedGather(type_, harmless_addresses(), alignment_);
+    if (group_.kind == access_kind::scattered && !lanes_.cpu.gathers(bytes_)) {
+      const auto address_of = lane_addresses();
+      Value* result = PoisonValue::get(type_);
+      for (unsigned lane = 0; lane < lanes_.width; ++lane) {
+        Value* element =
+            with_aliasing(lanes_.CreateAlignedLoad(source_.getType(), address_of(lane), alignment_));
+        result = lanes_.CreateInsertElement(result, element, lane);
+      }
+      return result;
+    }
+    if (!lanes_.cpu.gathers(bytes_)) return lanes_.repeat_in_loop(source_);
     return with_aliasing(lanes_.CreateMaskedGather(type_, lanes_.wide(pointer_), alignment_, lanes_.mask,
                                                    Constant::getNullValue(type_)));
   }

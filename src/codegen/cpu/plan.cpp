@@ -4,6 +4,7 @@
 #include "codegen/cpu/cost.hpp"
 #include "codegen/cpu/operations.hpp"
 #include "codegen/cpu/prepare.hpp"
+#include "codegen/cpu/vector_maths.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
@@ -24,6 +25,8 @@ constexpr unsigned most_registers_per_value = 4;
 constexpr unsigned interleaving_budget = 800;
 /// The caller's thread runs kernels too, and its stack is usually 8 MB.
 constexpr std::uint64_t most_stack_bytes = 1 << 20;
+/// A line for each column fills half of a first-level cache.
+constexpr unsigned transposing_tile_width = 256;
 /// More code, or another axis, has to promise this share of the time or less.
 constexpr double worthwhile_version = 0.9;
 constexpr double worthwhile_axis = 0.6;
@@ -36,6 +39,22 @@ bool may_spin(Function& body, processor& cpu) {
         isa<AtomicCmpXchgInst>(instruction) || (update && update->getOperation() == AtomicRMWInst::Xchg);
     return polls && cpu.loops(body).getLoopFor(instruction.getParent());
   });
+}
+
+bool decides_address(const Instruction& index, unsigned depth = 8) {
+  return depth != 0 && any_of(index.users(), [&](const User* user) {
+           return isa<GetElementPtrInst>(user) || (user->getType()->isIntegerTy() && !isa<CmpInst>(user) &&
+                                                   decides_address(cast<Instruction>(*user), depth - 1));
+         });
+}
+
+bool divides_for_address(const Instruction& instruction) {
+  return instruction.isIntDivRem() && decides_address(instruction);
+}
+
+unsigned code_size(const Function& body) {
+  constexpr unsigned maths_size = 30;
+  return body.getInstructionCount() + maths_size * count_if(instructions(body), has_vector_maths);
 }
 
 bool moves_narrow_elements(const Function& body) {
@@ -80,21 +99,25 @@ std::string summarise(const shape_analysis& shapes, processor& cpu) {
   return text;
 }
 
-/// Whether work-items in the next row use the same lines of memory, though a row is too long to keep them.
-bool rows_share_lines(const region_plan& plan, unsigned lane_axis, processor& cpu) {
+/// Tiles help if work-items in the next row use the same lines of memory, and a row is too long to keep them.
+unsigned choose_tile_width(const region_plan& plan, unsigned lane_axis, processor& cpu) {
   Function& body = *plan.source.body;
   const unsigned next_axis = lane_axis == 0 ? 1 : 0;
-  if (!plan.general || argument(body, parameter::x, next_axis)->use_empty()) return false;
-  const shape_analysis across(body, cpu, {cpu.lanes(), next_axis, true});
-  return any_of(instructions(body), [&](const Instruction& access) {
+  if (!plan.general || argument(body, parameter::x, next_axis)->use_empty()) return 0;
+  const shape_analysis across(body, cpu, {cpu.lanes(), next_axis, recovery::abandon});
+  unsigned width = 0;
+  for (const Instruction& access : instructions(body)) {
     const Value* pointer = getLoadStorePointerOperand(&access);
-    if (!pointer || memory_behind(pointer) != memory_kind::anywhere) return false;
+    if (!pointer || memory_behind(pointer) != memory_kind::anywhere) continue;
     const std::optional<std::int64_t> along = (*plan.general)[pointer].stride;
-    if (along == 0) return false;
-    if (across[pointer].stride == element_bytes(access)) return !along || std::abs(*along) >= cache_line;
     const Loop* loop = across.loops.getLoopFor(access.getParent());
-    return across[pointer].stride == 0 && loop && !loop->getOutermostLoop()->isLoopInvariant(pointer);
-  });
+    if (along != 0 && across[pointer].stride == 0 && loop &&
+        !loop->getOutermostLoop()->isLoopInvariant(pointer))
+      return widest_vector;
+    if (across[pointer].stride == element_bytes(access) && (!along || std::abs(*along) >= cache_line))
+      width = transposing_tile_width;
+  }
+  return width;
 }
 
 class planner {
@@ -124,8 +147,8 @@ public:
   }
 
 private:
-  std::unique_ptr<shape_analysis> analyse(unsigned width, bool may_restart) const {
-    return std::make_unique<shape_analysis>(body_, cpu_, lane_set{width, axis_, may_restart});
+  std::unique_ptr<shape_analysis> analyse(unsigned width, recovery on_failure) const {
+    return std::make_unique<shape_analysis>(body_, cpu_, lane_set{width, axis_, on_failure});
   }
 
   double estimate(const shape_analysis& shapes) const {
@@ -138,25 +161,28 @@ private:
     const std::uint64_t extent = space_.extent(axis_);
     const unsigned registers = width / cpu_.lanes();
     return !is_sub_group_ && width <= widest_vector && registers <= most_registers_per_value &&
-           (extent == 0 || extent >= width) &&
-           registers * body_.getInstructionCount() <= interleaving_budget &&
+           (extent == 0 || extent >= width) && registers * code_size(body_) <= interleaving_budget &&
            stack_bytes_ * width <= most_stack_bytes &&
-           (!cpu_.loops(body_).empty() || moves_narrow_elements(body_));
+           (!cpu_.loops(body_).empty() || moves_narrow_elements(body_) ||
+            any_of(instructions(body_), has_vector_maths));
   }
 
   void choose_versions() {
-    plan.general = analyse(width_, false);
+    const bool shortens = !is_sub_group_ && any_of(instructions(body_), divides_for_address);
+    plan.general = analyse(width_, shortens ? recovery::shorten : recovery::none);
     cycles = estimate(*plan.general);
     const std::uint64_t extent = space_.extent(axis_);
     if (extent != 0 && extent < width_) return;
 
     // Where vectors are always whole, the general version needs no mask and may be good enough alone.
-    const auto always_fills = [&](unsigned width) { return space_.granule(axis_) % width == 0; };
+    const auto always_fills = [&](unsigned width) {
+      return space_.granule(axis_) % width == 0 && !plan.general->shortens();
+    };
     for (unsigned width = width_; width == width_ || can_widen_to(width); width *= 2) {
-      std::unique_ptr<shape_analysis> candidate = analyse(width, true);
+      std::unique_ptr<shape_analysis> candidate = analyse(width, recovery::abandon);
       const double estimated = estimate(*candidate);
       const bool saves_mask = width == width_ && !always_fills(width);
-      if (!saves_mask && estimated > worthwhile_version * cycles) continue;
+      if (estimated > (saves_mask ? cycles / worthwhile_version : cycles * worthwhile_version)) continue;
       plan.fast = std::move(candidate);
       cycles = estimated;
     }
@@ -210,8 +236,7 @@ std::vector<region_plan> plan_regions(ArrayRef<region> regions, item_space& spac
     least = cycles;
     space.lane_axis = axis;
   }
-  space.walks_in_tiles =
-      space.kind == traversal::flat && rows_share_lines(best.front(), space.lane_axis, cpu);
+  if (space.kind == traversal::flat) space.tile_width = choose_tile_width(best.front(), space.lane_axis, cpu);
   return best;
 }
 

@@ -153,7 +153,8 @@ void make_structured(Function& function, processor& cpu) {
   cpu.run(function, "lower-switch,unreachableblockelim");
   ReversePostOrderTraversal<const Function*> order(&function);
   // LLVM 22's fix-irreducible gives a phi the wrong value where one block leads to two entries of a cycle.
-  if (containsIrreducibleCFG<const BasicBlock*>(order, cpu.loops(function))) cpu.run(function, "reg2mem,fix-irreducible,mem2reg");
+  if (containsIrreducibleCFG<const BasicBlock*>(order, cpu.loops(function)))
+    cpu.run(function, "reg2mem,fix-irreducible,mem2reg");
   cpu.run(function, "unify-loop-exits,loop-simplify,lcssa");
 }
 

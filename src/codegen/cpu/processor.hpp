@@ -33,6 +33,7 @@ public:
   /// How many 32-bit values a register holds.
   unsigned lanes() const { return register_bits_ / 32; }
   bool has_mask_registers() const { return register_bits_ == 512; }
+  bool has_fused_multiply_add() const { return register_bits_ >= 256; }
   /// Whether there are gathers, and masked loads and stores of some kind, for elements of this size.
   bool gathers(std::uint64_t bytes) const { return register_bits_ >= 256 && bytes >= 4; }
   bool scatters(std::uint64_t bytes) const { return has_mask_registers() && bytes >= 4; }

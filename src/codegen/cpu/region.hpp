@@ -51,6 +51,9 @@ inline llvm::Argument* argument(const llvm::Function& region, parameter which, u
 /// so its number, 0, means that the group has finished.
 inline constexpr unsigned group_finished = 0;
 
+/// The next 32 bits start each region as 0, and any work-item may set them.
+inline constexpr unsigned vote_offset = 4;
+
 struct region {
   llvm::Function* body = nullptr;
   /// The regions that start at the barriers where this one may end.

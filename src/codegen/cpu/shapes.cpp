@@ -108,6 +108,10 @@ shape shape_analysis::of_instruction(Instruction& instruction, bool may_restart)
 }
 
 bool shape_analysis::guard_is_likely(Instruction& instruction) const {
+  if (lanes.on_failure == recovery::shorten) {
+    return instruction.isIntDivRem() && (*this)[instruction.getOperand(0)].stride == 1 &&
+           !loops.getLoopFor(instruction.getParent());
+  }
   if (!isa<ICmpInst, MinMaxIntrinsic, SaturatingInst>(instruction)) return true;
   Value* moving = instruction.getOperand(0);
   Value* bound = instruction.getOperand(1);
@@ -128,7 +132,7 @@ bool shape_analysis::guard_is_likely(Instruction& instruction) const {
 bool shape_analysis::propagate() {
   bool changed = false;
   for (BasicBlock* block : schedule_.blocks()) {
-    bool may_restart = lanes.may_restart && !schedule_.follows_change(block);
+    bool may_restart = lanes.on_failure != recovery::none && !schedule_.follows_change(block);
     for (Instruction& instruction : *block) {
       may_restart = may_restart && !changes_memory(instruction);
       if (instruction.getType()->isVoidTy()) continue;

@@ -26,13 +26,24 @@ struct shape {
   friend bool operator==(const shape&, const shape&) = default;
 };
 
+/// What becomes of a region that has changed nothing yet, when a guard fails.
+enum class recovery {
+  /// Nothing: guards travel with their values.
+  none,
+  /// Where a quotient steps between two lanes, as at the end of a row, it starts again with only the lanes
+  /// before
+  /// the step. Other guards travel.
+  shorten,
+  /// It is abandoned for another version.
+  abandon,
+};
+
 /// Which work-items are compared.
 struct lane_set {
   /// Neighbours along `axis`; or 0 for all the work-items of a group, whose values are uniform or not.
   unsigned width = 0;
   unsigned axis = 0;
-  /// Whether a guard that fails may restart the region.
-  bool may_restart = false;
+  recovery on_failure = recovery::none;
 };
 
 class shape_analysis {
@@ -51,6 +62,7 @@ public:
   /// Whether the instruction's own guard restarts the region when it fails.
   bool restarts_at(const llvm::Instruction* instruction) const { return restarts_.contains(instruction); }
   bool ever_restarts() const { return !restarts_.empty(); }
+  bool shortens() const { return lanes.on_failure == recovery::shorten && ever_restarts(); }
 
 private:
   shape of_parameter(const llvm::Argument&) const;

@@ -221,9 +221,20 @@ maybe_rule division_stride(const Instruction& division, const shape_analysis& sh
   if (const auto* divisor = dyn_cast<ConstantInt>(division.getOperand(1))) {
     const std::uint64_t covered = std::max<std::uint64_t>(1, reach(moving, shapes));
     const bool holds_often = divisor->getZExtValue() % covered == 0 || divisor->getZExtValue() / 4 >= covered;
-    if (divisor->isNegative() || !holds_often) return std::nullopt;
+    const bool fills_half =
+        shapes.lanes.on_failure == recovery::shorten && divisor->getZExtValue() * 2 >= covered;
+    if (divisor->isNegative() || !(holds_often || fills_half)) return std::nullopt;
   }
   return stride_rule{is_remainder(division) ? *shapes[moving].stride : 0, true};
+}
+
+/// Whether the lanes' dividends do not wrap, and nothing is negative.
+Value* divides_plainly(lane_builder& lanes, const Instruction& division) {
+  const ends moving(lanes, division.getOperand(0));
+  if (division.getOpcode() == Instruction::UDiv || division.getOpcode() == Instruction::URem)
+    return moving.do_not_wrap(false);
+  return lanes.CreateIsNotNeg(
+      lanes.CreateOr(lanes.CreateOr(moving.first, moving.last), lanes.first(division.getOperand(1))));
 }
 
 /// The division is unsigned, which cannot trap whatever an inactive lane 0 holds.
@@ -231,11 +242,8 @@ first_lane emit_division(lane_builder& lanes, const Instruction& division) {
   const ends moving(lanes, division.getOperand(0));
   Value* divisor = lanes.first(division.getOperand(1));
   Value* room = lanes.CreateSub(divisor, lanes.CreateURem(moving.lowest(), divisor));
-  Value* guard = lanes.CreateAnd(lanes.CreateICmpUGT(room, moving.distance()), moving.do_not_wrap(false));
-  if (division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::SRem) {
-    Value* signs = lanes.CreateOr(lanes.CreateOr(moving.first, moving.last), divisor);
-    guard = lanes.CreateAnd(guard, lanes.CreateIsNotNeg(signs));
-  }
+  Value* guard =
+      lanes.CreateAnd(lanes.CreateICmpUGT(room, moving.distance()), divides_plainly(lanes, division));
   return {lanes.CreateBinOp(is_remainder(division) ? Instruction::URem : Instruction::UDiv, moving.first,
                             divisor),
           guard};
@@ -335,6 +343,15 @@ maybe_rule find_stride(const Instruction& instruction, const shape_analysis& sha
   }
   if (subtracts_with_floor(instruction) && stride(1) == 0) return stride_rule{stride(0), true};
   return std::nullopt;
+}
+
+Value* lanes_before_step(lane_builder& lanes, const Instruction& division) {
+  const ends moving(lanes, division.getOperand(0));
+  Value* divisor = lanes.first(division.getOperand(1));
+  Value* room = lanes.CreateSub(divisor, lanes.CreateURem(moving.first, divisor));
+  room = lanes.CreateSelect(divides_plainly(lanes, division), room, ConstantInt::get(room->getType(), 1));
+  return lanes.CreateBinaryIntrinsic(
+      Intrinsic::umax, lanes.CreateZExt(lanes.CreateFreeze(room), lanes.getInt64Ty()), lanes.getInt64(1));
 }
 
 first_lane emit_first_lane(lane_builder& lanes, Instruction& instruction) {

@@ -33,4 +33,8 @@ struct first_lane {
 /// For an instruction that has a stride. Lane 0 need not be active: the value is what the pattern gives it.
 first_lane emit_first_lane(lane_builder& lanes, llvm::Instruction& instruction);
 
+/// For a division whose dividend counts up from lane to lane: how many lanes share lane 0's quotient, at
+/// least.
+llvm::Value* lanes_before_step(lane_builder& lanes, const llvm::Instruction& division);
+
 }  // namespace spoke::codegen::cpu

@@ -1,5 +1,7 @@
 #include "codegen/cpu/vector_maths.hpp"
 
+#include "codegen/cpu/polynomials.hpp"
+
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/Module.h>
@@ -29,12 +31,12 @@ struct vector_function {
 constexpr vector_function vector_functions[] = {
     {"acos", u35, u35},          {"acosh", libmvec, libmvec}, {"asin", u35, u35},
     {"asinh", libmvec, libmvec}, {"atan", u35, libmvec},      {"atan2", u35, libmvec},
-    {"atanh", libmvec, libmvec}, {"cbrt", u10, u10},          {"cos", u35, libmvec},
+    {"atanh", libmvec, libmvec}, {"cbrt", u10, u10},          {"cos", u10, u10},
     {"cosh", libmvec, libmvec},  {"cospi", u05, u05},         {"erf", libmvec, libmvec},
-    {"erfc", libmvec, libmvec},  {"exp", u10, libmvec},       {"exp10", u10, u10},
+    {"erfc", libmvec, libmvec},  {"exp", u10, u10},           {"exp10", u10, u10},
     {"exp2", u10, u10},          {"expm1", libmvec, libmvec}, {"hypot", libmvec, libmvec},
-    {"log", u35, libmvec},       {"log10", libmvec, libmvec}, {"log1p", u10, u10},
-    {"log2", libmvec, libmvec},  {"pow", libmvec, libmvec},   {"sin", u35, libmvec},
+    {"log", u10, u10},           {"log10", libmvec, libmvec}, {"log1p", u10, u10},
+    {"log2", libmvec, libmvec},  {"pow", libmvec, libmvec},   {"sin", u10, u10},
     {"sinh", libmvec, libmvec},  {"sinpi", u05, u05},         {"tan", u35, libmvec},
     {"tanh", libmvec, libmvec},  {"tgamma", u10, u10},
 };
@@ -76,27 +78,16 @@ Value* small_power(lane_builder& lanes, const CallInst& call) {
   return nullptr;
 }
 
-}  // namespace
-
-bool has_vector_maths(const Instruction& source) { return function_for(source) != nullptr; }
-
-Value* emit_vector_maths(lane_builder& lanes, Instruction& source) {
-  const vector_function& function = *function_for(source);
-  if (Value* product = function.name == "pow" ? small_power(lanes, cast<CallInst>(source)) : nullptr)
-    return product;
-  const unsigned element_bits = source.getType()->getScalarSizeInBits();
-  // These look up tables, which libmvec does faster in two halves.
-  const unsigned widest = function.name.starts_with("erf") && element_bits == 32 ? 256 : 512;
+Value* call_library(lane_builder& lanes, const vector_function& function, ArrayRef<Value*> arguments,
+                    Value* wanted) {
+  Type* element = arguments.front()->getType()->getScalarType();
+  const unsigned element_bits = element->getScalarSizeInBits();
+  // This looks up tables, which libmvec does faster in two halves.
+  const unsigned widest = function.name == "erfc" && element_bits == 32 ? 256 : 512;
   const unsigned count =
       std::min({lanes.cpu.register_bits(), widest, std::max(256U, lanes.width * element_bits)}) /
       element_bits;
-  auto* type = FixedVectorType::get(source.getType(), count);
-  SmallVector<Value*, 2> arguments;
-  for (Value* given : cast<CallInst>(source).args()) {
-    // What an inactive lane holds could send the function down its slow path.
-    arguments.push_back(
-        lanes.where_active(lanes.wide(given), ConstantFP::get(lanes.wide_type(given->getType()), 0.5)));
-  }
+  auto* type = FixedVectorType::get(element, count);
   FunctionCallee callee = lanes.GetInsertBlock()->getModule()->getOrInsertFunction(
       symbol_for(function, *type, arguments.size()),
       FunctionType::get(type, SmallVector<Type*, 2>(arguments.size(), type), false));
@@ -106,13 +97,38 @@ Value* emit_vector_maths(lane_builder& lanes, Instruction& source) {
   declaration.setWillReturn();
   declaration.addFnAttr(Attribute::NonLazyBind);
 
+  // What another lane holds could send the function down its slow path.
+  const auto harmless = map_to_vector(arguments, [&](Value* given) {
+    return lanes.CreateSelect(wanted, given, ConstantFP::get(given->getType(), 0.5));
+  });
   SmallVector<Value*> results;
   for (unsigned start = 0; start < lanes.width; start += count) {
-    const auto slices =
-        map_to_vector(arguments, [&](Value* whole) { return lanes.slice(whole, start, count); });
-    results.push_back(lanes.CreateCall(callee, slices));
+    results.push_back(lanes.CreateCall(
+        callee, map_to_vector(harmless, [&](Value* whole) { return lanes.slice(whole, start, count); })));
   }
   return lanes.slice(lanes.join(results), 0, lanes.width);
+}
+
+}  // namespace
+
+bool has_vector_maths(const Instruction& source) { return function_for(source) != nullptr; }
+
+Value* emit_vector_maths(lane_builder& lanes, Instruction& source) {
+  const vector_function& function = *function_for(source);
+  auto& call = cast<CallInst>(source);
+  if (Value* product = function.name == "pow" ? small_power(lanes, call) : nullptr) return product;
+  const auto arguments = map_to_vector(call.args(), [&](Value* given) { return lanes.wide(given); });
+  const auto quick =
+      lanes.cpu.has_fused_multiply_add() ? approximate(lanes, function.name, arguments) : std::nullopt;
+  if (!quick) return call_library(lanes, function, arguments, lanes.mask);
+
+  // A lane's result must not depend on its neighbours.
+  Value* unusual = lanes.CreateFreeze(lanes.active_and(quick->unusual));
+  return lanes.choose(
+      lanes.CreateNot(lanes.any(unusual)), [&] { return quick->value; },
+      [&] {
+        return lanes.CreateSelect(unusual, call_library(lanes, function, arguments, unusual), quick->value);
+      });
 }
 
 bool is_estimable_root(const Instruction& source, const shape_analysis& shapes, const processor& cpu) {

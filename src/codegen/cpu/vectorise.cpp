@@ -23,6 +23,22 @@ public:
         call_(call),
         accesses_(shapes_, lanes.cpu, !call.count) {}
 
+  Value* emit_region() {
+    if (!call_.count) {
+      emit_level(nullptr, lanes_.all_lanes());
+      return lanes_.getInt64(lanes_.width);
+    }
+    Value* count = lanes_.CreateBinaryIntrinsic(Intrinsic::umin, call_.count, lanes_.getInt64(lanes_.width));
+    BasicBlock* before = lanes_.GetInsertBlock();
+    lanes_.SetInsertPoint(lanes_.CreateBr(lanes_.new_block())->getSuccessor(0));
+    count_ = lanes_.CreatePHI(lanes_.getInt64Ty(), 2);
+    count_->addIncoming(count, before);
+    Value* counts = lanes_.CreateVectorSplat(lanes_.width, lanes_.CreateTrunc(count_, lanes_.getInt32Ty()));
+    emit_level(nullptr, lanes_.CreateICmpSLT(lanes_.lane_numbers(lanes_.getInt32Ty()), counts));
+    return count_;
+  }
+
+private:
   /// Builds the body of a loop, or of the region, for the lanes in `mask`.
   void emit_level(const Loop* loop, Value* mask) {
     const schedule::level& body = control_.level_of(loop);
@@ -61,7 +77,6 @@ public:
     lanes_.SetInsertPoint(level.starts.back());
   }
 
-private:
   /// What is built for a level, by position.
   struct frame {
     const schedule::level& body;
@@ -193,7 +208,20 @@ private:
     }
   }
 
+  void emit_shortening(Instruction& division) {
+    Value* agreeing = lanes_before_step(lanes_, division);
+    BasicBlock* holds = lanes_.new_block();
+    BasicBlock* shorten = lanes_.new_block();
+    lanes_.CreateCondBr(lanes_.CreateICmpUGE(agreeing, count_), holds, shorten);
+    BranchInst::Create(count_->getParent(), shorten);
+    count_->addIncoming(agreeing, shorten);
+    lanes_.SetInsertPoint(holds);
+    lanes_.define(&division, {lanes_.copy_without_promises(
+                                 division, [&](Value* operand) { return lanes_.first(operand); })});
+  }
+
   void emit_patterned(Instruction& source) {
+    if (shapes_.shortens() && shapes_.restarts_at(&source)) return emit_shortening(source);
     const auto [first, own_guard] = emit_first_lane(lanes_, source);
     if (shapes_[&source].is_certain()) {
       if (shapes_.restarts_at(&source)) {
@@ -216,6 +244,8 @@ private:
   const schedule& control_;
   const vector_call& call_;
   const access_plan accesses_;
+  /// How many lanes have a work-item, if not all do.
+  PHINode* count_ = nullptr;
   DenseMap<const PHINode*, phi_variables> phis_;
 };
 
@@ -225,20 +255,14 @@ bool is_mask(const Value& value) {
 
 }  // namespace
 
-void emit_vectorised(IRBuilderBase& builder, const shape_analysis& shapes, processor& cpu,
-                     const vector_call& call) {
+Value* emit_vectorised(IRBuilderBase& builder, const shape_analysis& shapes, processor& cpu,
+                       const vector_call& call) {
   lane_builder lanes(shapes, cpu);
   lanes.SetInsertPoint(builder.GetInsertBlock());
   for (const Argument& given : shapes.region.args()) lanes.define(&given, {call.arguments[given.getArgNo()]});
-  Value* mask = lanes.all_lanes();
-  if (call.count) {
-    Value* count = lanes.CreateBinaryIntrinsic(Intrinsic::umin, call.count, lanes.getInt64(lanes.width));
-    mask = lanes.CreateICmpSLT(
-        lanes.lane_numbers(lanes.getInt32Ty()),
-        lanes.CreateVectorSplat(lanes.width, lanes.CreateTrunc(count, lanes.getInt32Ty())));
-  }
-  vectoriser(lanes, call).emit_level(nullptr, mask);
+  Value* count = vectoriser(lanes, call).emit_region();
   builder.SetInsertPoint(lanes.GetInsertBlock());
+  return count;
 }
 
 void widen_masks(Function& function) {

@@ -12,16 +12,16 @@ struct vector_call {
   llvm::ArrayRef<llvm::Value*> arguments;
   /// How many lanes have a work-item: at least 1, and perhaps more than there are. Null if all do.
   llvm::Value* count = nullptr;
-  /// Where control goes, with nothing changed, if a guard fails. Needed if the shapes ever restart.
+  /// Where control goes, with nothing changed, if a guard fails. Needed if the shapes abandon.
   llvm::BasicBlock* restart = nullptr;
   /// A flag: whether the launch moves more data than the caches hold. Null for never.
   llvm::Value* streaming = nullptr;
 };
 
 /// Appends to the block where `builder` inserts, and leaves it at the end of what it built. Masks and phis
-/// are left in variables, for LLVM to promote.
-void emit_vectorised(llvm::IRBuilderBase& builder, const shape_analysis& shapes, processor& cpu,
-                     const vector_call& call);
+/// are left in variables, for LLVM to promote. Returns how many work-items ran.
+llvm::Value* emit_vectorised(llvm::IRBuilderBase& builder, const shape_analysis& shapes, processor& cpu,
+                             const vector_call& call);
 
 /// Without mask registers, LLVM packs a mask that passes between blocks into narrow elements, and unpacks it
 /// for each use. This keeps such masks in 32-bit elements. It must run after instcombine, which would undo

@@ -19,8 +19,6 @@ namespace {
 /// The walk's parameters are a region's first pointers, then the units to run.
 constexpr unsigned pointer_count = index_of(parameter::state_in);
 
-/// A strip's data must stay in the second-level cache from one row to the next.
-constexpr unsigned tile_width = 64;
 constexpr unsigned tile_height = 32;
 
 /// What a work-item moves through arrays that are walked in order, if it also writes one that could bypass
@@ -131,7 +129,7 @@ private:
       Value* length =
           CreateBinaryIntrinsic(Intrinsic::umin, CreateSub(row_length, at[0]), CreateSub(end, unit));
       Value* height = getInt64(1);
-      if (space_.walks_in_tiles) {
+      if (space_.tile_width != 0) {
         Value* whole_rows = CreateBinaryIntrinsic(
             Intrinsic::umin, CreateUDiv(CreateSub(end, unit), row_length), CreateSub(rows, at[1]));
         Value* most = getInt64(divideCeil(tile_height, space_.granule(axes_[1])));
@@ -157,10 +155,11 @@ private:
       for (unsigned level = 0; level < 3; ++level) at[level] = CreateNUWMul(at[level], sizes[level]);
       sizes[0] = CreateNUWMul(sizes[0], length);
       sizes[1] = CreateNUWMul(sizes[1], height);
-      if (!space_.walks_in_tiles) return emit_box(plans_.front(), at, sizes);
+      if (space_.tile_width == 0) return emit_box(plans_.front(), at, sizes);
       Value* end = CreateAdd(at[0], sizes[0]);
-      count(at[0], sizes[0], tile_width, [&](Value* strip) {
-        Value* width = CreateBinaryIntrinsic(Intrinsic::umin, CreateSub(end, strip), getInt64(tile_width));
+      count(at[0], sizes[0], space_.tile_width, [&](Value* strip) {
+        Value* width =
+            CreateBinaryIntrinsic(Intrinsic::umin, CreateSub(end, strip), getInt64(space_.tile_width));
         emit_box(plans_.front(), {strip, at[1], at[2]}, {width, sizes[1], sizes[2]});
       });
       return;
@@ -186,7 +185,8 @@ private:
       SetInsertPoint(start);
       if (state_bytes_ != 0) {
         CreateMemCpy(given(parameter::state_in), Align(8), state, Align(8), state_bytes_);
-        CreateStore(getInt32(group_finished), state);
+        // This clears the votes too.
+        CreateStore(getInt64(group_finished), state);
       }
       emit_box(plan, {getInt64(0), getInt64(0), getInt64(0)}, sizes);
       if (plan.source.successors.empty()) {
@@ -221,15 +221,16 @@ private:
       given(parameter::lane) = width == 1 ? CreateURem(slot, getInt64(space_.sub_group_width)) : getInt64(0);
       given(parameter::vector_width) = getInt64(width);
     };
-    const auto always_fills = [&](const shape_analysis& shapes) {
-      return space_.granule(axes_[0]) % shapes.lanes.width == 0;
-    };
-    const auto run_all = [&](const shape_analysis& shapes, Value* start, Value* items) {
-      count(start, items, shapes.lanes.width, [&](Value* position) {
-        place(position, shapes.lanes.width);
-        Value* left = always_fills(shapes) ? nullptr : CreateSub(CreateAdd(start, items), position);
-        emit_vectorised(*this, shapes, cpu_, {arguments_, left, nullptr, streaming_});
-      });
+    Value* end = CreateNUWAdd(from, length);
+    const bool keeps_alignment = !plan.general || !plan.general->shortens();
+    // Returns where the next vector starts.
+    const auto run_vector = [&](const shape_analysis& shapes, Value* position) {
+      place(position, shapes.lanes.width);
+      const bool is_whole = keeps_alignment && space_.granule(axes_[0]) % shapes.lanes.width == 0;
+      return CreateNUWAdd(
+          position,
+          emit_vectorised(*this, shapes, cpu_,
+                          {arguments_, is_whole ? nullptr : CreateSub(end, position), nullptr, streaming_}));
     };
 
     if (!plan.fast && !plan.general) {
@@ -239,10 +240,18 @@ private:
       });
       return;
     }
-    if (!plan.fast || !plan.general) return run_all(plan.fast ? *plan.fast : *plan.general, from, length);
+    if (!plan.fast || !plan.general) {
+      const shape_analysis& only = plan.fast ? *plan.fast : *plan.general;
+      const auto* known = dyn_cast<ConstantInt>(length);
+      if (keeps_alignment && known && known->getZExtValue() <= only.lanes.width) {
+        run_vector(only, from);
+      } else {
+        loop(from, end, [&](Value* position) { return run_vector(only, position); });
+      }
+      return;
+    }
 
     // The fast version has a loop of its own, so that what it hoists does not compete with the other's.
-    Value* end = CreateNUWAdd(from, length);
     Value* width = getInt64(plan.fast->lanes.width);
     loop(from, end, [&](Value* start) {
       BasicBlock* before = GetInsertBlock();
@@ -267,19 +276,20 @@ private:
       SetInsertPoint(stopped);
       CreateCondBr(CreateICmpULT(position, end), general, after);
       SetInsertPoint(general);
-      Value* items = always_fills(*plan.fast)
-                         ? width
-                         : CreateBinaryIntrinsic(Intrinsic::umin, width, CreateSub(end, position));
+      Value* reached = nullptr;
+      const auto run_general = [&](Value* at) { return reached = run_vector(*plan.general, at); };
       if (plan.fast->lanes.width == plan.general->lanes.width) {
-        place(position, plan.general->lanes.width);
-        emit_vectorised(*this, *plan.general, cpu_,
-                        {arguments_, always_fills(*plan.general) ? nullptr : items, nullptr, streaming_});
+        run_general(position);
       } else {
-        run_all(*plan.general, position, items);
+        loop(position, CreateBinaryIntrinsic(Intrinsic::umin, next, end), run_general);
       }
+      BasicBlock* last = GetInsertBlock();
       CreateBr(after);
       SetInsertPoint(after);
-      return next;
+      PHINode* resume = CreatePHI(getInt64Ty(), 2);
+      resume->addIncoming(end, stopped);
+      resume->addIncoming(reached, last);
+      return resume;
     });
   }
 
