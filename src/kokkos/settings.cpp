@@ -4,6 +4,7 @@
 #include "kokkos/errors.hpp"
 #include "runtime/device.hpp"
 #include "runtime/environment.hpp"
+#include "runtime/node_rank.hpp"
 #include "runtime/platform.hpp"
 
 #include <strings.h>
@@ -112,16 +113,6 @@ std::vector<spoke::device*> visible_devices() {
   return visible;
 }
 
-/// The process's rank on its node, as MPI launchers tell it.
-int local_rank() {
-  for (const char* variable : {"OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                               "SLURM_LOCALID", "PMI_LOCAL_RANK"}) {
-    if (const auto text = spoke::environment::text(variable))
-      return Value{variable, std::string(*text)}.number(0);
-  }
-  return 0;
-}
-
 }  // namespace
 
 Settings take_flags(int& argc, char** argv) {
@@ -158,7 +149,8 @@ spoke::device& choose_device(const Settings& settings) {
   // SPOKE_DEVICE=cuda:1 has made the choice already.
   const bool is_chosen =
       spoke::environment::text("SPOKE_DEVICE").value_or("").find(':') != std::string_view::npos;
-  return is_chosen ? spoke::default_device() : *visible[local_rank() % visible.size()];
+  return is_chosen ? spoke::default_device()
+                   : *visible[spoke::find_node_rank().value_or(spoke::node_rank{}).number % visible.size()];
 }
 
 }  // namespace Kokkos::Impl

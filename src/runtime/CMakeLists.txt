@@ -18,6 +18,7 @@ add_library(spoke_runtime OBJECT
   kernel_cache.cpp
   launch_check.cpp
   memory.cpp
+  node_rank.cpp
   platform.cpp
   queue.cpp
   reduction_plan.cpp

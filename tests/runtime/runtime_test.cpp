@@ -1,4 +1,5 @@
 // The parts of the runtime that need no device.
+#include "backends/cpu/cores.hpp"
 #include "backends/cpu/thread_pool.hpp"
 #include "format/archive.hpp"
 #include "runtime/buffer_plan.hpp"
@@ -15,8 +16,10 @@ namespace spoke {
 namespace {
 
 using testing::ElementsAre;
+using testing::FieldsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
+using testing::Optional;
 using testing::ThrowsMessage;
 using testing::UnorderedElementsAre;
 
@@ -139,6 +142,33 @@ TEST(thread_pool, runs_every_unit_once_and_each_job_after_the_one_before) {
     }
     EXPECT_EQ(std::ranges::count(cells, rounds), units);
   }
+}
+
+TEST(cores, ranks_that_are_not_bound_divide_the_machine) {
+  using backend::cpu::share_cores;
+  const std::vector<unsigned> all{0, 1, 2, 3, 4, 5, 6, 7};
+  EXPECT_EQ(share_cores(all, 8, std::nullopt).threads, 8U);
+  EXPECT_EQ(share_cores(all, 8, node_rank{0, std::nullopt}).threads, 8U);
+  EXPECT_THAT(share_cores(all, 8, node_rank{0, 3}).cores, ElementsAre(0, 1));
+  EXPECT_THAT(share_cores(all, 8, node_rank{2, 3}).cores, ElementsAre(5, 6, 7));
+  EXPECT_THAT(share_cores(all, 8, node_rank{19, 20}).cores, ElementsAre(7));
+}
+
+TEST(cores, bound_ranks_keep_their_cores_and_share_them_only_if_they_must) {
+  using backend::cpu::share_cores;
+  const std::vector<unsigned> socket{4, 5, 6, 7};
+  EXPECT_EQ(share_cores(socket, 8, node_rank{1, 2}).threads, 4U);
+  EXPECT_EQ(share_cores(socket, 8, node_rank{1, 4}).threads, 2U);
+  EXPECT_EQ(share_cores(socket, 8, node_rank{1, 4}).cores, socket);
+}
+
+TEST(node_rank, an_mpi_launcher_overrides_the_slurm_job_around_it) {
+  setenv("SLURM_LOCALID", "2", 1);
+  setenv("SLURM_STEP_TASKS_PER_NODE", "4(x2),3", 1);
+  EXPECT_THAT(find_node_rank(), Optional(FieldsAre(2, 4)));
+  setenv("MPI_LOCALRANKID", "1", 1);
+  EXPECT_THAT(find_node_rank(), Optional(FieldsAre(1, std::nullopt)));
+  for (const char* name : {"SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE", "MPI_LOCALRANKID"}) unsetenv(name);
 }
 
 format::image sample_image() {

@@ -2,6 +2,7 @@ set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 REQUIRED COMPONENTS context)
 
 target_sources(spoke_runtime PRIVATE
+  cores.cpp
   device.cpp
   host_memory.cpp
   host_processor.cpp

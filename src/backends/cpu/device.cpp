@@ -1,4 +1,5 @@
 // The CPU as a device. It needs no driver, so it is always there.
+#include "backends/cpu/cores.hpp"
 #include "backends/cpu/host_memory.hpp"
 #include "backends/cpu/host_processor.hpp"
 #include "backends/cpu/kernel.hpp"
@@ -114,7 +115,7 @@ public:
 
 private:
   const unsigned threads_ =
-      environment::number("SPOKE_CPU_THREADS", most_threads).value_or(available_cores());
+      environment::number("SPOKE_CPU_THREADS", most_threads).value_or(own_cores().threads);
   const bool reference_ = environment::choice("SPOKE_CPU_EXECUTOR", {"vector", "reference"}) == "reference";
   const std::uint32_t vector_bytes_ = std::min(vector_bytes(), most_vector_bytes());
   host_memory memory_;

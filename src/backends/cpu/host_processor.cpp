@@ -4,7 +4,6 @@
 #include "format/digest.hpp"
 
 #include <cpuid.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -26,13 +25,6 @@ std::string system_fact(const char* path, std::string_view field) {
 }
 
 }  // namespace
-
-unsigned available_cores() {
-  // Linux can be built for up to 8,192 processors, and refuses a smaller mask than its own.
-  std::array<cpu_set_t, 8> mask{};
-  sched_getaffinity(0, sizeof mask, mask.data());
-  return std::max(CPU_COUNT_S(sizeof mask, mask.data()), 1);
-}
 
 std::size_t physical_memory_bytes() {
   static const std::size_t bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);

@@ -8,9 +8,6 @@
 
 namespace spoke::backend::cpu {
 
-/// The cores in the calling thread's affinity mask.
-unsigned available_cores();
-
 std::size_t physical_memory_bytes();
 std::size_t available_memory_bytes();
 

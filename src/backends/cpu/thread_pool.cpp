@@ -1,5 +1,6 @@
 #include "backends/cpu/thread_pool.hpp"
 
+#include "backends/cpu/cores.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/error.hpp"
 
@@ -57,6 +58,7 @@ void start_thread(std::function<void()> body) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, stack_bytes);
+  keep_to_own_cores(attributes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   const auto enter = [](void* argument) -> void* {
     pthread_setname_np(pthread_self(), "spoke-cpu");

@@ -3,7 +3,7 @@ void __spoke_register_code(const char* bytes, unsigned long size);
 void __spoke_unregister_code(const char* bytes);
 
 [[gnu::section(".spoke.code")]] static const char code[] = {
-#embed < code>
+#embed "code"
 };
 
 // Before any of the program's own constructors, and after its destructors: they may launch kernels.

@@ -1,0 +1,27 @@
+// Which of the machine's cores this process uses.
+#pragma once
+
+#include "runtime/node_rank.hpp"
+
+#include <pthread.h>
+
+#include <vector>
+
+namespace spoke::backend::cpu {
+
+struct core_share {
+  /// Where its threads may run.
+  std::vector<unsigned> cores;
+  unsigned threads = 1;
+};
+
+/// A process has all the cores that it is allowed, unless other ranks of its job are allowed them too.
+core_share share_cores(std::vector<unsigned> allowed, unsigned machine_cores,
+                       const std::optional<node_rank>& rank);
+
+/// The same for this process, from the affinity mask of the first thread to ask.
+const core_share& own_cores();
+
+void keep_to_own_cores(pthread_attr_t& thread);
+
+}  // namespace spoke::backend::cpu

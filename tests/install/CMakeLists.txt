@@ -1,0 +1,4 @@
+spoke_add_unit_test(install_test install_test.cpp)
+target_compile_definitions(install_test PRIVATE
+  SPOKE_PROJECT="${CMAKE_CURRENT_SOURCE_DIR}/project" SPOKE_BUILD="${PROJECT_BINARY_DIR}"
+  SPOKE_CMAKE="${CMAKE_COMMAND}" SPOKE_CLANG="${CMAKE_CXX_COMPILER}")

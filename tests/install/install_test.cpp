@@ -1,0 +1,91 @@
+// An installation that has been moved, used by a project outside the checkout in each of the usual ways.
+#include "support/workspace.hpp"
+
+#include <gmock/gmock.h>
+
+#include <memory>
+
+namespace spoke::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+class install_test : public testing::Test {
+protected:
+  static void SetUpTestSuite() {
+    here = std::make_unique<workspace>(SPOKE_PROJECT);
+    output_of("'" SPOKE_CMAKE "' --install '" SPOKE_BUILD "' --prefix first && mv first moved");
+    output_of("'" SPOKE_CMAKE "' --install '" SPOKE_BUILD "' --prefix node --component runtime");
+    output_of(
+        "c++ -c plain.cpp && spoke++ -c -g --spoke-targets=x86-64 -Werror sycl_program.cpp external.cpp");
+  }
+  static void TearDownTestSuite() { here.reset(); }
+
+  static outcome run(const std::string& command) {
+    return here->run("export PATH=\"$PWD/moved/bin:$PATH\" SPOKE_DEVICE=cpu SPOKE_CACHE_DIR=cache; " +
+                     command);
+  }
+  static std::string output_of(const std::string& command) {
+    const outcome result = run(command);
+    EXPECT_TRUE(result.succeeded) << command << '\n' << result.output;
+    return result.output;
+  }
+
+  static inline std::unique_ptr<workspace> here;
+  const std::string objects = " sycl_program.o external.o plain.o ";
+};
+
+TEST_F(install_test, a_cmake_project_keeps_its_own_compiler_and_gets_sycl_and_kokkos) {
+  output_of("CXX=c++ '" SPOKE_CMAKE "' -G Ninja -B out -DCMAKE_PREFIX_PATH=\"$PWD/moved\" && ninja -C out");
+  EXPECT_EQ(output_of("out/sycl_program && out/kokkos_program"), "SYCL is right\nKokkos is right\n");
+  EXPECT_THAT(output_of("ldd out/sycl_program"), HasSubstr("/moved/lib/libspoke.so.0"));
+}
+
+TEST_F(install_test, pkg_config_serves_plain_clang_with_link_time_optimisation_and_a_sanitizer) {
+  EXPECT_EQ(output_of("PKG_CONFIG_PATH=\"$PWD/moved/lib/pkgconfig\" pkg-config --cflags --libs spoke > flags "
+                      "&& '" SPOKE_CLANG "' -O1 -flto=thin -fuse-ld=lld -fsanitize=address sycl_program.cpp "
+                      "external.cpp plain.o @flags -o lto && ./lto"),
+            "SYCL is right\n");
+}
+
+TEST_F(install_test, ahead_of_time_code_runs_with_the_runtime_library_alone) {
+  output_of("spoke++ --spoke-targets=x86-64,x86-64-v3" + objects + "-o finished");
+  EXPECT_THAT(output_of("spoke inspect finished"), HasSubstr("Targets: x86-64-v3 x86-64 "));
+  for (const std::string vectors : {"avx512", "avx2", "sse2"}) {
+    EXPECT_EQ(output_of("SPOKE_CPU_VECTORS=" + vectors +
+                        " SPOKE_CACHE_DIR=empty LD_LIBRARY_PATH=node/lib ./finished"),
+              "SYCL is right\n");
+  }
+}
+
+TEST_F(install_test, a_device_without_finished_code_needs_codegen_and_says_so) {
+  output_of("spoke++ --spoke-targets=sm_90" + objects + "-o for_gpu");
+  EXPECT_EQ(output_of("./for_gpu"), "SYCL is right\n");
+  const outcome bare = run("SPOKE_CACHE_DIR=empty LD_LIBRARY_PATH=node/lib ./for_gpu");
+  EXPECT_FALSE(bare.succeeded);
+  EXPECT_THAT(bare.output, HasSubstr("--spoke-targets"));
+}
+
+TEST_F(install_test, a_wrong_target_or_clang_gets_one_sentence) {
+  for (const auto& [command, words] :
+       {std::pair{"spoke++ --spoke-targets=sm_90,gfx90a plain.cpp", "no target called 'gfx90a'"},
+        {"SPOKE_CLANG=/absent spoke++ plain.cpp", "install Clang 22"},
+        {"SPOKE_CLANG=$(command -v g++) spoke++ plain.cpp", "needs Clang 22"}}) {
+    const outcome result = run(command);
+    EXPECT_FALSE(result.succeeded);
+    EXPECT_THAT(result.output, HasSubstr(words));
+    EXPECT_EQ(std::ranges::count(result.output, '\n'), 1) << result.output;
+  }
+}
+
+TEST_F(install_test, the_library_exports_only_its_interface) {
+  EXPECT_EQ(output_of("nm -Dj --defined-only moved/lib/libspoke.so.0 | grep -Ev "
+                      "'^(_Z[A-Z]+(4sycl|5spoke|6Kokkos)|__spoke_)'; true"),
+            "");
+  EXPECT_THAT(output_of("nm -DCj --defined-only moved/lib/libspoke.so.0"),
+              Not(HasSubstr("spoke::scheduler")));
+}
+
+}  // namespace
+}  // namespace spoke::test

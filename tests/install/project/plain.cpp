@@ -1,0 +1,3 @@
+#include <string>
+
+std::string verdict(bool right) { return right ? "right" : "wrong"; }
