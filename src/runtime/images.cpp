@@ -5,6 +5,7 @@
 #include "runtime/immortal.hpp"
 
 #include <algorithm>
+#include <forward_list>
 #include <mutex>
 #include <span>
 
@@ -14,6 +15,7 @@ namespace {
 struct registry {
   std::mutex mutex;
   std::vector<image_record*> records;
+  std::forward_list<std::string> bitcode;
 };
 
 /// Decodes on first use, so that loading a program costs nothing for kernels that it never runs.
@@ -23,7 +25,7 @@ const format::image& image_of(image_record& record) {
     try {
       auto* const unit = new format::image(format::decode_image(bytes));
       // Other units' kernels may be compiled again with its functions after its library has been closed.
-      if (!unit->exports.empty()) unit->bitcode = *new std::string(unit->bitcode);
+      if (!unit->exports.empty()) unit->bitcode = immortal<registry>().bitcode.emplace_front(unit->bitcode);
       record.state = unit;
     } catch (const format::malformed& error) {
       fail(sycl::errc::build, "Device code in this program cannot be read: ", error.what(), '.');

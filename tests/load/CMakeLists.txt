@@ -1,6 +1,7 @@
 spoke_add_device_test(load_test load_test.cpp)
 # Millions of submissions repay the time to optimise them.
 target_compile_options(load_test PRIVATE -O1)
+set_target_properties(load_test PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
 add_library(fault_library MODULE EXCLUDE_FROM_ALL fault_library.cpp)
 spoke_enable_kernels(fault_library)
