@@ -30,7 +30,8 @@ int lanes_for(const Instance& on, const TeamRequest& request) {
   int lanes = std::bit_floor<unsigned>(std::clamp(request.vector_length, 1, on.sub_group_width));
   while (lanes > 1 && static_cast<std::size_t>(lanes) * request.team_size > on.device.max_work_group_size())
     lanes /= 2;
-  return lanes;
+  // Short vector lengths go with short loops, which a CPU runs twice as fast without masks and shuffles.
+  return on.is_gpu || lanes == on.sub_group_width ? lanes : 1;
 }
 
 /// At least 1, even if that does not fit.
@@ -43,18 +44,13 @@ int most_threads(const Instance& on, const TeamRequest& request) {
 }
 
 int best_threads(const Instance& on, const TeamRequest& request) {
-  // A CPU's team is one vector, which then never waits at a barrier.
-  std::size_t items = on.sub_group_width;
-  if (on.is_gpu) {
-    // Teams grow if there are too few, or too few fit in local memory, to fill the compute units.
-    const std::size_t resident =
-        std::min(divide_up(std::max<std::int64_t>(request.league_size, 1), on.device.max_compute_units()),
-                 on.device.local_mem_size() / (request.team_scratch[0] + 1));
-    items = std::clamp<std::size_t>(
-        std::bit_floor(gpu_items_per_unit / 2 / std::max<std::size_t>(resident, 1)), 128, 256);
-  }
-  return std::clamp<int>(items / lanes_for(on, request), 1,
-                         std::bit_floor<unsigned>(most_threads(on, request)));
+  // Threads in the lanes of a vector would turn most inner loops' accesses into gathers.
+  if (!on.is_gpu) return 1;
+  // Teams grow if there are too few, or too few fit in local memory, to fill the compute units.
+  const std::size_t resident = std::min(divide_up(request.league_size, on.device.max_compute_units()),
+                                        on.device.local_mem_size() / (request.team_scratch[0] + 1));
+  const int items = resident < 8 ? 256 : 128;
+  return std::min<int>(items / lanes_for(on, request), std::bit_floor<unsigned>(most_threads(on, request)));
 }
 
 template <typename... Parts>
@@ -89,11 +85,19 @@ int concurrency_of(Instance* instance) {
 
 spoke::reduction_plan plan_reduction(Instance* instance, const spoke::launch_shape& space,
                                      std::size_t accumulator_bytes) {
-  spoke::reduction_plan plan = spoke::plan_reduction(resolve(instance).device, space, accumulator_bytes);
-  const std::size_t group = plan.shape.local[0];
-  const std::size_t affordable = std::max<std::size_t>(memory_budget / accumulator_bytes / group, 1);
-  plan.shape.global[0] = std::min(plan.shape.global[0], affordable * group);
-  return plan;
+  return spoke::plan_reduction(resolve(instance).device, space, accumulator_bytes);
+}
+
+RunsPlan plan_reduction_in_memory(Instance* instance, std::size_t indices, std::size_t accumulator_bytes) {
+  const Instance& on = resolve(instance);
+  // Vector lanes would have to gather and scatter their accumulators, so a CPU's groups have one work-item.
+  const std::size_t group = on.is_gpu ? std::min<std::size_t>(128, on.device.max_work_group_size()) : 1;
+  const std::size_t worthwhile = on.is_gpu ? 8 * group : 1024;
+  const std::size_t groups =
+      std::max<std::size_t>(std::min({indices / worthwhile, std::size_t{4} * on.device.max_compute_units(),
+                                      memory_budget / accumulator_bytes / group}),
+                            1);
+  return {{{groups * group, 1, 1}, {group, 1, 1}}, on.is_gpu ? 1 : divide_up(indices, groups)};
 }
 
 ScanPlan plan_scan(Instance* instance, std::size_t indices) {

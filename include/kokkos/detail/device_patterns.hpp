@@ -31,7 +31,6 @@ void launch(const SYCL& space, const Closure& closure, const spoke::launch_shape
 
 template <class Index>
 struct Interval {
-  static constexpr int axes = 1;
   Index begin;
 
   template <class Visit>
@@ -39,11 +38,16 @@ struct Interval {
                                             const Visit& visit) const {
     visit(static_cast<Index>(begin + x));
   }
+  template <class Visit>
+  void visit_rows(std::size_t first, std::size_t last, const Visit& visit) const {
+    for (std::size_t x = first; x < last; ++x) visit_at(x, 0, 0, visit);
+  }
 };
 
 /// A policy's indices, and their extent on each of up to three axes.
 template <class Indices, int Axes>
 struct Space {
+  static constexpr int axes = Axes;
   Indices indices;
   spoke::launch_shape shape;
 };
@@ -85,6 +89,21 @@ struct ManyIndices {
   void for_each(const Visit& visit) const {
     walk.for_each<Axes>(
         [&](std::size_t x, std::size_t y, std::size_t z) { indices.visit_at(x, y, z, visit); });
+  }
+};
+
+template <class Indices>
+struct Runs {
+  Indices indices;
+  std::size_t size;
+  std::size_t run;
+
+  static bool contributes() { return true; }
+
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    for (std::size_t first = __spoke_global_id(0) * run; first < size; first += __spoke_global_size(0) * run)
+      indices.visit_rows(first, spoke::at_most(first + run, size), visit);
   }
 };
 
@@ -153,11 +172,13 @@ void run_for(const TeamPolicy<Properties...>& policy, const Functor& functor, co
       policy.space(), Kernel{Captured(functor), {request, plan, lease}}, plan.shape, plan.scratch_bytes[0]);
 }
 
+/// Larger accumulators would not stay in registers, and would take too much code to shuffle.
+template <class Target>
+inline constexpr bool fits_registers = !Target::is_array && sizeof(typename Target::element) <= 256;
+
 template <class Functor, class Share, class Target>
 struct ReduceKernel {
   using T = typename Target::element;
-  /// Larger accumulators would not stay in registers, and would take too much code to shuffle.
-  static constexpr bool in_registers = !Target::is_array && sizeof(T) <= 256;
 
   Captured<Functor> functor;
   Share share;
@@ -166,14 +187,16 @@ struct ReduceKernel {
   std::size_t workspace_bytes(const spoke::launch_shape& shape) const {
     spoke::workspace_layout workspace;
     workspace.reserve<T>(shape.global[0] / shape.local[0] * target.count());
-    if (!in_registers) workspace.reserve<T>(shape.global[0] * shape.global[1] * target.count());
+    if (!fits_registers<Target>)
+      workspace.reserve<T>(shape.global[0] / shape.local[0] *
+                           group_elements(shape.local[0] * shape.local[1]));
     return workspace.bytes();
   }
 
   void operator()() const {
     spoke::workspace_layout workspace;
     T* const partials = workspace.take<T>(spoke::group_count() * target.count());
-    if constexpr (in_registers) {
+    if constexpr (fits_registers<Target>) {
       T own;
       accumulate(&own);
       const auto join = joiner(target, *functor);
@@ -182,12 +205,17 @@ struct ReduceKernel {
       own = spoke::combine_partials(partials, identity_of(target, *functor), join);
       if (spoke::local_rank() == 0) target.finish(*functor, &own);
     } else {
-      const std::size_t item = spoke::group_rank() * spoke::local_count() + spoke::local_rank();
-      reduce_in_memory(workspace.take<T>(0) + item * target.count(), partials);
+      T* const of_group = workspace.take<T>(0) + spoke::group_rank() * group_elements(spoke::local_count());
+      reduce_in_memory(of_group + spoke::local_rank() * target.count(), partials);
     }
   }
 
 private:
+  /// A gap keeps each group's accumulators off the others' cache lines.
+  std::size_t group_elements(std::size_t items) const {
+    return items * target.count() + 2 * KOKKOS_MEMORY_ALIGNMENT / sizeof(T) + 1;
+  }
+
   void accumulate(T* own) const {
     target.init(*functor, own);
     share.for_each([&](auto&&... indices) { target.apply(*functor, own, indices...); });
@@ -233,17 +261,22 @@ std::size_t accumulator_bytes(const Target& target) {
   return sizeof(typename Target::element) * (target.count() == 0 ? 1 : target.count());
 }
 
-template <class Indices, int Axes>
-ManyIndices<Indices, Axes> walked(const Space<Indices, Axes>& space, const spoke::index_walk& walk) {
-  return {space.indices, walk};
-}
-
 template <class Policy, class Functor, class Target>
 void run_reduce(const Policy& policy, const Functor& functor, const Target& target, Lease&,
                 const char* /*label*/) {
   const auto space = space_of(policy);
-  const auto plan = plan_reduction(policy.space().impl_instance(), space.shape, accumulator_bytes(target));
-  launch_reduction(policy.space(), functor, walked(space, plan.walk), target, plan.shape);
+  using Indices = decltype(space.indices);
+  Instance* const instance = policy.space().impl_instance();
+  if constexpr (fits_registers<Target>) {
+    const auto plan = plan_reduction(instance, space.shape, accumulator_bytes(target));
+    launch_reduction(policy.space(), functor, ManyIndices<Indices, space.axes>{space.indices, plan.walk},
+                     target, plan.shape);
+  } else {
+    const std::size_t size = space.shape.global[0] * space.shape.global[1] * space.shape.global[2];
+    const RunsPlan plan = plan_reduction_in_memory(instance, size, accumulator_bytes(target));
+    launch_reduction(policy.space(), functor, Runs<Indices>{space.indices, size, plan.run}, target,
+                     plan.shape);
+  }
 }
 
 template <class... Properties, class Functor, class Target>

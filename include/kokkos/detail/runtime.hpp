@@ -67,6 +67,13 @@ private:
 SPOKE_API spoke::reduction_plan plan_reduction(Instance*, const spoke::launch_shape& space,
                                                std::size_t accumulator_bytes);
 
+struct RunsPlan {
+  spoke::launch_shape shape;
+  /// How many neighbouring indices a work-item takes at a time.
+  std::size_t run;
+};
+SPOKE_API RunsPlan plan_reduction_in_memory(Instance*, std::size_t indices, std::size_t accumulator_bytes);
+
 struct ScanPlan {
   spoke::launch_shape shape;
   /// At most this many sub-groups take part.
