@@ -8,7 +8,6 @@ namespace Kokkos {
 class SYCL;
 class Serial;
 class Threads;
-class OpenMP;
 
 class HostSpace;
 class AnonymousSpace;
@@ -18,6 +17,7 @@ class SYCLHostUSMSpace;
 
 using DefaultExecutionSpace = SYCL;
 #ifdef KOKKOS_ENABLE_OPENMP
+class OpenMP;
 using DefaultHostExecutionSpace = OpenMP;
 #else
 using DefaultHostExecutionSpace = Threads;

@@ -111,7 +111,7 @@ public:
     if (!newer_.is_allocated()) newer_ = new_record();
     if (Impl::has_layout(d_view, Impl::layout_from<t_dev>(extents...))) return;
     if (need_sync_device() && !impl_dualview_is_single_device) {
-      Kokkos::resize(h_view, extents...);
+      Kokkos::resize(for_host<decltype(options)>(), h_view, extents...);
       Kokkos::realloc(options, d_view, extents...);
     } else {
       Kokkos::resize(options, d_view, extents...);
@@ -159,14 +159,19 @@ private:
 
   static View<int, HostSpace> new_record() { return View<int, HostSpace>("DualView::modified_flags"); }
 
+  /// The options that say how to initialise, without those that say where.
+  template <class Options>
+  static auto for_host() {
+    if constexpr (Options::sequential_host_init)
+      return view_alloc(SequentialHostInit);
+    else if constexpr (Options::initialize)
+      return view_alloc();
+    else
+      return view_alloc(WithoutInitializing);
+  }
   template <class Options>
   t_host mirror_for() const {
-    if constexpr (Options::sequential_host_init)
-      return create_mirror_view(view_alloc(SequentialHostInit), d_view);
-    else if constexpr (Options::initialize)
-      return create_mirror_view(d_view);
-    else
-      return create_mirror_view(WithoutInitializing, d_view);
+    return create_mirror_view(for_host<Options>(), d_view);
   }
 
   bool is_behind(int side) const { return newer_.is_allocated() && newer_() != neither && newer_() != side; }

@@ -58,6 +58,12 @@
 #define KOKKOS_INVALID_INDEX (~std::size_t(0))
 #define KOKKOS_IMPL_CTOR_DEFAULT_ARG KOKKOS_INVALID_INDEX
 
+// Nothing here is marked deprecated, and Clang's warnings of unreachable code are off unless asked for.
+#define KOKKOS_IMPL_DISABLE_DEPRECATED_WARNINGS_PUSH()
+#define KOKKOS_IMPL_DISABLE_DEPRECATED_WARNINGS_POP()
+#define KOKKOS_IMPL_DISABLE_UNREACHABLE_WARNINGS_PUSH()
+#define KOKKOS_IMPL_DISABLE_UNREACHABLE_WARNINGS_POP()
+
 #define KOKKOS_IMPL_ON_DEVICE (!__builtin_is_constant_evaluated() && __spoke_is_device())
 #define KOKKOS_IMPL_STRIP_PARENS(...) __VA_ARGS__
 

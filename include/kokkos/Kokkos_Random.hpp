@@ -74,7 +74,9 @@ public:
     init(seed, is_on_device<Space> ? 1 << 20 : execution_space().concurrency());
   }
   RandomPool(std::uint64_t seed, std::uint64_t states) { init(seed, states); }
-  RandomPool(const typename Space::execution_space&, std::uint64_t seed) : RandomPool(seed) {}
+  template <class... States>
+  RandomPool(const typename Space::execution_space&, std::uint64_t seed, States... states)
+      : RandomPool(seed, states...) {}
 
   void init(std::uint64_t seed, std::uint64_t states) {
     seed_ = scramble(seed + golden_step);

@@ -107,7 +107,9 @@ TYPED_TEST(algorithms, sort_by_key_keeps_equal_keys_in_order) {
   const auto keys = view_of<TypeParam>(tabulate(n, key_of));
   const auto values = view_of<TypeParam>(positions);
   ke::sort_by_key(TypeParam(), keys, values, std::greater<>());
-  EXPECT_EQ(values_of(values), sorted(positions, [&](int a, int b) { return std::pair(-key_of(a), a) < std::pair(-key_of(b), b); }));
+  EXPECT_EQ(values_of(values), sorted(positions, [&](int a, int b) {
+              return std::pair(-key_of(a), a) < std::pair(-key_of(b), b);
+            }));
 }
 
 TYPED_TEST(algorithms, bin_sort_moves_whole_rows_with_their_keys) {

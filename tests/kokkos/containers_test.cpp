@@ -2,7 +2,9 @@
 #include <Kokkos_DynRankView.hpp>
 #include <Kokkos_OffsetView.hpp>
 #include <Kokkos_ScatterView.hpp>
+#include <Kokkos_StaticCrsGraph.hpp>
 #include <Kokkos_UnorderedMap.hpp>
+#include <Kokkos_Vector.hpp>
 
 #include "kokkos/support.hpp"
 
@@ -40,6 +42,22 @@ TEST(dual_view, resize_keeps_the_newer_side) {
   resize(both, 1, 3);
   both.sync_host();
   EXPECT_THAT(values_of(both.h_view), ElementsAre(3, 7, 0));
+}
+
+TEST(vector, growing_keeps_the_elements) {
+  Kokkos::vector<int> numbers(2, 7);
+  for (int i = 0; i < 3; ++i) numbers.push_back(i);
+  numbers.host_to_device();
+  EXPECT_THAT(values_of(subview(numbers.d_view, std::pair(0, 5))), ElementsAre(7, 7, 0, 1, 2));
+  EXPECT_EQ(numbers.end() - numbers.begin(), 5);
+}
+
+TEST(static_crs_graph, rows_hold_what_they_were_made_from) {
+  const std::vector<std::vector<int>> rows{{4}, {}, {5, 6}};
+  const auto graph = create_mirror(create_staticcrsgraph<StaticCrsGraph<int, SYCL>>("graph", rows));
+  EXPECT_THAT(values_of(graph.row_map), ElementsAre(0, 1, 1, 3));
+  EXPECT_EQ(graph.rowConst(2).length, 2);
+  EXPECT_EQ(graph.rowConst(2)(1), 6);
 }
 
 SUITE_ON(every_space, scatter_view);

@@ -110,7 +110,7 @@ TYPED_TEST(teams, scratch_memory_belongs_to_one_team_or_thread_at_both_levels) {
             single(PerThread(team), [&] { own(2) = static_cast<char>(team.team_rank()); });
             parallel_for(TeamVectorRange(team, n), [&](int i) { shared(i) = team.league_rank() + i; });
             team.team_barrier();
-            count += own(2) != team.team_rank();
+            count += own(2) != static_cast<char>(team.team_rank());
             count += team.team_scratch(level).get_shmem(1 << 20) != nullptr;
             for (int i = 0; i < n; ++i) count += shared(i) != team.league_rank() + i;
           },

@@ -7,6 +7,7 @@ namespace Kokkos {
 
 template <class Keys>
 struct BinOp1D {
+  BinOp1D() = default;
   BinOp1D(int bins, typename Keys::const_value_type min, typename Keys::const_value_type max)
       : bins_(bins + 1), min_(min), scale_(max > min ? bins / (static_cast<double>(max) - min_) : 0) {}
 
@@ -29,6 +30,7 @@ private:
 /// The keys are points: `keys(i, d)` is coordinate `d`.
 template <class Keys>
 struct BinOp3D {
+  BinOp3D() = default;
   BinOp3D(const int bins[], typename Keys::const_value_type min[], typename Keys::const_value_type max[]) {
     for (int d = 0; d < 3; ++d) {
       bins_[d] = bins[d];
@@ -105,6 +107,8 @@ public:
   using offset_type = View<size_type*, Space>;
   using bin_count_type = View<const int*, Space>;
   using const_key_view_type = typename Keys::const_type;
+
+  BinSort() = default;
 
   template <class Instance, Impl::when_execution_space<Instance> = 0>
   BinSort(const Instance& space, const_key_view_type keys, int begin, int end, BinOp bin_op,
@@ -185,9 +189,9 @@ public:
 private:
   const_key_view_type keys_;
   BinOp bin_op_;
-  int begin_;
-  int end_;
-  bool sorts_within_bins_;
+  int begin_ = 0;
+  int end_ = 0;
+  bool sorts_within_bins_ = false;
   View<int*, Space> counts_;
   offset_type offsets_;
   offset_type order_;

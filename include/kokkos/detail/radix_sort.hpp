@@ -171,7 +171,7 @@ void radix_sort(const SYCL& space, T* data, std::size_t count) {
   spoke::launch_shape shape;
   shape.local[0] = Pass::sub_groups * sub_group_width(space.impl_instance());
   const std::size_t tile = shape.local[0] * Pass::keys_per_item;
-  const std::size_t most_groups = space.concurrency() / shape.local[0];
+  const std::size_t most_groups = concurrency_of(space.impl_instance()) / shape.local[0];
   const std::size_t stretch = (count / tile / most_groups + 1) * tile;
   const std::size_t groups = (count + stretch - 1) / stretch;
   shape.global[0] = groups * shape.local[0];

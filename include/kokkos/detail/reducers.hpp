@@ -149,6 +149,24 @@ using MinFirstLoc = MinLoc<Scalar, Index, Space>;
 template <class Scalar, class Index, class Space = HostSpace>
 using MaxFirstLoc = MaxLoc<Scalar, Index, Space>;
 
+/// Of equal largest values, the last wins.
+template <class Scalar, class Index, class Space = HostSpace>
+struct MinMaxFirstLastLoc
+    : Impl::Reducer<MinMaxFirstLastLoc<Scalar, Index, Space>, MinMaxLocScalar<Scalar, Index>, Space> {
+  using value_type = MinMaxLocScalar<Scalar, Index>;
+  using Impl::Reducer<MinMaxFirstLastLoc, value_type, Space>::Reducer;
+
+  void init(value_type& a) const {
+    MinMaxLoc<Scalar, Index>(a).init(a);
+    a.max_loc = reduction_identity<Index>::max();
+  }
+  void join(value_type& a, const value_type& b) const {
+    Impl::keep_best(b.min_val < a.min_val, a.min_val, a.min_loc, b.min_val, b.min_loc);
+    if (b.max_val > a.max_val || (b.max_val == a.max_val && b.max_loc > a.max_loc))
+      a = {a.min_val, b.max_val, a.min_loc, b.max_loc};
+  }
+};
+
 template <class Index, class Space = HostSpace>
 struct FirstLoc : Impl::Reducer<FirstLoc<Index, Space>, FirstLocScalar<Index>, Space> {
   using value_type = FirstLocScalar<Index>;

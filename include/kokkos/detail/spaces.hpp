@@ -46,6 +46,8 @@ struct is_device : std::false_type {};
 template <class ExecutionSpace, class MemorySpace>
 struct is_device<Device<ExecutionSpace, MemorySpace>> : std::true_type {};
 template <class T>
+struct is_device<const T> : is_device<T> {};
+template <class T>
 inline constexpr bool is_device_v = is_device<T>::value;
 
 template <class T>
@@ -105,7 +107,7 @@ public:
 
   static constexpr const char* name() { return "SYCL"; }
   static bool in_parallel() { return __spoke_is_device(); }
-  int concurrency() const { return Impl::concurrency_of(impl_instance()); }
+  static int concurrency() { return Impl::concurrency_of(nullptr); }
   sycl::queue& sycl_queue() const { return Impl::queue_of(impl_instance()); }
   void fence() const { Impl::fence(impl_instance(), "Kokkos::SYCL::fence: Unnamed Instance Fence"); }
   void fence(const std::string& label) const { Impl::fence(impl_instance(), label.c_str()); }
