@@ -24,3 +24,6 @@ if(MPI_FOUND)
     COMMAND "${PROJECT_SOURCE_DIR}/tests/install/same_on_any_ranks.sh" "${MPIEXEC_EXECUTABLE}" $<TARGET_FILE:halo_exchange> 37 20)
   set_tests_properties(halo_exchange PROPERTIES ENVIRONMENT "${SPOKE_TEST_CACHE}")
 endif()
+
+spoke_add_example(kokkos_poisson)
+target_link_libraries(kokkos_poisson PRIVATE Kokkos::kokkos)
