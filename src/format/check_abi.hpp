@@ -20,6 +20,9 @@ inline constexpr std::uint32_t checked_sub_group_width = 32;
 /// A `site` is a position in kernel_facts::sites, and fits in this many bits.
 inline constexpr unsigned site_bits = 20;
 
+/// In place of a dimension, for an index into a built-in array.
+inline constexpr std::uint32_t array_dimension = ~0U;
+
 enum class access_kind : std::uint32_t {
   read,
   /// A read that may cover padding or members that were never set, because the bytes are only moved.

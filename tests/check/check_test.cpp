@@ -73,6 +73,7 @@ const mistake mistakes[] = {
     {"local_pointer_overflow", bad_write, {"offset 256 of local accessor 2"}},
     {"scratch_overflow", bad_write, {"work-item 16", "scratch memory (64 bytes)"}},
     {"private_array_overflow", bad_write, {"offset 16", "private"}},
+    {"captured_array_overflow", bad_read, {"index 3 in an array of 3"}},
     {"constant_index_beyond_private_array", bad_read, {"offset 8", "private"}},
     {"copy_overflow", bad_write, {"a copy", "516 bytes", "(512 bytes)"}},
     {"use_after_free", "use after free", {"freed at"}},

@@ -3,6 +3,7 @@
 
 #include <sycl/sycl.hpp>
 
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <vector>
@@ -117,8 +118,15 @@ CASE(scratch_overflow) {
 CASE(private_array_overflow) {
   with_tile([](sycl::nd_item<1>, const auto&, int& out) {
     int window[4];
-    for (int i = 0; i <= 4; ++i) window[i] = i;  // BUG private_array_overflow
+    for (int* each = window; each <= window + 4; ++each) *each = 1;  // BUG private_array_overflow
     out = window[3];
+  });
+}
+
+CASE(captured_array_overflow) {
+  const std::array<int, 3> weights{1, 2, 1};
+  with_tile([weights, next = 0](sycl::nd_item<1>, const auto&, int& out) {
+    for (int i = 0; i <= 3; ++i) out += weights[i] + next;  // BUG captured_array_overflow
   });
 }
 
@@ -174,9 +182,10 @@ CASE(host_heap_pointer) {
 
 CASE(host_stack_pointer) {
   int total = 0;
+  int* pointer = &total;
   sycl::queue()
-      .single_task([where = &total] {
-        *where = 1;  // BUG host_stack_pointer
+      .single_task([where = &pointer] {
+        **where = 1;  // BUG host_stack_pointer
       })
       .wait();
 }

@@ -37,7 +37,7 @@ public:
 class cpu_lookalike : public backend::device {
 public:
 #define SPOKE_DEVICE_PROPERTY(name, type, when) \
-  type name() const override { return host_device().name(); }
+  type name() const override { return host_device().driver().name(); }
 #include <spoke/device_properties.def>
 #undef SPOKE_DEVICE_PROPERTY
 };

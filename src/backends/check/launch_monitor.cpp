@@ -168,6 +168,8 @@ private:
     } else if (is_private(item, now.address)) {
       return true;
     } else if (reinterpret_cast<std::uintptr_t>(base) < null_page_bytes) {
+      // A refused read gives 0, so this would only repeat that finding.
+      if (now.item == last_refused_item_) return false;
       accesses_.report("null pointer in a kernel", now, [&] {
         return lines{concat("memory: address ", now.address),
                      "An allocation of 0 bytes, or one that fails, returns null."};
@@ -179,6 +181,7 @@ private:
                      "device View."};
       });
     }
+    if (base != nullptr) last_refused_item_ = now.item;
     return false;
   }
 
@@ -246,7 +249,9 @@ private:
                                std::int64_t index, std::uint64_t extent) {
     const access now{address, 0, kind, site, static_cast<std::uint32_t>(item->number)};
     current->accesses_.report(access_monitor::out_of_bounds(now), now, [&] {
-      lines text{concat("index ", index, " in dimension ", dimension, ", whose extent is ", extent)};
+      lines text{dimension == format::array_dimension
+                     ? concat("index ", index, " in an array of ", extent)
+                     : concat("index ", index, " in dimension ", dimension, ", whose extent is ", extent)};
       if (const region* owner = current->region_meant(address, base))
         text.push_back("memory: " + owner->description());
       return text;
@@ -264,6 +269,7 @@ private:
   const activity& running_;
   const kernel& code_;
   std::span<const std::byte> closure_;
+  std::optional<std::uint32_t> last_refused_item_;
   /// By slot.
   std::deque<region> locals_;
   /// For each work-item of the group, the branch after which it could reach no more meetings.

@@ -89,8 +89,8 @@ bool session::note_freeing(const void* address, call_site site) {
   const call_stack* const stack = call_stack::here();
   const auto report = [&](const char* kind, const activity* user, const char* advice) {
     found.add({kind, stack}, findings::treatment::ordinary, [&] {
-      std::string location = stack->user_location();
-      if (location.empty() && site.file != nullptr) location = concat(site.file, ':', site.line);
+      const bool is_users = site.file != nullptr && !format::is_library_file(site.file);
+      const std::string location = is_users ? concat(site.file, ':', site.line) : stack->user_location();
       finding text{{location}, {"free" + at(location)}};
       if (user != nullptr) text.lines.push_back("still in use by " + user->name());
       text.lines.insert(text.lines.end(), {"memory: " + freed->description(), advice});

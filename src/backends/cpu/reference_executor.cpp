@@ -1,5 +1,7 @@
 #include "backends/cpu/reference_executor.hpp"
 
+#include "runtime/immortal.hpp"
+
 #include <boost/context/fiber.hpp>
 
 #include <dlfcn.h>
@@ -10,6 +12,7 @@
 #include <cstring>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 namespace spoke::backend {
@@ -31,34 +34,43 @@ context::stack_context map_stack(std::size_t bytes, std::size_t serial) {
   return {.size = size, .sp = static_cast<char*>(bottom) + size};
 }
 
-/// Mapping a stack and its guard page costs far more than most work-items, so each thread keeps its stacks.
-class stack_pool {
+/// Mapping a stack and its guard page costs far more than most work-items, so stacks are kept for later
+/// launches, those of static objects' destructors included.
+class borrowed_stacks {
 public:
   /// The allocator that Boost asks for.
   struct lender {
-    stack_pool* pool;
-    std::size_t bytes;
+    context::stack_context stack;
 
-    context::stack_context allocate() const {
-      std::vector<context::stack_context>& idle = pool->idle_[bytes];
-      if (idle.empty()) return map_stack(bytes, pool->mapped_++);
-      const context::stack_context stack = idle.back();
-      idle.pop_back();
-      return stack;
-    }
-    void deallocate(const context::stack_context& stack) const { pool->idle_[bytes].push_back(stack); }
+    context::stack_context allocate() const { return stack; }
+    static void deallocate(const context::stack_context& /*stack*/) {}
   };
 
-  ~stack_pool() {
-    for (auto& [bytes, idle] : idle_) {
-      for (const context::stack_context& stack : idle)
-        munmap(static_cast<char*>(stack.sp) - stack.size, bytes);
-    }
+  borrowed_stacks(std::size_t count, std::size_t bytes) : bytes_(bytes) {
+    const std::lock_guard lock(immortal<pool>().mutex);
+    std::vector<context::stack_context>& idle = immortal<pool>().idle[bytes];
+    while (idle.size() < count) idle.push_back(map_stack(bytes, idle.size()));
+    stacks_.assign(idle.end() - count, idle.end());
+    idle.resize(idle.size() - count);
+  }
+  borrowed_stacks(const borrowed_stacks&) = delete;
+  borrowed_stacks& operator=(const borrowed_stacks&) = delete;
+  ~borrowed_stacks() {
+    const std::lock_guard lock(immortal<pool>().mutex);
+    std::ranges::copy(stacks_, std::back_inserter(immortal<pool>().idle[bytes_]));
   }
 
+  lender operator[](std::size_t index) const { return {stacks_[index]}; }
+
 private:
-  std::map<std::size_t, std::vector<context::stack_context>> idle_;
-  std::size_t mapped_ = 0;
+  struct pool {
+    std::mutex mutex;
+    /// By size.
+    std::map<std::size_t, std::vector<context::stack_context>> idle;
+  };
+
+  std::size_t bytes_;
+  std::vector<context::stack_context> stacks_;
 };
 
 bool contains(const void* start, std::size_t bytes, const void* pointer) {
@@ -84,7 +96,9 @@ public:
         parameters_(parameters),
         observer_(observer),
         items_(std::size_t{parameters.local_size[0]} * parameters.local_size[1] * parameters.local_size[2]),
-        stops_(items_.size()) {
+        stops_(items_.size()),
+        stacks_(kernel.meeting_sites == 0 ? 0 : items_.size(),
+                std::bit_ceil(kernel.frame_bytes + callee_stack_bytes)) {
     for (int axis = 0; axis < 3; ++axis) {
       group_count_[axis] = parameters.global_size[axis] / parameters.local_size[axis];
     }
@@ -172,13 +186,13 @@ private:
   /// Runs a work-item up to its first meeting.
   void start(running_item& item) const {
     if (kernel_.meeting_sites == 0) return call(item);
-    thread_local stack_pool stacks;
-    const stack_pool::lender lender{&stacks, std::bit_ceil(kernel_.frame_bytes + callee_stack_bytes)};
-    item.other_side = context::fiber(std::allocator_arg, lender, [this, &item](context::fiber&& runner) {
-      item.other_side = std::move(runner);
-      call(item);
-      return std::move(item.other_side);
-    });
+
+    item.other_side = context::fiber(std::allocator_arg, stacks_[&item - items_.data()],
+                                     [this, &item](context::fiber&& runner) {
+                                       item.other_side = std::move(runner);
+                                       call(item);
+                                       return std::move(item.other_side);
+                                     });
     resume(item);
   }
 
@@ -241,6 +255,7 @@ private:
   std::uint64_t group_count_[3];
   std::vector<running_item> items_;
   std::vector<stop> stops_;
+  borrowed_stacks stacks_;
 };
 
 void execute(const format::reference_kernel* kernel, const void* closure,

@@ -64,6 +64,39 @@ access_kind kind_of_atomic(const llvm::CallInst& call) {
   return only_writes ? access_kind::atomic_write : access_kind::atomic_update;
 }
 
+/// The subscript, if `address` is `array[index]` for a built-in array. An array of one element may stand for
+/// a longer one at the end of a structure.
+std::optional<subscript> array_subscript(const llvm::GetElementPtrInst& address) {
+  const auto* array = llvm::dyn_cast<llvm::ArrayType>(address.getSourceElementType());
+  if (array == nullptr || array->getNumElements() <= 1 || address.getNumIndices() != 2) return std::nullopt;
+  llvm::IRBuilder<> constants(address.getContext());
+  Value* index = address.getOperand(2);
+  if (address.getOperand(1) != constants.getInt64(0) || !index->getType()->isIntegerTy(64))
+    return std::nullopt;
+  return subscript{constants.getInt32(format::array_dimension), index,
+                   constants.getInt64(array->getNumElements())};
+}
+
+std::vector<subscript> subscripts_of(Value* address, const llvm::DataLayout& layout) {
+  std::vector<subscript> found;
+  for (;;) {
+    llvm::APInt offset(64, 0);
+    address = address->stripAndAccumulateConstantOffsets(layout, offset, true);
+    // A program may step back from the address that is one past the end.
+    if (offset.isNegative()) return found;
+    const auto* element = llvm::dyn_cast<llvm::GetElementPtrInst>(address);
+    if (const auto index = element != nullptr ? array_subscript(*element) : std::nullopt) {
+      found.push_back(*index);
+    } else if (builtin_of(*address) == builtin::subscript) {
+      const auto* call = llvm::cast<llvm::CallInst>(address);
+      found.push_back({call->getArgOperand(1), call->getArgOperand(2), call->getArgOperand(3)});
+    } else {
+      return found;
+    }
+    address = llvm::cast<Instruction>(address)->getOperand(0);
+  }
+}
+
 class finder {
 public:
   explicit finder(llvm::Function& function) : function_(function) {}
@@ -83,6 +116,11 @@ public:
       } else if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
         add_call(*call);
       }
+    }
+    for (access& each : found_) {
+      // A copy that turns out to be empty may start one past the end.
+      if (llvm::isa<llvm::Constant>(each.bytes))
+        each.subscripts = subscripts_of(each.address->get(), function_.getDataLayout());
     }
     return std::move(found_);
   }

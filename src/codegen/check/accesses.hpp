@@ -11,6 +11,13 @@
 
 namespace spoke::codegen::check {
 
+/// An index of an accessor, a View or an array.
+struct subscript {
+  llvm::Value* dimension;
+  llvm::Value* index;
+  llvm::Value* extent;
+};
+
 struct access {
   /// The operand that holds the address. A copy has two accesses, the read first.
   llvm::Use* address;
@@ -19,6 +26,8 @@ struct access {
   /// For atomic accesses, a spoke::order and a spoke::scope.
   llvm::Value* order = nullptr;
   llvm::Value* scope = nullptr;
+  /// Those that named the element that it is in.
+  std::vector<subscript> subscripts = {};
 };
 
 /// In program order.

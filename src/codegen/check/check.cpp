@@ -25,18 +25,6 @@ using llvm::Instruction;
 using llvm::Value;
 using builder_type = llvm::IRBuilder<>;
 
-/// The calls of __spoke_subscript that named the element that `address` is in.
-std::vector<llvm::CallInst*> subscripts_of(Value* address, const llvm::DataLayout& layout) {
-  llvm::APInt offset(64, 0);
-  Value* element = address->stripAndAccumulateConstantOffsets(layout, offset, true);
-  std::vector<llvm::CallInst*> calls;
-  // A program may step back from the address that is one past the end.
-  while (!offset.isNegative() && builtin_of(*element) == builtin::subscript) {
-    element = calls.emplace_back(llvm::cast<llvm::CallInst>(element))->getArgOperand(0);
-  }
-  return calls;
-}
-
 /// An offset in check_hooks.
 std::size_t hook_for(const access& each) {
   if (each.order != nullptr) return offsetof(check_hooks, atomic);
@@ -57,13 +45,8 @@ public:
 
   void run() {
     const std::vector<access> accesses = check::find_accesses(*kernel_.entry);
-    std::vector<std::vector<llvm::CallInst*>> subscripts;
-    for (const access& each : accesses) subscripts.push_back(subscripts_of(each.address->get(), layout_));
-    const std::vector<llvm::CallInst*> all_subscripts = calls_to(*kernel_.module, builtin::subscript);
-    for (llvm::CallInst* call : all_subscripts) call->replaceAllUsesWith(call->getArgOperand(0));
-
-    for (std::size_t i = 0; i < accesses.size(); ++i) guard(accesses[i], subscripts[i]);
-    for (llvm::CallInst* call : all_subscripts) call->eraseFromParent();
+    drop_subscripts(kernel_);
+    for (const access& each : accesses) guard(each);
     report_departures();
     report_fences_and_aborts();
   }
@@ -160,12 +143,10 @@ private:
   }
 
   /// The address is checked only if the subscripts were right, so that one mistake is one finding.
-  Value* check_element(builder_type& builder, const access& each, llvm::ArrayRef<llvm::CallInst*> subscripts,
+  Value* check_element(builder_type& builder, const access& each, llvm::ArrayRef<check::subscript> subscripts,
                        Value* site, Value* kind) {
     if (subscripts.empty()) return check_address(builder, each, site, kind);
-    Value* dimension = subscripts.front()->getArgOperand(1);
-    Value* index = subscripts.front()->getArgOperand(2);
-    Value* extent = subscripts.front()->getArgOperand(3);
+    const auto [dimension, index, extent] = subscripts.front();
     Instruction* next = &*builder.GetInsertPoint();
     Instruction* right = nullptr;
     Instruction* wrong = nullptr;
@@ -185,13 +166,13 @@ private:
   }
 
   /// A refused copy moves nothing. Any other refused access goes to a variable of its own.
-  void guard(const access& each, llvm::ArrayRef<llvm::CallInst*> subscripts) {
+  void guard(const access& each) {
     if (is_plainly_inside(each)) return;
     auto* instruction = llvm::cast<Instruction>(each.address->getUser());
     builder_type builder(instruction);
     Value* site = add_site(*instruction);
     Value* allowed =
-        check_element(builder, each, subscripts, site, builder.getInt32(static_cast<int>(each.kind)));
+        check_element(builder, each, each.subscripts, site, builder.getInt32(static_cast<int>(each.kind)));
 
     if (auto* block = llvm::dyn_cast<llvm::MemIntrinsic>(instruction)) {
       Value* length = block->getLength();
