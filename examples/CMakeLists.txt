@@ -27,3 +27,11 @@ endif()
 
 spoke_add_example(kokkos_poisson)
 target_link_libraries(kokkos_poisson PRIVATE Kokkos::kokkos)
+
+if(TARGET spoke_cuda_libraries)
+  add_executable(cublas EXCLUDE_FROM_ALL cublas.cpp)
+  spoke_enable_kernels(cublas)
+  target_link_libraries(cublas PRIVATE spoke_cuda_libraries)
+  set_target_properties(cublas PROPERTIES CXX_STANDARD 17)
+  spoke_test_on(cuda cublas)
+endif()

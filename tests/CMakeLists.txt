@@ -24,15 +24,31 @@ function(spoke_add_unit_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${SPOKE_TEST_CACHE}")
 endfunction()
 
-# Runs a program that checks itself, with these arguments, once on each device. A device that is absent is
-# reported as skipped.
-function(spoke_test_on_each_device program)
+# The `opencl` and `level_zero` tests use the OpenCL driver that OCL_ICD_VENDORS chooses, Level Zero through a
+# test driver. Both have the label `spirv`, and modules_test then validates what they compiled.
+set(SPOKE_LEVEL_ZERO_TEST_DRIVER "ZE_ENABLE_ALT_DRIVERS=$<TARGET_FILE:level_zero_test_driver>"
+    ZE_ENABLE_VALIDATION_LAYER=1 ZE_ENABLE_PARAMETER_VALIDATION=1 CACHE INTERNAL "")
+
+# Runs a program that checks itself, with these arguments, on a device. If that is absent, the test is reported
+# as skipped.
+function(spoke_test_on device program)
   add_dependencies(tests ${program})
+  set(test ${program}.${device})
+  add_test(NAME ${test} COMMAND if-device-exists $<TARGET_FILE:${program}> ${ARGN})
+  set_tests_properties(${test} PROPERTIES
+    ENVIRONMENT "${SPOKE_TEST_CACHE};SPOKE_DEVICE=${device}" SKIP_RETURN_CODE 77 LABELS ${device})
+  if(device MATCHES "opencl|level_zero")
+    set_tests_properties(${test} PROPERTIES LABELS "${device};spirv" FIXTURES_REQUIRED spirv_modules TIMEOUT 3600)
+  endif()
+  if(device STREQUAL "level_zero")
+    set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT ${SPOKE_LEVEL_ZERO_TEST_DRIVER})
+  endif()
+endfunction()
+
+function(spoke_test_on_each_device program)
   set_property(GLOBAL APPEND PROPERTY SPOKE_DEVICE_TESTS ${program})
-  foreach(device IN ITEMS cpu cuda)
-    add_test(NAME ${program}.${device} COMMAND if-device-exists $<TARGET_FILE:${program}> ${ARGN})
-    set_tests_properties(${program}.${device} PROPERTIES
-      ENVIRONMENT "${SPOKE_TEST_CACHE};SPOKE_DEVICE=${device}" SKIP_RETURN_CODE 77 LABELS ${device})
+  foreach(device IN ITEMS cpu cuda opencl level_zero)
+    spoke_test_on(${device} ${program} ${ARGN})
   endforeach()
 endfunction()
 
@@ -44,6 +60,17 @@ function(spoke_add_device_test name)
   target_precompile_headers(${name} REUSE_FROM device_test_headers)
   spoke_test_on_each_device(${name})
 endfunction()
+
+# CUDA's runtime library and cuBLAS, if a toolkit is installed, for the tests of interoperability.
+foreach(library IN ITEMS cudart cublas)
+  find_library(SPOKE_${library} ${library} HINTS ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES lib64 lib)
+endforeach()
+find_path(SPOKE_CUDA_HEADERS cublas_v2.h HINTS ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES include)
+if(SPOKE_cudart AND SPOKE_cublas AND SPOKE_CUDA_HEADERS)
+  add_library(spoke_cuda_libraries INTERFACE)
+  target_include_directories(spoke_cuda_libraries SYSTEM INTERFACE "${SPOKE_CUDA_HEADERS}")
+  target_link_libraries(spoke_cuda_libraries INTERFACE "${SPOKE_cudart}" "${SPOKE_cublas}")
+endif()
 
 add_subdirectory(support)
 add_subdirectory(cli)
@@ -59,3 +86,4 @@ add_subdirectory(load)
 add_subdirectory(random)
 add_subdirectory(check)
 add_subdirectory(install)
+add_subdirectory(drivers)

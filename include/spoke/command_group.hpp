@@ -35,6 +35,9 @@ public:
   /// What `require` returned for `access`. Throws errc::kernel_argument if it has not been required.
   void* address_of(const buffer_access& access) const;
 
+  /// The accesses required so far for the target device.
+  std::vector<ref<buffer_access>> device_accesses() const;
+
   /// Reserves local memory in each work-group. Returns its offset from __spoke_dynamic_local().
   std::size_t reserve_local(std::size_t bytes, std::size_t alignment);
   void set_scratch_bytes(std::size_t bytes) noexcept;

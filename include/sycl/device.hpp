@@ -23,8 +23,13 @@ SPOKE_API spoke::device& select_device(int (*score)(const device&));
 SPOKE_API spoke::device& select_device(int (*score)(const void* selector, const device&),
                                        const void* selector);
 
+/// The function that one of SYCL 1.2.1's selector classes stands for.
+template <typename Selector>
+inline constexpr int (*standard_score)(const device&) = nullptr;
+
 template <typename Selector, when<std::is_class_v<Selector>> = 0>
 spoke::device& select_device(const Selector& selector) {
+  if (int (*const score)(const device&) = standard_score<Selector>) return select_device(score);
   return select_device(
       [](const void* erased, const device& d) -> int { return (*static_cast<const Selector*>(erased))(d); },
       &selector);
@@ -74,7 +79,7 @@ public:
 
 private:
   friend detail::backdoor;
-  device(detail::backdoor, spoke::device& impl) : impl_(&impl) {}
+  device(detail::backdoor, spoke::device& impl);
   const void* identity() const { return impl_; }
   [[noreturn]] void refuse_partition() const;
 

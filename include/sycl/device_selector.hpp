@@ -45,4 +45,11 @@ class cpu_selector : public detail::selector_class<cpu_selector_v> {};
 class gpu_selector : public detail::selector_class<gpu_selector_v> {};
 class accelerator_selector : public detail::selector_class<accelerator_selector_v> {};
 
+template <>
+inline constexpr auto detail::standard_score<default_selector> = default_selector_v;
+template <>
+inline constexpr auto detail::standard_score<cpu_selector> = cpu_selector_v;
+template <>
+inline constexpr auto detail::standard_score<gpu_selector> = gpu_selector_v;
+
 }  // namespace sycl

@@ -7,6 +7,7 @@
 #include <sycl/detail/handle.hpp>
 #include <sycl/event.hpp>
 #include <sycl/ext/oneapi/device_global.hpp>
+#include <sycl/interop_handle.hpp>
 #include <sycl/kernel.hpp>
 
 #include <cstddef>
@@ -110,19 +111,20 @@ public:
     return detail::constant_value<SpecName>(find_constant(&SpecName));
   }
 
-  /// Its accessors give host memory, even those that were declared for the device.
+  /// If it takes no argument, its accessors give host memory, even those that were declared for the device.
   template <typename Function>
   void host_task(Function&& function) {
     using callable = std::decay_t<Function>;
-    static_assert(std::is_invocable_v<callable&>,
-                  "A host task must be callable with no arguments; Spoke does not provide interop_handle.");
-    group_.move_accesses_to_host();
+    constexpr bool is_plain = std::is_invocable_v<callable&>;
+    static_assert(
+        std::disjunction_v<std::is_invocable<callable&>, std::is_invocable<callable&, interop_handle&>>,
+        "A host task must be callable with no arguments, or with an interop_handle.");
+    if constexpr (is_plain) group_.move_accesses_to_host();
     const detail::capture_scope scope(group_);
-    if constexpr (std::is_copy_constructible_v<callable>) {
-      group_.set_host_task(function);
+    if constexpr (is_plain) {
+      group_.set_host_task(copyable(std::forward<Function>(function)));
     } else {
-      group_.set_host_task(
-          [held = std::make_shared<callable>(std::forward<Function>(function))] { (*held)(); });
+      set_interop_task(copyable(std::forward<Function>(function)));
     }
   }
 
@@ -223,6 +225,20 @@ private:
   /// value.
   void* part_of_variable(const void* variable, std::size_t variable_bytes, std::size_t value_bytes,
                          std::size_t offset, std::size_t bytes);
+
+  /// Copies even a temporary, since that is what points its accessors at their memory.
+  template <typename Function>
+  static auto copyable(Function&& function) {
+    using callable = std::decay_t<Function>;
+    if constexpr (std::is_copy_constructible_v<callable>) {
+      return callable(function);
+    } else {
+      return [held = std::make_shared<callable>(std::forward<Function>(function))](auto&... handle) {
+        (*held)(handle...);
+      };
+    }
+  }
+  void set_interop_task(std::function<void(interop_handle&)> task);
 
   void* require_access(spoke::buffer_access* access);
   void copy_between(const detail::copy_region& from, const detail::copy_region& to);

@@ -7,7 +7,7 @@
 
 namespace sycl {
 
-/// One for each backend that has devices.
+/// One for each driver that has devices.
 class SPOKE_API platform : detail::compared_by_identity<platform> {
 public:
   platform() : platform(device().get_platform()) {}

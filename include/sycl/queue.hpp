@@ -183,6 +183,8 @@ public:
 
 private:
   friend detail::backdoor;
+  queue(detail::backdoor, spoke::ref<spoke::queue> impl, const property_list& properties)
+      : property_holder(properties), impl_(std::move(impl)) {}
   const void* identity() const { return impl_.get(); }
   static device select_in(const context& owner, const std::function<int(const device&)>& score);
   event fill_pattern(const spoke::fill_command& fill, const after& earlier);

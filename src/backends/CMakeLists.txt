@@ -1,3 +1,6 @@
 add_subdirectory(cpu)
 add_subdirectory(cuda)
 add_subdirectory(check)
+add_subdirectory(level_zero)
+add_subdirectory(opencl)
+add_subdirectory(spirv)

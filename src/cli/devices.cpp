@@ -18,7 +18,12 @@ const char* name_of_scope(sycl::memory_scope scope) {
 }
 
 void describe(const device& d) {
-  std::cout << d.selector() << "  " << d.name() << '\n';
+  const backend_entry& backend = d.owner().backend();
+  const std::string obstacle = d.driver().obstacle();
+  std::cout << (obstacle.empty() ? d.selector() : backend.name()) << "  " << d.name() << '\n';
+  if (!obstacle.empty()) print_field("unusable", obstacle);
+  if (!backend.caveat().empty()) print_field("note", backend.caveat());
+  print_field("platform", d.owner().name);
   print_field("vendor", d.vendor());
   print_field("version", d.version(), ", driver ", d.driver_version());
   print_field("compute units", d.max_compute_units(), " at ", d.max_clock_frequency(), " MHz");
@@ -37,11 +42,14 @@ void describe(const device& d) {
 }  // namespace
 
 void list_devices() {
-  for (platform& backend : all_platforms()) {
-    for (const device* found : backend.devices()) describe(*found);
-    if (backend.devices().empty()) {
-      std::cout << backend.backend_name() << "  no device: " << backend.details().reason << "\n\n";
-    }
+  for (backend_entry& backend : all_backends()) {
+    const backend_entry::findings& found = backend.open();
+    for (const device* usable : found.visible) describe(*usable);
+    for (const device* unusable : found.unusable) describe(*unusable);
+    if (!found.visible.empty() || (found.usable.empty() && !found.unusable.empty())) continue;
+    std::cout << backend.name() << "  no device: " << found.reason << '\n';
+    if (!backend.caveat().empty()) print_field("note", backend.caveat());
+    std::cout << '\n';
   }
   const std::string chosen = default_device().title();
   std::cout << "Programs run on " << chosen << ". Set SPOKE_DEVICE to choose another.\n";

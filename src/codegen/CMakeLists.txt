@@ -33,8 +33,9 @@ include(static_llvm.cmake)
 set(device_library "${SPOKE_PRIVATE_DIR}/device_library.bc")
 add_custom_command(OUTPUT "${device_library}"
   COMMAND "${CMAKE_CXX_COMPILER}" -std=c++20 -O1 -Wall -Wextra -ffreestanding -fno-exceptions -fno-math-errno
+          "-I${PROJECT_SOURCE_DIR}/include" "-I${PROJECT_SOURCE_DIR}/src"
           -emit-llvm -c "${CMAKE_CURRENT_SOURCE_DIR}/library/device_library.cpp" -o "${device_library}"
-  DEPENDS library/device_library.cpp library/complex.hpp)
+  DEPENDS library/device_library.cpp library/complex.hpp library/messages.hpp ../format/message_ring.hpp)
 target_sources(spoke-codegen PRIVATE "${device_library}")
 set_property(TARGET spoke-codegen APPEND PROPERTY LINK_DEPENDS "${device_library}")
 
@@ -49,3 +50,4 @@ add_subdirectory(cpu)
 add_subdirectory(reference)
 add_subdirectory(check)
 add_subdirectory(ptx)
+add_subdirectory(spirv)

@@ -30,12 +30,13 @@ struct options {
       cl::values(clEnumValN(format::target_kind::cpu, "cpu", "Vectorised host code"),
                  clEnumValN(format::target_kind::reference, "reference", "Host code for one work-item"),
                  clEnumValN(format::target_kind::check, "check", "The same, for the checking device"),
-                 clEnumValN(format::target_kind::ptx, "ptx", "NVIDIA GPUs"))};
+                 clEnumValN(format::target_kind::ptx, "ptx", "NVIDIA GPUs"),
+                 clEnumValN(format::target_kind::spirv, "spirv", "OpenCL and Level Zero devices"))};
   cl::opt<std::string> processor{"processor", cl::desc("LLVM's name for it (default: native, or sm_90)"),
                                  ours};
   cl::opt<unsigned> isa_version{"isa-version", cl::init(87), cl::desc("The newest PTX version to use"), ours};
   cl::opt<std::string> kernel{"kernel", cl::desc("Only kernels whose name or symbol contains this"), ours};
-  cl::opt<std::string> output{"o", cl::desc("Writes each kernel's code to <prefix><number>.<ptx or so>"),
+  cl::opt<std::string> output{"o", cl::desc("Writes each kernel's code to <prefix><number>.<ptx, spv or so>"),
                               cl::value_desc("prefix"), ours};
   cl::opt<kernel_kind> kind{
       "kind", cl::init(kernel_kind::range), ours,
@@ -156,9 +157,13 @@ void describe(std::size_t number, const format::kernel_description& kernel,
   }
 }
 
+const char* extension_for(format::target_kind kind) {
+  if (kind == format::target_kind::ptx) return ".ptx";
+  return kind == format::target_kind::spirv ? ".spv" : ".so";
+}
+
 void write_code(const options& given, std::size_t number, const std::string& code) {
-  const std::string path =
-      given.output + std::to_string(number) + (given.target == format::target_kind::ptx ? ".ptx" : ".so");
+  const std::string path = given.output + std::to_string(number) + extension_for(given.target);
   llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream& file) {
     file << code;
     return llvm::Error::success();

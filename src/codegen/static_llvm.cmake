@@ -1,7 +1,7 @@
 # Links LLVM and LLD into spoke-codegen statically and at a fixed address: relocating libLLVM.so would take
 # longer than compiling a small kernel.
 
-set(used_targets X86 NVPTX)
+set(used_targets X86 NVPTX SPIRV)
 
 # LLVM's own CMake targets would bring in libLLVM.so, Z3 and Polly, so the archives are named directly.
 execute_process(

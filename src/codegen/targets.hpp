@@ -23,5 +23,6 @@ format::kernel_binary compile_for_reference(kernel_module&);
 /// Takes the kernel before it is inlined.
 format::kernel_binary compile_for_check(kernel_module&);
 format::kernel_binary compile_for_ptx(kernel_module&);
+format::kernel_binary compile_for_spirv(kernel_module&);
 
 }  // namespace spoke::codegen

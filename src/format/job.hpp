@@ -7,6 +7,7 @@
 
 #include "format/image.hpp"
 #include "format/ptx_abi.hpp"
+#include "format/spirv_abi.hpp"
 
 #include <array>
 #include <cstdint>
@@ -24,6 +25,7 @@ enum class target_kind : std::uint32_t {
   /// The same, calling the checking device before each access: see check_abi.hpp.
   check,
   ptx,
+  spirv,
 };
 
 struct target {
@@ -35,9 +37,10 @@ struct target {
   std::uint32_t isa_version = 0;
   /// Whatever else tells machines that share a cache apart, such as the CPU that `native` stands for.
   std::string fingerprint;
+  spirv_features spirv = {};
 
   static void fields(auto& self, auto& visit) {
-    visit(self.kind, self.processor, self.isa_version, self.fingerprint);
+    visit(self.kind, self.processor, self.isa_version, self.fingerprint, self.spirv);
   }
 };
 
@@ -125,6 +128,7 @@ struct kernel_facts {
   bool useful_global_size = false;
   /// For PTX.
   ptx_shape shape;
+  spirv_shape spirv;
   /// For people: what was vectorised or specialised, and why not. One finding a line.
   std::string report;
   /// For the check target: the `file:line`, if known, of each site of a hook, then of each meeting.
@@ -134,8 +138,8 @@ struct kernel_facts {
 
   static void fields(auto& self, auto& visit) {
     visit(self.entry, self.sub_group_width, self.static_local_bytes, self.context_bytes_per_item,
-          self.has_loops, self.useful_values, self.pointers, self.useful_global_size, self.shape, self.report,
-          self.sites, self.local_variables);
+          self.has_loops, self.useful_values, self.pointers, self.useful_global_size, self.shape, self.spirv,
+          self.report, self.sites, self.local_variables);
   }
 };
 

@@ -14,6 +14,7 @@ add_library(spoke_runtime OBJECT
   host_workers.cpp
   images.cpp
   installation.cpp
+  interop.cpp
   kernel.cpp
   kernel_cache.cpp
   launch_check.cpp

@@ -19,6 +19,11 @@
 
 namespace spoke::backend {
 
+class interop;
+
+/// A driver's own name for one of its objects. A number is held as a pointer.
+using native_handle = void*;
+
 /// A point in a stream. It may outlive its stream, and any thread may use it.
 class marker {
 public:
@@ -27,6 +32,8 @@ public:
   virtual void wait() = 0;
   /// When a timed marker was reached, in nanoseconds of std::chrono::steady_clock. It must have been.
   virtual std::uint64_t timestamp() = 0;
+  /// For devices that have an `interop`.
+  virtual native_handle native() { return nullptr; }
 };
 
 /// Code that a device has loaded. It is never unloaded, and any thread may launch it.
@@ -60,6 +67,8 @@ public:
   virtual void follow(marker&) = 0;
   /// Blocks until the commands added so far have finished.
   virtual void synchronize() = 0;
+  /// For devices that have an `interop`. It readies the calling thread to use the handle.
+  virtual native_handle native() { return nullptr; }
 };
 
 /// Lives until the process ends. Any thread may call it.
@@ -71,6 +80,11 @@ public:
 #define SPOKE_DEVICE_PROPERTY(name, type, when) virtual type name() const = 0;
 #include <spoke/device_properties.def>
 #undef SPOKE_DEVICE_PROPERTY
+
+  /// Why Spoke cannot run on it, or empty. A device with an obstacle is only asked for its properties.
+  virtual std::string obstacle() const { return {}; }
+  /// Null if the backend has no driver to share with the user.
+  virtual backend::interop* interop() { return nullptr; }
 
   /// Whether kernels use ordinary host memory at full speed, so that buffers need no copy on the device.
   virtual bool uses_host_memory() const = 0;
@@ -93,7 +107,7 @@ public:
                                        const std::filesystem::path& file) = 0;
 };
 
-/// What a backend found. A missing or broken driver is a reason, never an exception.
+/// What a backend found on one platform.
 struct discovery {
   std::string platform_name;
   std::string platform_vendor;
@@ -108,6 +122,13 @@ struct discovery {
 discovery discover_cpu();
 discovery discover_cuda();
 discovery discover_check();
+// These throw a sycl::exception that says why, if there is no platform.
+std::vector<discovery> discover_level_zero();
+std::vector<discovery> discover_opencl();
+
+// Their drivers take hundreds of megabytes, so a search for a GPU first asks these, which load nothing.
+bool level_zero_may_have_gpu();
+bool opencl_may_have_gpu();
 
 /// The orders up to `strongest` and the scopes from `narrowest` to `widest`, for the capability properties.
 std::vector<sycl::memory_order> orders_up_to(sycl::memory_order strongest);

@@ -75,6 +75,10 @@ void* buffer_access::address_on(device& user) const {
   return start ? start + begin_ + request_.offset : nullptr;
 }
 
+std::span<std::byte> buffer_access::whole_on(device& user) const {
+  return {storage_->address_on(user) + begin_, end_ - begin_};
+}
+
 void buffer_access::hold(buffer& source, call_site site) {
   held_buffer_ = ref<buffer>(&source);
   hold_ = scheduler::instance().acquire(*storage_, use_on(host_device()), {"sycl::host_accessor", site});

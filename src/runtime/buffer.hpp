@@ -44,6 +44,9 @@ public:
   /// Of the first element accessed.
   void* address_on(device& user) const;
 
+  /// All of the buffer or sub-buffer.
+  std::span<std::byte> whole_on(device& user) const;
+
   /// Makes this a host accessor's access.
   void hold(buffer& source, call_site site);
 

@@ -111,6 +111,14 @@ void* command_group::address_of(const buffer_access& access) const {
   return access.address_on(*known->where);
 }
 
+std::vector<ref<buffer_access>> command_group::device_accesses() const {
+  std::vector<ref<buffer_access>> found;
+  for (const requirement& needed : get().requirements) {
+    if (needed.where == &target_device()) found.push_back(needed.access);
+  }
+  return found;
+}
+
 void command_group::move_accesses_to_host() {
   for (requirement& needed : get().requirements) {
     needed.where = &host_device();

@@ -20,8 +20,10 @@ context::context(std::vector<device*> devices, sycl::async_handler handler)
   }
 }
 
-void context::require_member(const device& candidate, const char* activity) const {
-  if (std::ranges::find(devices_, &candidate) != devices_.end()) return;
+device& context::require_member(const device& candidate, const char* activity) const {
+  for (device* member : devices_) {
+    if (&member->original() == &candidate.original()) return *member;
+  }
   fail(sycl::errc::invalid, "Cannot ", activity, " on ", candidate.title(),
        ": the context does not hold that device. Use a context that does.");
 }

@@ -18,8 +18,8 @@ public:
   const std::vector<device*>& devices() const { return devices_; }
   const sycl::async_handler& handler() const { return handler_; }
 
-  /// Throws errc::invalid, naming `activity`, unless the device is one of ours.
-  void require_member(const device& candidate, const char* activity) const;
+  /// The member that stands for `candidate`. Throws errc::invalid, naming `activity`, if there is none.
+  device& require_member(const device& candidate, const char* activity) const;
 
 private:
   std::vector<device*> devices_;

@@ -27,9 +27,11 @@ std::vector<Enum> enumerators_between(Enum first, Enum last) {
 
 }  // namespace
 
-device::device(std::unique_ptr<backend::device> driver, platform& owner, std::uint32_t ordinal)
+device::device(std::unique_ptr<backend::device> driver, platform& owner, std::uint32_t ordinal,
+               device* original)
     : driver_(std::move(driver)),
       owner_(owner),
+      original_(original ? *original : *this),
       ordinal_(ordinal),
       number_(next_number()),
       uses_host_memory_(driver_->uses_host_memory()) {
@@ -38,7 +40,7 @@ device::device(std::unique_ptr<backend::device> driver, platform& owner, std::ui
 
 device::~device() = default;
 
-std::string device::selector() const { return concat(owner_.backend_name(), ':', ordinal_); }
+std::string device::selector() const { return concat(owner_.backend().name(), ':', ordinal_); }
 
 std::string device::title() const { return concat(selector(), " (", name(), ')'); }
 
@@ -66,7 +68,7 @@ const char* name_of(sycl::aspect aspect) {
 
 bool has_aspect(const device& d, sycl::aspect aspect) noexcept { return d.has(aspect); }
 
-sycl::backend backend_of(const device& d) noexcept { return d.owner().backend(); }
+sycl::backend backend_of(const device& d) noexcept { return d.owner().backend().id(); }
 
 std::vector<sycl::memory_order> backend::orders_up_to(sycl::memory_order strongest) {
   return enumerators_between(sycl::memory_order::relaxed, strongest);

@@ -74,7 +74,8 @@ class device {
   const std::unique_ptr<backend::device> driver_;
 
 public:
-  device(std::unique_ptr<backend::device> driver, platform& owner, std::uint32_t ordinal);
+  device(std::unique_ptr<backend::device> driver, platform& owner, std::uint32_t ordinal,
+         device* original = nullptr);
   ~device();
 
   // `device.max_work_group_size()` and so on.
@@ -85,6 +86,8 @@ public:
 
   backend::device& driver() const { return *driver_; }
   platform& owner() const { return owner_; }
+  /// The device that users see. That is this one, unless this stands for it in a context of the user's own.
+  device& original() const { return original_; }
   /// Its position among its backend's devices.
   std::uint32_t ordinal() const { return ordinal_; }
   /// Unique in the process, and below max_devices.
@@ -105,6 +108,7 @@ public:
 
 private:
   platform& owner_;
+  device& original_;
   const std::uint32_t ordinal_;
   const std::uint32_t number_;
   const bool uses_host_memory_;

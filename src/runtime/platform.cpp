@@ -12,25 +12,52 @@
 namespace spoke {
 namespace {
 
-struct platform_table {
-  platform entries[2] = {
-      {"cuda", sycl::backend::ext_oneapi_cuda, backend::discover_cuda},
-      {"cpu", sycl::backend::ext_spoke_cpu, backend::discover_cpu},
+using sycl::info::device_type;
+
+template <backend::discovery (*Discover)()>
+std::vector<backend::discovery> one_platform() {
+  std::vector<backend::discovery> found;
+  found.push_back(Discover());
+  return found;
+}
+
+bool always() { return true; }
+bool never() { return false; }
+
+struct backend_table {
+  backend_entry entries[4] = {
+      {{"cuda", sycl::backend::ext_oneapi_cuda, one_platform<backend::discover_cuda>, always, false}},
+      {{"level_zero", sycl::backend::ext_oneapi_level_zero, backend::discover_level_zero,
+        backend::level_zero_may_have_gpu, false,
+        "this backend has never run on Intel hardware, only on a test driver"}},
+      {{"cpu", sycl::backend::ext_spoke_cpu, one_platform<backend::discover_cpu>, never, true}},
+      {{"opencl", sycl::backend::opencl, backend::discover_opencl, backend::opencl_may_have_gpu, true}},
   };
-  platform checking{"check", sycl::backend::ext_spoke_check, backend::discover_check};
+  backend_entry checking{
+      {"check", sycl::backend::ext_spoke_check, one_platform<backend::discover_check>, always, true}};
 };
 
-platform* find_platform(std::string_view backend_name) {
-  for (platform& candidate : all_platforms()) {
-    if (candidate.backend_name() == backend_name) return &candidate;
-  }
-  return nullptr;
+/// The checking device hides the others, so that no selector can lead a program past it.
+bool is_checking() {
+  static const bool checking = environment::text("SPOKE_DEVICE").value_or("").starts_with("check");
+  return checking;
+}
+
+const device_filter& filter() {
+  static const auto* const parsed =
+      new device_filter(is_checking() ? "" : environment::text("ONEAPI_DEVICE_SELECTOR").value_or(""));
+  return *parsed;
+}
+
+backend_entry* find_backend(std::span<backend_entry> candidates, std::string_view name) {
+  const auto found = std::ranges::find(candidates, name, &backend_entry::name);
+  return found == candidates.end() ? nullptr : &*found;
 }
 
 [[noreturn]] void refuse_choice(std::string_view text, const std::string& why) {
   std::string valid;
-  for (platform& candidate : all_platforms()) {
-    for (const device* found : candidate.devices()) valid += concat("\n  ", found->title());
+  for (backend_entry& candidate : all_backends()) {
+    for (const device* found : candidate.open().visible) valid += concat("\n  ", found->title());
   }
   fail(sycl::errc::runtime, "SPOKE_DEVICE is \"", text, "\", but ", why,
        "\nUnset it, or set it to one of these (\":0\" may be left out):", valid);
@@ -39,91 +66,147 @@ platform* find_platform(std::string_view backend_name) {
 device& named_device(std::string_view text) {
   const std::optional<device_choice> choice = parse_device_choice(text);
   if (!choice) refuse_choice(text, "its form is BACKEND or BACKEND:NUMBER.");
-  platform* const named = find_platform(choice->backend);
+  backend_entry* const named = find_backend(all_backends(), choice->backend);
   if (!named) refuse_choice(text, concat("Spoke has no backend called \"", choice->backend, "\"."));
-  const std::vector<device*>& devices = named->devices();
-  if (devices.empty()) refuse_choice(text, "that backend has no device: " + named->details().reason);
-  if (choice->ordinal >= devices.size()) {
-    refuse_choice(text, concat("that backend's last device is number ", devices.size() - 1, '.'));
+  const backend_entry::findings& found = named->open();
+  if (found.visible.empty()) refuse_choice(text, "that backend has no device: " + found.reason);
+  if (text == choice->backend) return *found.visible.front();
+  if (choice->ordinal >= found.usable.size()) {
+    refuse_choice(text, concat("that backend's last device is number ", found.usable.size() - 1, '.'));
   }
-  return *devices[choice->ordinal];
+  device* const chosen = found.usable[choice->ordinal];
+  if (std::ranges::count(found.visible, chosen) == 0)
+    refuse_choice(text, "ONEAPI_DEVICE_SELECTOR hides that device.");
+  return *chosen;
 }
 
-device& best_device() {
+std::vector<device*> visible_in(backend_entry& backend, device_type type) {
+  if (!backend.may_show(type)) return {};
+  std::vector<device*> found = backend.open().visible;
+  std::erase_if(found, [&](const device* d) { return type != device_type::all && d->device_type() != type; });
+  return found;
+}
+
+device* best_device(device_type type) {
   const auto speed = [](const device* d) {
     return std::uint64_t{d->max_compute_units()} * d->max_clock_frequency();
   };
-  for (platform& candidate : all_platforms()) {
-    device* best = nullptr;
-    for (device* found : candidate.devices()) {
-      if (found->has(sycl::aspect::gpu) && (!best || speed(found) > speed(best))) best = found;
-    }
-    if (best) return *best;
+  for (backend_entry& candidate : all_backends()) {
+    const std::vector<device*> found = visible_in(candidate, type);
+    if (!found.empty()) return found.size() == 1 ? found.front() : std::ranges::max(found, {}, speed);
   }
-  return host_device();
+  return nullptr;
 }
 
-struct device_list {
-  std::vector<device*> devices{&default_device()};
-
-  device_list() {
-    for (platform& candidate : all_platforms()) {
-      std::ranges::remove_copy(candidate.devices(), std::back_inserter(devices), &default_device());
-    }
+device& unnamed_device() {
+  for (const device_type type : {device_type::gpu, device_type::cpu, device_type::all}) {
+    if (device* best = best_device(type)) return *best;
   }
-};
+  // The CPU is always there unless it is hidden.
+  fail(sycl::errc::runtime, "ONEAPI_DEVICE_SELECTOR is \"",
+       environment::text("ONEAPI_DEVICE_SELECTOR").value_or(""),
+       "\", which leaves no device. Unset it, or add \";cpu:*\" to it.", describe_search());
+}
 
 }  // namespace
 
-void platform::open() {
-  std::call_once(opened_, [this] {
-    details_ = discover_();
-    try {
-      for (auto& driver : details_.devices)
-        devices_.push_back(new device(std::move(driver), *this, devices_.size()));
-    } catch (const sycl::exception& error) {
-      details_.reason = error.what();
+void platform::set_devices(std::vector<device*> visible, const std::vector<device*>& usable) {
+  devices_ = std::move(visible);
+  if (!usable.empty())
+    default_context_ = make_ref<context>(devices_.empty() ? usable : devices_, sycl::async_handler{});
+}
+
+void backend_entry::add_platform(backend::discovery found) {
+  platform& added = found_.platforms.emplace_back(*this, found);
+  if (found.devices.empty()) found_.reason = found.reason;
+  std::vector<device*> usable;
+  std::vector<device*> visible;
+  for (std::unique_ptr<backend::device>& driver : found.devices) {
+    const std::string obstacle = driver->obstacle();
+    auto* const made = new device(std::move(driver), added, found_.usable.size() + usable.size());
+    if (!obstacle.empty()) {
+      found_.unusable.push_back(made);
+      found_.reason = concat(made->name(), " cannot be used, because ", obstacle);
+      continue;
     }
-    details_.devices.clear();
-    if (!devices_.empty()) default_context_ = make_ref<context>(devices_, sycl::async_handler{});
+    usable.push_back(made);
+    if (filter().admits(name(), made->device_type(), made->ordinal())) visible.push_back(made);
+  }
+  added.set_devices(visible, usable);
+  found_.usable.insert(found_.usable.end(), usable.begin(), usable.end());
+  found_.visible.insert(found_.visible.end(), visible.begin(), visible.end());
+}
+
+const backend_entry::findings& backend_entry::open() {
+  // A mistake in the variable is the user's to hear of, not a reason for having no devices.
+  filter();
+  std::call_once(opened_, [this] {
+    try {
+      for (backend::discovery& found : traits_.discover()) add_platform(std::move(found));
+    } catch (const sycl::exception& error) {
+      found_.reason = error.what();
+    }
+    if (!found_.usable.empty()) found_.reason = "ONEAPI_DEVICE_SELECTOR hides its devices";
+    is_open_.store(true, std::memory_order_release);
   });
+  return found_;
 }
 
-const std::vector<device*>& platform::devices() {
-  open();
-  return devices_;
+bool backend_entry::may_show(device_type type) const {
+  if (!filter().may_admit(name(), type)) return false;
+  if (type == device_type::cpu) return traits_.may_have_cpu;
+  return type != device_type::gpu || is_open() || filter().asks_for(name()) || traits_.may_have_gpu();
 }
 
-const backend::discovery& platform::details() {
-  open();
-  return details_;
-}
-
-context& platform::default_context() {
-  open();
-  return *default_context_;
-}
-
-std::span<platform> all_platforms() {
-  // The checking device hides the others, so that no selector can lead a program past it.
-  static const bool checking = environment::text("SPOKE_DEVICE").value_or("").starts_with("check");
-  platform_table& table = immortal<platform_table>();
-  return checking ? std::span(&table.checking, 1) : table.entries;
+std::span<backend_entry> all_backends() {
+  backend_table& table = immortal<backend_table>();
+  return is_checking() ? std::span(&table.checking, 1) : table.entries;
 }
 
 device& host_device() {
-  static device& cpu = *std::span(immortal<platform_table>().entries).back().devices().front();
+  static device& cpu = *find_backend(immortal<backend_table>().entries, "cpu")->open().usable.front();
   return cpu;
 }
 
 device& default_device() {
   static device& chosen = []() -> device& {
     const auto text = environment::text("SPOKE_DEVICE");
-    return text ? named_device(*text) : best_device();
+    return text ? named_device(*text) : unnamed_device();
   }();
   return chosen;
 }
 
-const std::vector<device*>& all_devices() { return immortal<device_list>().devices; }
+device* preferred_device(device_type type) {
+  return default_device().device_type() == type ? &default_device() : best_device(type);
+}
+
+std::vector<device*> visible_devices(device_type type) {
+  std::vector<device*> found;
+  // Choosing it may open a backend, which is then searched too.
+  if (environment::text("SPOKE_DEVICE")) default_device();
+  for (backend_entry& candidate : all_backends()) {
+    std::ranges::copy(visible_in(candidate, type), std::back_inserter(found));
+  }
+  if (found.empty()) return found;
+  const auto first = std::ranges::find(found, &default_device());
+  if (first != found.end()) std::rotate(found.begin(), first, first + 1);
+  return found;
+}
+
+std::string describe_search() {
+  std::string lines;
+  for (backend_entry& candidate : all_backends()) {
+    if (!candidate.is_open()) continue;
+    const backend_entry::findings& found = candidate.open();
+    for (const device* seen : found.visible) lines += "\n  " + seen->title();
+    if (found.visible.empty()) lines += concat("\n  no ", candidate.name(), " device: ", found.reason);
+  }
+  return lines;
+}
+
+const std::vector<device*>& all_devices() {
+  static const auto* const devices = new std::vector(visible_devices(device_type::all));
+  return *devices;
+}
 
 }  // namespace spoke

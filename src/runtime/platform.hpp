@@ -1,9 +1,12 @@
+// Backends, their platforms, and which of their devices a program sees. Any thread may use these.
 #pragma once
 
 #include <spoke/ref.hpp>
 
 #include "runtime/backend.hpp"
 
+#include <atomic>
+#include <deque>
 #include <mutex>
 #include <span>
 #include <string_view>
@@ -11,35 +14,95 @@
 
 namespace spoke {
 
-/// A backend and its devices. The driver is opened when they are first wanted. Any thread may use it.
+class backend_entry;
+
+/// The devices of one driver, which can share memory and follow each other's commands. It is never destroyed.
 class platform {
 public:
-  platform(std::string_view backend_name, sycl::backend backend, backend::discovery (*discover)())
-      : backend_name_(backend_name), backend_(backend), discover_(discover) {}
+  platform(const backend_entry& backend, const backend::discovery& found)
+      : name(found.platform_name),
+        vendor(found.platform_vendor),
+        version(found.platform_version),
+        backend_(backend) {}
 
-  std::string_view backend_name() const { return backend_name_; }
-  sycl::backend backend() const { return backend_; }
+  const std::string name;
+  const std::string vendor;
+  const std::string version;
 
-  const std::vector<device*>& devices();
-  /// Its names, and the reason if there are no devices.
-  const backend::discovery& details();
-  /// Holds all the devices, of which there must be some.
-  context& default_context();
+  const backend_entry& backend() const { return backend_; }
+  /// Those that the program sees.
+  const std::vector<device*>& devices() const { return devices_; }
+  /// Holds the devices, of which there must be some.
+  context& default_context() const { return *default_context_; }
+
+  /// Called once. `visible` is empty if ONEAPI_DEVICE_SELECTOR hides all of `usable`.
+  void set_devices(std::vector<device*> visible, const std::vector<device*>& usable);
 
 private:
-  void open();
-
-  const std::string_view backend_name_;
-  const sycl::backend backend_;
-  backend::discovery (*const discover_)();
-  std::once_flag opened_;
-  backend::discovery details_;
+  const backend_entry& backend_;
   std::vector<device*> devices_;
   ref<context> default_context_;
 };
 
-/// One for each backend, the most preferred first.
-std::span<platform> all_platforms();
+/// One of Spoke's backends. Its driver is opened when its devices are first wanted.
+class backend_entry {
+public:
+  struct traits {
+    std::string_view name;
+    sycl::backend id;
+    /// Returns a discovery for each platform, or throws a sycl::exception that says why there is none.
+    std::vector<backend::discovery> (*discover)();
+    /// Whether it could have a GPU, found out without opening the driver.
+    bool (*may_have_gpu)();
+    bool may_have_cpu;
+    /// What its users should know.
+    std::string_view caveat = {};
+  };
+
+  struct findings {
+    std::deque<platform> platforms;
+    /// By their numbers in SPOKE_DEVICE.
+    std::vector<device*> usable;
+    /// Those of them that ONEAPI_DEVICE_SELECTOR lets the program see.
+    std::vector<device*> visible;
+    /// Each has an obstacle.
+    std::vector<device*> unusable;
+    /// Why none is visible, and what would help.
+    std::string reason;
+  };
+
+  backend_entry(const traits& given) : traits_(given) {}
+
+  std::string_view name() const { return traits_.name; }
+  sycl::backend id() const { return traits_.id; }
+  std::string_view caveat() const { return traits_.caveat; }
+
+  const findings& open();
+  bool is_open() const { return is_open_.load(std::memory_order_acquire); }
+  /// Whether opening it could show a device of this type, or of any for `all`.
+  bool may_show(sycl::info::device_type type) const;
+
+private:
+  void add_platform(backend::discovery found);
+
+  const traits traits_;
+  std::once_flag opened_;
+  std::atomic<bool> is_open_{false};
+  findings found_;
+};
+
+/// The most preferred first.
+std::span<backend_entry> all_backends();
+
+/// The visible devices of a type, or of any for `all`, the default first. It opens no driver that cannot have
+/// one.
+std::vector<device*> visible_devices(sycl::info::device_type type);
+
+/// The default device if it has this type, or else the best of the first backend that has any, or null.
+device* preferred_device(sycl::info::device_type type);
+
+/// A line for each visible device, and for each backend that was opened in vain.
+std::string describe_search();
 
 /// The CPU, which also owns the host's memory.
 device& host_device();

@@ -2,6 +2,7 @@
 
 #include "runtime/device.hpp"
 #include "runtime/error.hpp"
+#include "runtime/interop.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/scheduler.hpp"
 
@@ -51,7 +52,8 @@ timeline::timeline(device& target, context& owner, queue_options options)
       owner(&owner),
       options(std::move(options)),
       id(tool_id(target.number(), next_instance())),
-      stream(target.driver().create_stream()) {
+      stream(this->options.adopted ? target.driver().interop()->adopt_stream(*this->options.adopted)
+                                   : target.driver().create_stream()) {
   observer::queue_created(*this);
 }
 

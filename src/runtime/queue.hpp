@@ -9,6 +9,7 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 namespace spoke {
@@ -18,6 +19,8 @@ struct queue_options {
   bool profiling = false;
   /// Empty for the context's.
   sycl::async_handler handler = {};
+  /// The user's own queue of the device's driver, to run on.
+  std::optional<backend::native_handle> adopted = {};
 };
 
 /// The part of a queue that its events need, and so keep: the stream, and how far it has got.

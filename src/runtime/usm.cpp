@@ -15,7 +15,7 @@ void* allocate_usm(context& where, device& owner, sycl::usm::alloc kind, std::si
   using sycl::aspect;
   using sycl::usm::alloc;
   if (kind == alloc::unknown) return nullptr;
-  where.require_member(owner, "allocate memory");
+  device& member = where.require_member(owner, "allocate memory");
   const aspect needed = kind == alloc::host     ? aspect::usm_host_allocations
                         : kind == alloc::device ? aspect::usm_device_allocations
                                                 : aspect::usm_shared_allocations;
@@ -24,7 +24,7 @@ void* allocate_usm(context& where, device& owner, sycl::usm::alloc kind, std::si
          ". Use another kind of allocation, or a buffer.");
   }
   if (bytes == 0 || (alignment != 0 && !std::has_single_bit(alignment))) return nullptr;
-  return try_allocate(owner, kind, bytes, std::max(alignment, alignof(std::max_align_t)), &where);
+  return try_allocate(member, kind, bytes, std::max(alignment, alignof(std::max_align_t)), &where);
 }
 
 void free_usm(void* address, const fence_cause& cause) {

@@ -5,6 +5,7 @@ target_sources(spoke_runtime PRIVATE
   event.cpp
   handler.cpp
   image.cpp
+  interop.cpp
   kernel.cpp
   kernel_bundle.cpp
   queue.cpp

@@ -51,7 +51,7 @@ context::context(const std::vector<device>& devices, const async_handler& handle
 std::vector<device> context::get_devices() const { return get_info<info::context::devices>(); }
 
 platform info::context::platform::query(subject_type& subject) {
-  return backdoor::make<sycl::platform>(subject.devices().front()->owner());
+  return backdoor::make<sycl::platform>(subject.devices().front()->original().owner());
 }
 
 std::vector<device> info::context::devices::query(subject_type& subject) {

@@ -25,6 +25,12 @@ std::vector<device> devices_of_type(const std::vector<spoke::device*>& candidate
   return found;
 }
 
+spoke::device& chosen_or_refused(spoke::device* chosen) {
+  if (chosen) return *chosen;
+  spoke::fail(errc::runtime,
+              "The device selector accepts none of this machine's devices:", spoke::describe_search());
+}
+
 int score_if(bool acceptable, const device& candidate) {
   return acceptable ? default_selector_v(candidate) : -1;
 }
@@ -47,21 +53,14 @@ spoke::device& detail::select_device(int (*score)(const void*, const device&), c
       best_score = candidate_score;
     }
   }
-  if (best) return *best;
-
-  std::string found;
-  for (spoke::platform& backend : spoke::all_platforms()) {
-    for (const spoke::device* refused : backend.devices()) found += "\n  " + refused->title();
-    if (backend.devices().empty())
-      found += spoke::concat("\n  no ", backend.backend_name(), " device: ", backend.details().reason);
-  }
-  spoke::fail(errc::runtime, "The device selector accepts none of this machine's devices:", found);
+  return chosen_or_refused(best);
 }
 
 spoke::device& detail::select_device(int (*score)(const device&)) {
   // These need not open every driver.
   if (score == default_selector_v) return spoke::default_device();
-  if (score == cpu_selector_v && spoke::default_device().has(aspect::cpu)) return spoke::default_device();
+  if (score == cpu_selector_v) return chosen_or_refused(spoke::preferred_device(info::device_type::cpu));
+  if (score == gpu_selector_v) return chosen_or_refused(spoke::preferred_device(info::device_type::gpu));
   return select_device([score](const device& candidate) { return score(candidate); });
 }
 
@@ -82,10 +81,13 @@ std::function<int(const device&)> aspect_selector(const std::vector<aspect>& wan
   };
 }
 
+device::device(backdoor, spoke::device& impl) : impl_(&impl.original()) {}
+
 platform device::get_platform() const { return get_info<info::device::platform>(); }
 
 std::vector<device> device::get_devices(info::device_type type) {
-  return devices_of_type(spoke::all_devices(), type);
+  if (type == info::device_type::automatic) return {device()};
+  return devices_of_type(spoke::visible_devices(type), type);
 }
 
 void device::refuse_partition() const {
@@ -125,7 +127,7 @@ ext::oneapi::experimental::architecture ext::oneapi::experimental::info::device:
                                       : return_type::unknown;
 }
 
-backend platform::get_backend() const noexcept { return impl_->backend(); }
+backend platform::get_backend() const noexcept { return impl_->backend().id(); }
 
 std::vector<device> platform::get_devices(info::device_type type) const {
   return devices_of_type(impl_->devices(), type);
@@ -150,10 +152,8 @@ std::vector<platform> platform::get_platforms() {
   return found;
 }
 
-std::string info::platform::name::query(subject_type& subject) { return subject.details().platform_name; }
-std::string info::platform::vendor::query(subject_type& subject) { return subject.details().platform_vendor; }
-std::string info::platform::version::query(subject_type& subject) {
-  return subject.details().platform_version;
-}
+std::string info::platform::name::query(subject_type& subject) { return subject.name; }
+std::string info::platform::vendor::query(subject_type& subject) { return subject.vendor; }
+std::string info::platform::version::query(subject_type& subject) { return subject.version; }
 
 }  // namespace sycl

@@ -20,8 +20,7 @@ queue::queue(const context& owner, const device& target, const property_list& pr
 queue::queue(const context& owner, const device& target, const async_handler& handler,
              const property_list& properties)
     : property_holder(properties) {
-  spoke::device& chosen = backdoor::impl(target);
-  backdoor::impl(owner).require_member(chosen, "make a queue");
+  spoke::device& chosen = backdoor::impl(owner).require_member(backdoor::impl(target), "make a queue");
   const bool profiling = has_property<property::queue::enable_profiling>();
   if (profiling && !chosen.has(aspect::queue_profiling)) {
     spoke::fail(errc::feature_not_supported, chosen.title(),

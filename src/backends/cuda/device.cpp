@@ -2,6 +2,7 @@
 #include "backends/cuda/kernel.hpp"
 #include "backends/cuda/stream.hpp"
 #include "runtime/error.hpp"
+#include "runtime/interop.hpp"
 
 namespace spoke::backend {
 namespace cuda {
@@ -28,7 +29,7 @@ std::uint32_t newest_ptx_version() {
   return (major - 4) * 10 + minor;
 }
 
-class device final : public backend::device {
+class device final : public backend::device, public backend::interop {
 public:
   using order = sycl::memory_order;
   using scope = sycl::memory_scope;
@@ -140,6 +141,33 @@ public:
                                         const std::filesystem::path& /*file*/) override {
     shared_.owner.enter();
     return std::make_unique<kernel>(shared_.owner, description, binary);
+  }
+
+  backend::interop* interop() override { return this; }
+  native_handle native_platform() const override { return nullptr; }
+  native_handle native_device() const override {
+    return reinterpret_cast<native_handle>(std::intptr_t{shared_.owner.handle()});
+  }
+  native_handle native_context() override {
+    shared_.owner.enter();
+    context_handle primary = nullptr;
+    cuCtxGetCurrent(&primary);
+    return primary;
+  }
+  /// Spoke works only in primary contexts.
+  std::unique_ptr<backend::device> in_context(native_handle /*context*/) override { return nullptr; }
+  std::unique_ptr<backend::stream> adopt_stream(native_handle given) override {
+    return std::make_unique<stream>(shared_, static_cast<stream_handle>(given));
+  }
+  void follow(backend::stream& later, native_handle event) override {
+    cuStreamWaitEvent(static_cast<stream_handle>(later.native()), static_cast<event_handle>(event), 0);
+  }
+  borrowed_memory borrow(native_handle address) override {
+    shared_.owner.enter();
+    void* start = nullptr;
+    std::size_t bytes = 0;
+    cuMemGetAddressRange(&start, &bytes, address);
+    return borrow_by_copying(*this, address, {static_cast<std::byte*>(start), bytes});
   }
 
 private:

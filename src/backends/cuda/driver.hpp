@@ -99,6 +99,7 @@ struct rectangle_copy {
   X(cuMemAllocManaged, "", void**, std::size_t, unsigned)                                            \
   X(cuMemHostAlloc, "", void**, std::size_t, unsigned)                                               \
   X(cuMemFree, "_v2", void*)                                                                         \
+  X(cuMemGetAddressRange, "_v2", void**, std::size_t*, const void*)                                  \
   X(cuMemFreeHost, "", void*)                                                                        \
   X(cuPointerGetAttributes, "", unsigned, const pointer_attribute*, void**, const void*)             \
   X(cuMemcpyAsync, "", void*, const void*, std::size_t, stream_handle)                               \

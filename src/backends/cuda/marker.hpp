@@ -33,6 +33,7 @@ public:
   bool reached() override;
   void wait() override;
   std::uint64_t timestamp() override;
+  native_handle native() override { return event(); }
 
   event_handle event() const { return event_.get(); }
 

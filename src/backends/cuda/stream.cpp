@@ -18,7 +18,7 @@ resources::resources(int ordinal) : owner(ordinal), memory_bytes(memory_bytes_of
 
 stream_handle stream::handle() const {
   shared_.owner.enter();
-  return handle_.get();
+  return handle_;
 }
 
 void stream::run(const launch& request) {

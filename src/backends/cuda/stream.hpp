@@ -20,7 +20,9 @@ struct resources {
 class stream final : public backend::stream {
 public:
   /// The thread has entered the GPU.
-  explicit stream(resources& shared) : shared_(shared), handle_(create_stream()) {}
+  explicit stream(resources& shared) : shared_(shared), owned_(create_stream()), handle_(owned_.get()) {}
+  /// On a stream that stays the user's.
+  stream(resources& shared, stream_handle given) : shared_(shared), handle_(given) {}
 
   void run(const launch& request) override;
   void run(const copy_command& copy) override;
@@ -30,6 +32,7 @@ public:
   std::unique_ptr<backend::marker> record(bool timed) override;
   void follow(backend::marker& point) override;
   void synchronize() override;
+  native_handle native() override { return handle(); }
 
 private:
   /// Enters the GPU.
@@ -38,7 +41,8 @@ private:
   void* spill(std::span<const std::byte> closure);
 
   resources& shared_;
-  const owned_stream handle_;
+  const owned_stream owned_;
+  const stream_handle handle_;
   /// Holds a closure that is too large for a parameter. The stream's order keeps its uses apart.
   owned_memory spilled_;
   std::size_t spilled_capacity_ = 0;

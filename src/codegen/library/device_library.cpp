@@ -1,6 +1,7 @@
 // The C functions that kernels may call and that are written once for every target. This file is compiled to
 // bitcode, and what a kernel needs of it is inlined.
 #include "complex.hpp"
+#include "messages.hpp"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -149,7 +150,7 @@ void* __memset_chk(void* to, int byte, size_t count, size_t room) {
 
 namespace std {
 
-[[noreturn]] void terminate() { __builtin_abort(); }
+void terminate() noexcept { __builtin_abort(); }
 
 [[noreturn]] void __glibcxx_assert_fail(const char* file, int line, const char* function,
                                         const char* condition) {

@@ -53,7 +53,9 @@ void mark_closure_pointers(llvm::Function& function, unsigned global_space) {
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
     auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
     if (!load || !load->getType()->isPointerTy()) continue;
-    if (!llvm::isa<llvm::Argument>(llvm::getUnderlyingObject(load->getPointerOperand(), 0))) continue;
+    const llvm::Value* source = llvm::getUnderlyingObject(load->getPointerOperand(), 0);
+    // A parameter in another address space is local memory, which may hold any pointer.
+    if (!llvm::isa<llvm::Argument>(source) || source->getType()->getPointerAddressSpace() != 0) continue;
     llvm::IRBuilder<> builder(load->getNextNode());
     auto* global =
         llvm::cast<llvm::Instruction>(builder.CreateAddrSpaceCast(load, builder.getPtrTy(global_space)));

@@ -43,12 +43,14 @@ void bound_axes(llvm::Module& module, builtin id, builtin size, const std::array
     bound(*call, extent_of(call).least, extent_of(call).most);
 }
 
-/// 0 if the target decides later.
-std::uint32_t known_sub_group_width(const format::job& job) {
-  return job.target.kind == format::target_kind::ptx ? warp_size : job.kernel.required_sub_group_size;
-}
-
 }  // namespace
+
+std::uint32_t known_sub_group_width(const format::job& job) {
+  if (job.target.kind == format::target_kind::ptx) return warp_size;
+  const std::uint32_t required = job.kernel.required_sub_group_size;
+  return required == 0 && job.target.kind == format::target_kind::spirv ? job.target.spirv.sub_group_width
+                                                                        : required;
+}
 
 std::array<std::uint32_t, 3> known_local_size(const format::job& job) {
   if (job.kernel.kind != kernel_kind::nd_range) return {};

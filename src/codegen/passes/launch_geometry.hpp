@@ -14,6 +14,9 @@ void fix_axes(kernel_module&);
 /// position builtin the range of what it returns. Assumes constant axes.
 void apply_launch_geometry(kernel_module&);
 
+/// 0 if the target decides later.
+std::uint32_t known_sub_group_width(const format::job&);
+
 /// By axis, from the variant or from the kernel's attributes; 0 if it is not known.
 std::array<std::uint32_t, 3> known_local_size(const format::job&);
 

@@ -1,4 +1,4 @@
 #pragma once
 
-#include <sycl/info/enums.hpp>
+#include <sycl/backend.hpp>
 #include <sycl/version.hpp>

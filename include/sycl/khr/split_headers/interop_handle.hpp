@@ -1,4 +1,4 @@
 #pragma once
 
-#include <sycl/handler.hpp>
+#include <sycl/interop_handle.hpp>
 #include <sycl/version.hpp>

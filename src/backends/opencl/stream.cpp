@@ -1,0 +1,86 @@
+#include "backends/opencl/stream.hpp"
+
+#include "runtime/clock.hpp"
+
+#include <algorithm>
+
+namespace spoke::backend::opencl {
+
+bool marker::reached() {
+  cl_int status = CL_QUEUED;
+  clGetEventInfo(event_.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+  if (status < 0) check("A command", status);
+  if (status == CL_COMPLETE) owner_.posted.print();
+  return status == CL_COMPLETE;
+}
+
+void marker::wait() {
+  cl_event event = event_.get();
+  clWaitForEvents(1, &event);
+  owner_.posted.print();
+}
+
+std::uint64_t marker::timestamp() {
+  // The device's clock has an origin of its own, so only the time since the command was queued is used.
+  const auto time = [&](cl_profiling_info which) {
+    cl_ulong ns = 0;
+    clGetEventProfilingInfo(event_.get(), which, sizeof ns, &ns, nullptr);
+    return ns;
+  };
+  return queued_ns_ + (time(CL_PROFILING_COMMAND_END) - time(CL_PROFILING_COMMAND_QUEUED));
+}
+
+channel::channel(spirv::device& owner, context& shared, memory_model model, owned<cl_command_queue> queue)
+    : spirv::channel(owner),
+      owner_(owner),
+      context_(shared),
+      model_(model),
+      queue_(std::move(queue)),
+      out_of_order_(
+          info<cl_command_queue_properties>(clGetCommandQueueInfo, queue_.get(), CL_QUEUE_PROPERTIES) &
+          CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) {}
+
+void channel::submit() {
+  if (out_of_order_) clEnqueueBarrierWithWaitList(queue_.get(), 0, nullptr, nullptr);
+  clFlush(queue_.get());
+}
+
+void channel::start(spirv::kernel& code, const spirv::grid& shape, std::span<const std::byte> parameters,
+                    std::size_t local_bytes) {
+  cl_kernel handle = static_cast<kernel&>(code).handle.get();
+  clSetKernelArg(handle, 0, parameters.size(), parameters.data());
+  if (local_bytes != 0) clSetKernelArg(handle, 1, local_bytes, nullptr);
+  if (model_ == memory_model::svm) context_.list_allocations(handle);
+
+  axis_sizes items{};
+  std::ranges::transform(shape.group, shape.groups, items.begin(), std::multiplies{});
+  clEnqueueNDRangeKernel(queue_.get(), handle, items.size(), nullptr, items.data(), shape.group.data(), 0,
+                         nullptr, nullptr);
+  submit();
+}
+
+void channel::copy(void* to, const void* from, std::size_t bytes) {
+  context_.copy(model_, queue_.get(), to, from, bytes);
+  submit();
+}
+
+void channel::fill(void* to, std::span<const std::byte> pattern, std::size_t bytes) {
+  context_.fill(model_, queue_.get(), to, pattern, bytes);
+  submit();
+}
+
+std::unique_ptr<backend::marker> channel::record(bool timed) {
+  const std::uint64_t queued_ns = timed ? now_ns() : 0;
+  cl_event event = nullptr;
+  clEnqueueMarkerWithWaitList(queue_.get(), 0, nullptr, &event);
+  auto recorded = std::make_unique<marker>(owner_, owned<cl_event>(event), queued_ns);
+  submit();
+  return recorded;
+}
+
+void channel::follow(backend::marker& point) {
+  auto* const event = static_cast<cl_event>(point.native());
+  clEnqueueBarrierWithWaitList(queue_.get(), 1, &event, nullptr);
+}
+
+}  // namespace spoke::backend::opencl

@@ -1,0 +1,60 @@
+// The SPIR-V target's part of the pipeline.
+#include "codegen/errors.hpp"
+#include "codegen/passes/accelerator.hpp"
+#include "codegen/passes/simplify.hpp"
+#include "codegen/spirv/steps.hpp"
+#include "codegen/target_machine.hpp"
+#include "codegen/targets.hpp"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/Support/CommandLine.h>
+
+namespace spoke::codegen {
+namespace {
+
+/// The back end takes these from the command line alone, and declares those that a module uses.
+void allow_extensions() {
+  llvm::cl::Option* extensions = llvm::cl::getRegisteredOptions().lookup("spirv-ext");
+  if (!extensions || extensions->addOccurrence(0, "spirv-ext", "+SPV_EXT_shader_atomic_float_add")) {
+    internal_error("LLVM does not take the list of SPIR-V extensions");
+  }
+}
+
+std::string emit_spirv(kernel_module& kernel) {
+  allow_extensions();
+  const std::string triple = "spirv64v1." + std::to_string(kernel.job.target.spirv.minor_version);
+  // The driver optimises, and the back end's own passes would undo our legalisation.
+  const auto machine = create_target_machine(triple, "", "", llvm::CodeGenOptLevel::None);
+  llvm::Module& module = *kernel.module;
+  module.setTargetTriple(machine->getTargetTriple());
+  module.setDataLayout(machine->createDataLayout());
+  // Without this the back end forbids the driver to fuse multiplications and additions.
+  module.getOrInsertNamedMetadata("opencl.enable.FP_CONTRACT");
+  return emit(module, *machine, llvm::CodeGenFileType::ObjectFile);
+}
+
+}  // namespace
+
+format::kernel_binary compile_for_spirv(kernel_module& kernel) {
+  refuse_host_features(kernel);
+  llvm::StripDebugInfo(*kernel.module);
+  kernel.step("collectives", spirv::lower_collectives);
+  kernel.step("kernel-function", spirv::make_kernel_function);
+  kernel.step("messages", spirv::lower_messages);
+  kernel.step("memory-functions", spirv::expand_memory_functions);
+  kernel.step("spirv-optimise", optimise);
+
+  kernel.step("atomic-builtins", spirv::lower_atomic_calls);
+  kernel.step("operations", spirv::lower_operations);
+  kernel.step("aggregates", spirv::split_aggregates);
+  kernel.step("address-spaces", spirv::assign_address_spaces);
+  kernel.step("spirv-atomics", spirv::lower_atomics);
+  kernel.step("integers", spirv::legalise_integers);
+  kernel.step("addresses", spirv::simplify_addresses);
+
+  std::string code;
+  kernel.step("emit", [&](kernel_module&) { code = emit_spirv(kernel); });
+  return {std::move(code), kernel.facts};
+}
+
+}  // namespace spoke::codegen
