@@ -25,6 +25,14 @@ unsigned architecture_of(const std::string& name) {
   return is_gpu ? std::strtoul(&name[3], nullptr, 10) : 0;
 }
 
+device_kind spirv_kind(std::uint32_t width) {
+  format::target target{target_kind::spirv, "spirv", 0, {}};
+  target.spirv.sub_group_width = width;
+  // The least that OpenCL allows, less the pointer to local memory.
+  target.spirv.parameter_bytes = 1016;
+  return {target, width};
+}
+
 }  // namespace
 
 std::vector<device_kind> kinds_of(const std::string& name) {
@@ -32,12 +40,13 @@ std::vector<device_kind> kinds_of(const std::string& name) {
   if (name == "x86-64" || name == "x86-64-v2") return {{cpu, 4}, {cpu, 8}, {cpu, 16}};
   if (name == "x86-64-v3") return {{cpu, 8}, {cpu, 16}};
   if (name == "x86-64-v4") return {{cpu, 16}};
+  if (name == "spirv") return {spirv_kind(16), spirv_kind(8), spirv_kind(1)};
   if (const unsigned architecture = architecture_of(name); architecture >= format::ptx_oldest_architecture) {
     return {{{target_kind::ptx, name, ptx_version_for(architecture), {}}, 32}};
   }
   throw std::runtime_error(
       "--spoke-targets has no target called '" + name +
-      "'; it takes x86-64, x86-64-v2, x86-64-v3, x86-64-v4, and NVIDIA architectures from sm_" +
+      "'; it takes x86-64, x86-64-v2, x86-64-v3, x86-64-v4, spirv, and NVIDIA architectures from sm_" +
       std::to_string(format::ptx_oldest_architecture) + " on, with commas between");
 }
 

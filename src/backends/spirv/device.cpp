@@ -82,6 +82,15 @@ void description::adopt_limits(std::span<const std::size_t> driver_sub_group_siz
   max_work_group_size = std::min(max_work_group_size, max_axis_sizes[0]);
 }
 
+bool described_device::runs_code_for(const format::target& other) const {
+  const format::spirv_features& needs = other.spirv;
+  const format::spirv_features& has = found_.features;
+  return other.kind == format::target_kind::spirv && needs.minor_version <= has.minor_version &&
+         needs.parameter_bytes <= has.parameter_bytes && needs.generic_pointers <= has.generic_pointers &&
+         needs.ordered_atomics <= has.ordered_atomics && needs.system_scope <= has.system_scope &&
+         needs.float_add <= has.float_add && needs.double_add <= has.double_add;
+}
+
 void* device::allocate(sycl::usm::alloc kind, std::size_t bytes, std::size_t alignment) {
   const std::size_t padded = bytes + (alignment > driver_alignment ? alignment : 0);
   void* const start = padded <= found().max_mem_alloc_size ? allocate_block(kind, padded) : nullptr;

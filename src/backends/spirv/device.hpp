@@ -48,6 +48,7 @@ public:
   bool uses_host_memory() const final { return found_.uses_host_memory; }
   std::string obstacle() const final { return found_.obstacle; }
   format::target target() const final { return {format::target_kind::spirv, {}, 0, {}, found_.features}; }
+  bool runs_code_for(const format::target& other) const final;
 
 protected:
   const description& found() const { return found_; }

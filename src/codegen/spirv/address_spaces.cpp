@@ -108,7 +108,8 @@ void make_pointers_generic(llvm::Function& function) {
     auto* cast =
         new llvm::AddrSpaceCastInst(variable, generic, "", function.front().getFirstNonPHIOrDbgOrAlloca());
     for (llvm::Use& use : llvm::make_early_inc_range(variable->uses())) {
-      if (use.getUser() != cast) use.set(cast);
+      // The only calls that take pointers by now are those made for a private variable.
+      if (use.getUser() != cast && !llvm::isa<llvm::CallInst>(use.getUser())) use.set(cast);
     }
   }
 }
