@@ -47,6 +47,7 @@ void lower_barrier(kernel_module& kernel, builtin which, scope waiting) {
       instruction(builder, "ControlBarrier", builder.getVoidTy(),
                   {scope_operand(builder, device, waiting), fenced,
                    semantics_operand(builder, AtomicOrdering::AcquireRelease)})
+          ->getCalledFunction()
           ->setConvergent();
     } else if (reach > waiting) {
       memory_barrier(builder, fenced, AtomicOrdering::AcquireRelease);
@@ -59,7 +60,7 @@ Value* among_lanes(const kernel_module& kernel, builder_type& builder, llvm::Str
                    llvm::Type* result, llvm::SmallVector<Value*> arguments) {
   arguments.insert(arguments.begin(), scope_operand(builder, kernel.job.target.spirv, scope::sub_group));
   CallInst* call = instruction(builder, name, result, arguments);
-  call->setConvergent();
+  call->getCalledFunction()->setConvergent();
   call->setOnlyAccessesInaccessibleMemory();
   return call;
 }
