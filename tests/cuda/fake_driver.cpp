@@ -142,6 +142,7 @@ IN_CONTEXT(cuMemAlloc_v2, (void** start, size_t bytes), result = allocate(start,
 IN_CONTEXT(cuMemAllocManaged, (void** start, size_t bytes, unsigned), result = allocate(start, bytes, cuda::memory_type::device))
 IN_CONTEXT(cuMemHostAlloc, (void** start, size_t bytes, unsigned), result = allocate(start, bytes, cuda::memory_type::host))
 IN_CONTEXT(cuMemFree_v2, (void* start), release(start))
+IN_CONTEXT(cuMemGetAddressRange_v2, (const void** start, size_t* bytes, const std::byte* address), const auto found = gpu().memory.lower_bound(address); *start = found->first; *bytes = found->second.bytes)
 IN_CONTEXT(cuMemFreeHost, (void* start), release(start))
 IN_CONTEXT(cuPointerGetAttributes, (unsigned, void*, cuda::memory_type** type, const std::byte* address), **type = type_of(address))
 IN_CONTEXT(cuMemcpyAsync, (void* to, const void* from, size_t bytes, void*), std::memcpy(to, from, bytes))
