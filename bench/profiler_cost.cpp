@@ -4,28 +4,24 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
+#include <stdexcept>
 #include <string>
-#include <vector>
 
 namespace {
 
 constexpr double target_us = 100;
-constexpr int launches = 200;
-constexpr int batches = 9;
+constexpr int launches = 100;
+constexpr int batches = 15;
 constexpr int runs = 7;
 
-double median(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return values[values.size() / 2];
-}
-
-/// Microseconds for each launch of a kernel whose work-items take `steps` steps.
+/// Microseconds for each launch, in the best batch, of a kernel whose work-items take `steps` steps.
 double time_launches(int steps, bool waits) {
   sycl::queue queue(sycl::property::queue::in_order{});
   const std::size_t items = 512 * queue.get_device().get_info<sycl::info::device::max_compute_units>();
   float* const results = sycl::malloc_device<float>(items, queue);
-  std::vector<double> times;
+  double best = INFINITY;
   for (int batch = 0; batch < batches; ++batch) {
     const auto start = std::chrono::steady_clock::now();
     for (int launch = 0; launch < launches; ++launch) {
@@ -38,10 +34,10 @@ double time_launches(int steps, bool waits) {
     }
     queue.wait();
     const std::chrono::duration<double, std::micro> spent = std::chrono::steady_clock::now() - start;
-    times.push_back(spent.count() / launches);
+    best = std::min(best, spent.count() / launches);
   }
   sycl::free(results, queue);
-  return median(times);
+  return best;
 }
 
 double time_process(const std::string& command) {
@@ -63,13 +59,13 @@ int main(int argc, char** argv) {
   for (const bool waits : {false, true}) {
     const std::string command =
         "'" + std::string(argv[0]) + "' " + std::to_string(steps) + (waits ? " 1" : " 0");
-    std::vector<double> plain;
-    std::vector<double> ratios;
+    double plain = INFINITY;
+    double profiled = INFINITY;
     for (int run = 0; run < runs; ++run) {
-      plain.push_back(time_process(command));
-      ratios.push_back(time_process("spoke profile -- " + command + " 2> /dev/null") / plain.back());
+      plain = std::min(plain, time_process(command));
+      profiled = std::min(profiled, time_process("spoke profile -- " + command + " 2> /dev/null"));
     }
     std::printf("%s: %.1f us a kernel, %+.1f%% under the profiler\n",
-                waits ? "a wait after each" : "back to back", median(plain), 100 * (median(ratios) - 1));
+                waits ? "a wait after each" : "back to back", plain, 100 * (profiled / plain - 1));
   }
 }

@@ -97,6 +97,8 @@ private:
     span.end = result_.end;
     span.unfinished = false;
     spans.erase(std::next(found).base());
+    if (span.kind != category::fence) return;
+    if (activity* outer = enclosing_operation(entry.thread)) outer->fence_time += span.duration();
   }
 
   /// Returns whether a fence has anything to wait for, and notes that it has then been waited for.

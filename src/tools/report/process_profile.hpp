@@ -25,6 +25,8 @@ struct activity {
   std::uint64_t bytes = 0;
   /// For a region or section: how long the commands submitted inside it ran.
   std::uint64_t device_time = 0;
+  /// For a kernel or copy on the host: the time in its fences, which is other work's.
+  std::uint64_t fence_time = 0;
 
   /// It ran on the queue in `id`, and not on `thread`.
   bool on_queue = false;

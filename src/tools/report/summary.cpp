@@ -75,7 +75,7 @@ private:
       total& sum = sums[{one.name, process_.device_of(has_device ? one.id : 0)}];
       sum.calls += !one.continues_call;
       sum.needless_calls += one.needless;
-      sum.time += one.duration();
+      sum.time += one.duration() - one.fence_time;
       sum.longest = std::max<double>(sum.longest, one.duration());
       sum.device_time += one.device_time;
       sum.bytes += one.bytes;
