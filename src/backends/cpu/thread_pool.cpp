@@ -141,7 +141,15 @@ void thread_pool::activate(std::uint64_t number) {
 
 void thread_pool::retire(std::uint64_t number) {
   finished_.store(number);
-  if (outstanding_-- > 1) activate(number + 1);
+  while (outstanding_-- > 1) {
+    const queued_job& next = ring_[++number % capacity];
+    if (!next.work.is_trivial()) {
+      activate(number);
+      break;
+    }
+    next.work.run(next.arguments.data(), 0, next.work.units);
+    finished_.store(number);
+  }
   waiters_.wake();
 }
 

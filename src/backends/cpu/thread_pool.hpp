@@ -31,6 +31,8 @@ struct job {
   /// About twice what it costs to share a job and collect it again.
   static constexpr std::uint64_t short_cycles = 4'000;
   bool is_short() const { return cycles != 0 && cycles < short_cycles; }
+  /// Such as a timestamp, which the thread that ends the job before runs without telling the others.
+  bool is_trivial() const { return cycles == 1 && !cycles_per_unit; }
 };
 
 /// Any thread may call. It must never be destroyed.
