@@ -34,6 +34,8 @@ namespace observer {
 
 /// Loads the tool that the environment names, before the first thing that it would want to hear of.
 void start();
+/// It does not change while the process runs.
+bool is_profiling();
 void queue_created(const timeline& line);
 
 std::uint64_t begin_wait(const fence_cause& cause, std::uint32_t id);
@@ -53,9 +55,9 @@ struct watch {
 void submitted(command& work, const timeline& line);
 /// `action` runs a watched host task, or issues any other watched command.
 void run(const command& work, const timeline& line, const std::function<void()>& action);
-/// `dispatch` gives a command to the timeline's stream. The caller holds the timeline's mutex.
-void time(tools::log::record& command, timeline& line, bool follows_other_streams,
-          const std::function<void()>& dispatch);
+// Before and after a command with a record goes to its stream. The caller holds the timeline's mutex.
+void dispatching(timeline& line, bool follows_other_streams);
+void dispatched(timeline& line, tools::log::record& command);
 
 void allocated(const allocation& memory);
 void deallocating(const allocation& memory);
@@ -75,16 +77,21 @@ private:
   tools::log::record* const record_;
 };
 
+template <typename Wait>
+[[gnu::noinline]] void report_wait(const fence_cause& cause, std::uint32_t id, Wait wait) {
+  const struct report {
+    std::uint64_t handle;
+    ~report() { end_wait(handle); }
+  } reported{begin_wait(cause, id)};
+  wait();
+}
+
 }  // namespace observer
 
 /// The one place that waits. A fence inside another is part of it, and is not reported.
 template <typename Wait>
-void fence(const fence_cause& cause, std::uint32_t id, Wait&& wait) {
-  if (!tools::active()) return wait();
-  const struct report {
-    std::uint64_t handle;
-    ~report() { observer::end_wait(handle); }
-  } reported{observer::begin_wait(cause, id)};
+void fence(const fence_cause& cause, std::uint32_t id, Wait wait) {
+  if (tools::active()) return observer::report_wait(cause, id, wait);
   wait();
 }
 

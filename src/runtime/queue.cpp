@@ -45,12 +45,26 @@ struct dispatcher {
   void operator()(const host_task&) const {}
 };
 
+// Each returns the event's marker, if the queue keeps times. They are out of line, so that an ordinary launch
+// pays nothing for the profiler.
+[[gnu::noinline]] std::unique_ptr<backend::marker> start_timing(timeline& line, const command& work,
+                                                                bool follows_other_streams) {
+  if (work.watch.record) observer::dispatching(line, follows_other_streams);
+  return line.options.profiling ? line.stream->record(true) : nullptr;
+}
+
+[[gnu::noinline]] std::unique_ptr<backend::marker> end_timing(timeline& line, const command& work) {
+  if (work.watch.record) observer::dispatched(line, *work.watch.record);
+  return line.options.profiling ? line.stream->record(true) : nullptr;
+}
+
 }  // namespace
 
 timeline::timeline(device& target, context& owner, queue_options options)
     : target(target),
       owner(&owner),
       options(std::move(options)),
+      timed(this->options.profiling || observer::is_profiling()),
       id(tool_id(target.number(), next_instance())),
       stream(this->options.adopted ? target.driver().interop()->adopt_stream(*this->options.adopted)
                                    : target.driver().create_stream()) {
@@ -188,19 +202,12 @@ void queue::issue_locked(const command& work, const std::vector<backend::marker*
   }
   for (backend::marker* marker : markers) stream.follow(*marker);
 
-  const bool timed = line_->options.profiling;
-  auto start = timed ? stream.record(true) : nullptr;
+  const bool timed = line_->timed;
+  auto start = timed ? start_timing(*line_, work, !markers.empty()) : nullptr;
   const dispatcher dispatch{*line_, work.payload};
-  const auto run = [&] {
-    std::visit(dispatch, work.action);
-    std::ranges::for_each(work.further_copies, dispatch);
-  };
-  if (work.watch.record) [[unlikely]] {
-    observer::time(*work.watch.record, *line_, !markers.empty(), run);
-  } else {
-    run();
-  }
-  progress.end_marker_ = timed ? stream.record(true) : nullptr;
+  std::visit(dispatch, work.action);
+  std::ranges::for_each(work.further_copies, dispatch);
+  progress.end_marker_ = timed ? end_timing(*line_, work) : nullptr;
   progress.start_marker_ = std::move(start);
 
   progress.sequence_ = line_->issued.load(std::memory_order_relaxed) + 1;

@@ -32,6 +32,8 @@ public:
   device& target;
   const ref<context> owner;
   const queue_options options;
+  /// Whether its commands are timed, for their events or for the profiler.
+  const bool timed;
   /// What tools know it by.
   const std::uint32_t id;
 

@@ -142,6 +142,8 @@ void report(const command& work, std::uint32_t id, const std::function<void()>& 
 
 void observer::start() { library::start_implicitly(); }
 
+bool observer::is_profiling() { return is_listening(profiler); }
+
 void observer::queue_created(const timeline& line) {
   start();
   library::add_device(line.target);
@@ -182,12 +184,11 @@ void observer::run(const command& work, const timeline& line, const std::functio
   report(work, line.id, action);
 }
 
-void observer::time(log::record& command, timeline& line, bool follows_other_streams,
-                    const std::function<void()>& dispatch) {
-  auto start = recorder::mark_start(line, follows_other_streams);
-  dispatch();
-  recorder::mark_end(line, command, std::move(start));
+void observer::dispatching(timeline& line, bool follows_other_streams) {
+  recorder::mark_start(line, follows_other_streams);
 }
+
+void observer::dispatched(timeline& line, log::record& command) { recorder::mark_end(line, command); }
 
 void observer::allocated(const allocation& memory) {
   const runtime_event raised;

@@ -27,6 +27,12 @@ struct timed_command {
 struct lane {
   std::deque<timed_command> commands;
   std::uint64_t last_end = 0;
+  /// Between `mark_start` and `mark_end`, when the lane must stay and its timeline's mutex guards
+  /// `next_start`.
+  bool dispatching = false;
+  std::unique_ptr<backend::marker> next_start;
+
+  bool is_idle() const { return commands.empty() && !dispatching; }
 
   void collect() {
     for (; !commands.empty() && commands.front().end->reached(); commands.pop_front()) {
@@ -97,28 +103,27 @@ log::record* write(log::record entry, std::string_view name) {
   }
 }
 
-std::unique_ptr<backend::marker> mark_start(timeline& line, bool follows_other_streams) {
-  if (!follows_other_streams) {
-    // A marker costs a GPU a microsecond or two, and commands that run back to back need only one each.
-    const std::lock_guard lock(current->mutex);
-    const auto found = current->lanes.find(line.id);
-    if (found != current->lanes.end() && !found->second.commands.empty() &&
-        current->latest[line.target.number()] == std::pair{line.id, line.issued.load()} &&
-        !found->second.commands.back().end->reached()) {
-      return nullptr;
-    }
-  }
-  return line.stream->record(true);
+void mark_start(timeline& line, bool follows_other_streams) {
+  std::unique_lock lock(current->mutex);
+  // A marker costs a GPU a microsecond or two, and commands that run back to back need only one each.
+  lane& own = current->lanes[line.id];
+  own.dispatching = true;
+  const bool back_to_back = !follows_other_streams && !own.commands.empty() &&
+                            current->latest[line.target.number()] == std::pair{line.id, line.issued.load()} &&
+                            !own.commands.back().end->reached();
+  lock.unlock();
+  own.next_start = back_to_back ? nullptr : line.stream->record(true);
 }
 
-void mark_end(timeline& line, log::record& command, std::unique_ptr<backend::marker> start) {
+void mark_end(timeline& line, log::record& command) {
   // By now a driver has been opened, so this runs before that closes.
   [[maybe_unused]] static const int registered = std::atexit(collect);
   auto end = line.stream->record(true);
   const std::lock_guard lock(current->mutex);
   current->latest[line.target.number()] = {line.id, line.issued.load() + 1};
   lane& own = current->lanes[line.id];
-  own.commands.emplace_back(&command, std::move(start), std::move(end));
+  own.commands.emplace_back(&command, std::move(own.next_start), std::move(end));
+  own.dispatching = false;
   collect_lane(own);
 }
 
@@ -127,7 +132,7 @@ void collect() {
   const std::lock_guard lock(current->mutex);
   for (auto& [id, commands] : current->lanes) collect_lane(commands);
   // Idle lanes go, so that the cost does not grow with the number of queues there have been.
-  std::erase_if(current->lanes, [](const auto& entry) { return entry.second.commands.empty(); });
+  std::erase_if(current->lanes, [](const auto& entry) { return entry.second.is_idle(); });
 }
 
 void note_host_run(log::record& command, std::uint64_t started) {

@@ -2,11 +2,9 @@
 // streams, which it reads once they have been reached. It never waits. Any thread may call.
 #pragma once
 
-#include "runtime/backend.hpp"
 #include "tools/listeners.hpp"
 #include "tools/log_format.hpp"
 
-#include <memory>
 #include <string_view>
 
 namespace spoke {
@@ -24,9 +22,8 @@ inline log::record* add(const log::record& entry, std::string_view name = {}) {
 }
 
 // Before and after a command goes to its stream. The caller holds the timeline's mutex.
-/// Returns null if the end of the command before can serve as this one's start.
-std::unique_ptr<backend::marker> mark_start(timeline& line, bool follows_other_streams);
-void mark_end(timeline& line, log::record& command, std::unique_ptr<backend::marker> start);
+void mark_start(timeline& line, bool follows_other_streams);
+void mark_end(timeline& line, log::record& command);
 
 /// Fills in the times of the commands that have finished.
 void collect();
