@@ -31,7 +31,10 @@ std::string alter(std::string sample, std::string_view input) {
 
 void manifest(std::string_view input) {
   format::image sample;
-  sample.kernels.emplace_back().needs = {{sycl::aspect::fp64}, {{"tile", 64}}, true, {"imported"}};
+  format::requirements& needs = sample.kernels.emplace_back().needs;
+  needs.aspects = {sycl::aspect::fp64};
+  needs.local_variables = {{"tile", 64}};
+  needs.imports = {"imported"};
   sample.exports.emplace_back().symbol = "exported";
   sample.bitcode = "bitcode";
   const std::string bytes = alter(format::encode_image(sample), input);
