@@ -31,9 +31,10 @@ set_target_properties(fuzzed_parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 spoke_sanitize(fuzzed_parsers fuzzer,address,undefined)
 
 spoke_add_test_program(parser_fuzzer parser_fuzzer.cpp)
-target_link_libraries(parser_fuzzer PRIVATE fuzzed_parsers)
+# The runtime supplies sycl::exception.
+target_link_libraries(parser_fuzzer PRIVATE fuzzed_parsers spoke)
 spoke_sanitize(parser_fuzzer fuzzer,address,undefined)
-foreach(parser IN ITEMS manifest cache_entry device_selector profile)
+foreach(parser IN ITEMS manifest cache_entry device_selector device_filter profile)
   add_test(NAME fuzz.${parser} COMMAND parser_fuzzer -seed=1 -runs=20000 -malloc_limit_mb=32 -timeout=60)
   set_tests_properties(fuzz.${parser} PROPERTIES ENVIRONMENT SPOKE_FUZZ=${parser})
 endforeach()

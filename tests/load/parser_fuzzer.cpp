@@ -1,5 +1,7 @@
 // libFuzzer targets for the parsers, of which SPOKE_FUZZ chooses one. Any input must be refused as malformed
 // or be read as something that can be written and read again, within the fuzzer's limits on time and memory.
+#include <sycl/exception.hpp>
+
 #include "format/archive.hpp"
 #include "format/image.hpp"
 #include "format/job.hpp"
@@ -67,6 +69,16 @@ void device_selector(std::string_view input) {
   require(parse_device_choice(written)->ordinal == choice->ordinal);
 }
 
+void device_filter_list(std::string_view input) {
+  constexpr auto gpu = sycl::info::device_type::gpu;
+  try {
+    const device_filter filter(alter("opencl:cpu,1;!*:gpu", input));
+    require(!filter.admits("opencl", gpu, 1) || filter.may_admit("opencl", gpu));
+  } catch (const sycl::exception& refusal) {
+    require(refusal.code() == sycl::errc::invalid);
+  }
+}
+
 void profile(std::string_view input) {
   namespace log = tools::log;
   const struct {
@@ -89,10 +101,11 @@ target chosen_target() {
   const std::map<std::string, target> targets{{"manifest", manifest},
                                               {"cache_entry", cache_entry},
                                               {"device_selector", device_selector},
+                                              {"device_filter", device_filter_list},
                                               {"profile", profile}};
   const char* const name = std::getenv("SPOKE_FUZZ");
   if (name && targets.contains(name)) return targets.at(name);
-  std::fputs("Set SPOKE_FUZZ to manifest, cache_entry, device_selector or profile.\n", stderr);
+  std::fputs("Set SPOKE_FUZZ to manifest, cache_entry, device_selector, device_filter or profile.\n", stderr);
   std::exit(EXIT_FAILURE);
 }
 
