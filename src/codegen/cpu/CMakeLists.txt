@@ -19,4 +19,5 @@ target_sources(spoke-codegen PRIVATE
   strides.cpp
   vector_maths.cpp
   vectorise.cpp
-  walk.cpp)
+  walk.cpp
+  wide_masks.cpp)

@@ -91,9 +91,6 @@ public:
     builder.SetInsertPoint(miss);
     builder.CreateStore(address, owner);
     builder.CreateStore(update.getValOperand(), value);
-    // By the time the entry is evicted, its line has arrived.
-    builder.CreateIntrinsic(Intrinsic::prefetch, builder.getPtrTy(),
-                            {address, builder.getInt32(1), builder.getInt32(3), builder.getInt32(1)});
     update.eraseFromParent();
   }
 

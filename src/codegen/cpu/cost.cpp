@@ -7,7 +7,6 @@
 #include "codegen/cpu/vector_maths.hpp"
 
 #include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <cmath>
@@ -64,17 +63,10 @@ public:
         accesses_(shapes, cpu, true),
         width_(is_vector ? shapes.lanes.width : 1) {}
 
-  double cycles_per_item() const { return (1 + level_cost(nullptr) + maths_stalls()) / width_; }
+  double cycles_per_item() const { return (1 + level_cost(nullptr)) / width_; }
 
 private:
   bool is_wide(const Value* value) const { return width_ > 1 && !shapes_[value].stride; }
-
-  /// Maths makes chains too long for the processor to overlap one vector with the next.
-  double maths_stalls() const {
-    return maths_cycles / 2 * count_if(instructions(shapes_.region), [&](const Instruction& instruction) {
-             return is_wide(&instruction) && has_vector_maths(instruction);
-           });
-  }
 
   double registers(Type* type) const {
     if (!type->isSized()) return 0;
@@ -129,7 +121,8 @@ private:
       case operation_kind::element_wise:
         return vectors * (divides(instruction) ? 8 : vector_operation_cycles);
       case operation_kind::division: return width_ * 1.5;
-      case operation_kind::maths: return vectors * maths_cycles;
+      // Its chain is so long that the processor stalls for about as long as one vector takes.
+      case operation_kind::maths: return (vectors + 1) * maths_cycles;
       case operation_kind::sub_group: return vectors;
       case operation_kind::combined_atomic: return 6 + scalar_cost(instruction);
       case operation_kind::lane_by_lane: break;

@@ -3,8 +3,8 @@
 #include "codegen/cpu/atomic_cache.hpp"
 #include "codegen/cpu/barriers.hpp"
 #include "codegen/cpu/prepare.hpp"
-#include "codegen/cpu/vectorise.hpp"
 #include "codegen/cpu/walk.hpp"
+#include "codegen/cpu/wide_masks.hpp"
 #include "codegen/host/scalar_builtins.hpp"
 #include "codegen/host/shared_object.hpp"
 #include "codegen/passes/simplify.hpp"
@@ -68,19 +68,31 @@ void report(kernel_module& kernel, ArrayRef<region_plan> plans) {
   }
 }
 
-/// Returns whether any region was scalar.
-bool absorb_regions(ArrayRef<region> regions, processor& cpu) {
-  bool any_scalar = false;
+void absorb_regions(ArrayRef<region> regions, processor& cpu) {
   for (const region& each : regions) {
     if (!each.body->use_empty()) {
       InlineFunctionInfo unused;
       InlineFunction(*cast<CallBase>(each.body->user_back()), unused);
-      any_scalar = true;
     }
     cpu.forget(*each.body);
     each.body->eraseFromParent();
   }
-  return any_scalar;
+}
+
+/// One work-item may have vectors of its own to offer, in its loops or side by side.
+std::string passes_for_scalar_code(ArrayRef<region_plan> plans, processor& cpu) {
+  const auto is_scalar = [](const region_plan& plan) { return !plan.fast && !plan.general; };
+  const auto has_scalar_loops = [&](const region_plan& plan) {
+    return is_scalar(plan) && !cpu.loops(*plan.source.body).empty();
+  };
+  if (none_of(plans, is_scalar)) return "";
+  std::string passes = ",loop(indvars)";
+  if (any_of(plans, has_scalar_loops))
+    passes += ",loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg";
+  passes += ",slp-vectorizer";
+  // Loops over vectors are interleaved already.
+  if (all_of(plans, has_scalar_loops)) passes += ",loop-unroll<O2;no-runtime>,loop-mssa(licm)";
+  return passes + ",instcombine<no-verify-fixpoint>";
 }
 
 void lower_atomics(Function& walk, const item_space& space) {
@@ -89,14 +101,13 @@ void lower_atomics(Function& walk, const item_space& space) {
   defer_atomics(start, work_items_of(start, walk, space));
 }
 
-void tidy(Function& walk, bool has_scalar_code, processor& cpu) {
+void tidy(Function& walk, const std::string& scalar_passes, processor& cpu) {
   cpu.run(walk,
           "sroa,early-cse,adce,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),early-cse<memssa>,"
-          "simplifycfg");
-  // One work-item may have vectors of its own to offer.
-  if (has_scalar_code) cpu.run(walk, "loop(indvars),slp-vectorizer,instcombine<no-verify-fixpoint>");
+          "simplifycfg" +
+              scalar_passes);
   if (!cpu.has_mask_registers()) {
-    widen_masks(walk);
+    widen_masks(walk, cpu);
     cpu.run(walk, "adce");
   }
 }
@@ -122,17 +133,18 @@ format::kernel_binary compile_for_cpu(kernel_module& kernel) {
   kernel.facts.context_bytes_per_item =
       llvm::divideCeil(split.context_bytes_per_slot * (64 + context_padding), 64);
 
-  bool has_scalar_code = false;
+  std::string scalar_passes;
   kernel.step("vectorise", [&](kernel_module&) {
     const std::vector<region_plan> plans = plan_regions(split.regions, space, cpu);
     report(kernel, plans);
     if (space.tile_width != 0)
       kernel.report("walks its range in tiles, because neighbouring rows share data");
     kernel.entry = emit_walk(kernel, space, plans, split.state_bytes, cpu);
-    has_scalar_code = absorb_regions(split.regions, cpu);
+    scalar_passes = passes_for_scalar_code(plans, cpu);
+    absorb_regions(split.regions, cpu);
     lower_atomics(*kernel.entry, space);
   });
-  kernel.step("tidy", [&](kernel_module&) { tidy(*kernel.entry, has_scalar_code, cpu); });
+  kernel.step("tidy", [&](kernel_module&) { tidy(*kernel.entry, scalar_passes, cpu); });
 
   std::string code;
   kernel.step("emit",

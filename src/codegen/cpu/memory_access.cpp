@@ -110,11 +110,17 @@ private:
       return by_address(with_aliasing(lanes_.CreateAlignedLoad(type_, start, alignment_)));
     };
     if (lanes_.is_unmasked()) return whole();
-    if (!lanes_.cpu.has_mask_registers() && !lanes_.cpu.gathers(bytes_)) {
-      return lanes_.choose(lanes_.all(lanes_.mask), whole, [&] { return lanes_.repeat_in_loop(source_); });
-    }
-    return by_address(with_aliasing(lanes_.CreateMaskedLoad(type_, start, alignment_, by_address(lanes_.mask),
-                                                            Constant::getNullValue(type_))));
+    const auto masked = [&] {
+      if (!lanes_.cpu.has_mask_registers() && !lanes_.cpu.gathers(bytes_))
+        return lanes_.repeat_in_loop(source_);
+      return by_address(with_aliasing(lanes_.CreateMaskedLoad(
+          type_, start, alignment_, by_address(lanes_.mask), Constant::getNullValue(type_))));
+    };
+    // A loop of AVX2's masked loads reads memory at a third of the speed on AMD's processors.
+    const bool is_quick =
+        lanes_.cpu.has_mask_registers() ||
+        (lanes_.cpu.gathers(bytes_) && !lanes_.shapes.loops.getLoopFor(source_.getParent()));
+    return is_quick ? masked() : lanes_.choose(lanes_.all(lanes_.mask), whole, masked);
   }
 
   Value* store_contiguous() {

@@ -41,15 +41,8 @@ bool may_spin(Function& body, processor& cpu) {
   });
 }
 
-bool decides_address(const Instruction& index, unsigned depth = 8) {
-  return depth != 0 && any_of(index.users(), [&](const User* user) {
-           return isa<GetElementPtrInst>(user) || (user->getType()->isIntegerTy() && !isa<CmpInst>(user) &&
-                                                   decides_address(cast<Instruction>(*user), depth - 1));
-         });
-}
-
 bool divides_for_address(const Instruction& instruction) {
-  return instruction.isIntDivRem() && decides_address(instruction);
+  return instruction.isIntDivRem() && leads_to<GetElementPtrInst>(instruction);
 }
 
 unsigned code_size(const Function& body) {

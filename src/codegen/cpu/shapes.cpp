@@ -112,6 +112,8 @@ bool shape_analysis::guard_is_likely(Instruction& instruction) const {
     return instruction.isIntDivRem() && (*this)[instruction.getOperand(0)].stride == 1 &&
            !loops.getLoopFor(instruction.getParent());
   }
+  if (instruction.isBitwiseLogicOp() || instruction.isShift())
+    return leads_to<GetElementPtrInst, ICmpInst>(instruction);
   if (!isa<ICmpInst, MinMaxIntrinsic, SaturatingInst>(instruction)) return true;
   Value* moving = instruction.getOperand(0);
   Value* bound = instruction.getOperand(1);

@@ -46,6 +46,16 @@ struct lane_set {
   recovery on_failure = recovery::none;
 };
 
+/// Whether an index feeds one of these kinds of instruction, through a few steps of arithmetic.
+template <typename... Kinds>
+bool leads_to(const llvm::Instruction& index, unsigned steps = 8) {
+  return steps != 0 && llvm::any_of(index.users(), [&](const llvm::User* user) {
+           const bool continues = user->getType()->isIntegerTy() && !llvm::isa<llvm::CmpInst>(user);
+           return llvm::isa<Kinds...>(user) ||
+                  (continues && leads_to<Kinds...>(llvm::cast<llvm::Instruction>(*user), steps - 1));
+         });
+}
+
 class shape_analysis {
 public:
   /// The region must be in the form that `make_structured` leaves, and must not change while this lives.

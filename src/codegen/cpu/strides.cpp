@@ -168,6 +168,10 @@ struct bit_pattern {
 maybe_rule bitwise_stride(const Instruction& instruction, const shape_analysis& shapes) {
   const bit_pattern bits(instruction, shapes);
   if (shapes[bits.pattern].stride != 0) return std::nullopt;
+  // `x ^ (x >> 16)` is a hash, which means to break patterns.
+  if (const auto* mixed = dyn_cast<Instruction>(bits.pattern);
+      mixed && is_contained(mixed->operand_values(), bits.moving))
+    return std::nullopt;
   if (const auto* constant = dyn_cast<ConstantInt>(bits.pattern)) {
     const APInt rest = constant->getValue().ashr(bits.lowest_bit);
     const unsigned run_end = bits.lowest_bit + (bits.ones ? rest.countr_one() : rest.countr_zero());

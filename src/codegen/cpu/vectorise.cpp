@@ -6,8 +6,6 @@
 #include "codegen/cpu/region.hpp"
 #include "codegen/cpu/strides.hpp"
 
-#include <llvm/IR/InstIterator.h>
-
 namespace spoke::codegen::cpu {
 
 using namespace llvm;
@@ -249,10 +247,6 @@ private:
   DenseMap<const PHINode*, phi_variables> phis_;
 };
 
-bool is_mask(const Value& value) {
-  return value.getType()->isVectorTy() && value.getType()->isIntOrIntVectorTy(1);
-}
-
 }  // namespace
 
 Value* emit_vectorised(IRBuilderBase& builder, const shape_analysis& shapes, processor& cpu,
@@ -263,36 +257,6 @@ Value* emit_vectorised(IRBuilderBase& builder, const shape_analysis& shapes, pro
   Value* count = vectoriser(lanes, call).emit_region();
   builder.SetInsertPoint(lanes.GetInsertBlock());
   return count;
-}
-
-void widen_masks(Function& function) {
-  std::vector<Instruction*> masks;
-  for (Instruction& instruction : instructions(function)) {
-    if (is_mask(instruction)) masks.push_back(&instruction);
-  }
-  IRBuilder<> builder(function.getContext());
-  const auto wide_type = [](const Value* mask) { return mask->getType()->getWithNewBitWidth(32); };
-  DenseMap<Value*, Value*> widened;
-  for (Instruction* mask : masks) {
-    builder.SetInsertPoint(isa<PHINode>(mask) ? mask : mask->getNextNode());
-    widened[mask] = isa<PHINode>(mask) ? builder.CreatePHI(wide_type(mask), 2)
-                                       : builder.CreateSExt(mask, wide_type(mask));
-  }
-  for (Instruction* mask : masks) {
-    if (const auto* phi = dyn_cast<PHINode>(mask)) {
-      for (const auto& [value, block] : zip(phi->incoming_values(), phi->blocks())) {
-        Value* incoming =
-            isa<Constant>(value) ? builder.CreateSExt(value, wide_type(mask)) : widened.at(value);
-        cast<PHINode>(widened.at(mask))->addIncoming(incoming, block);
-      }
-    }
-    for (Use& use : make_early_inc_range(mask->uses())) {
-      auto* user = cast<Instruction>(use.getUser());
-      if (isa<PHINode>(user) || (!isa<PHINode>(mask) && user->getParent() == mask->getParent())) continue;
-      builder.SetInsertPoint(user);
-      use.set(builder.CreateIsNeg(widened.at(mask)));
-    }
-  }
 }
 
 }  // namespace spoke::codegen::cpu

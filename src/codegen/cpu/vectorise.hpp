@@ -23,9 +23,4 @@ struct vector_call {
 llvm::Value* emit_vectorised(llvm::IRBuilderBase& builder, const shape_analysis& shapes, processor& cpu,
                              const vector_call& call);
 
-/// Without mask registers, LLVM packs a mask that passes between blocks into narrow elements, and unpacks it
-/// for each use. This keeps such masks in 32-bit elements. It must run after instcombine, which would undo
-/// it.
-void widen_masks(llvm::Function& function);
-
 }  // namespace spoke::codegen::cpu
