@@ -12,9 +12,11 @@ dependencies:
   - cli11
   - cmake>=3.25
   - elfutils
+  - level-zero-devel
   - libboost-devel
   - ninja
   - nlohmann_json
+  - opencl-headers
   - pkg-config
   - sleef
   - xxhash

@@ -6,6 +6,7 @@
 #include "runtime/environment.hpp"
 #include "runtime/error.hpp"
 #include "runtime/immortal.hpp"
+#include "runtime/node_rank.hpp"
 
 #include <algorithm>
 
@@ -63,6 +64,11 @@ backend_entry* find_backend(std::span<backend_entry> candidates, std::string_vie
        "\nUnset it, or set it to one of these (\":0\" may be left out):", valid);
 }
 
+/// The ranks of an MPI job on one machine take the devices in turn.
+device* for_rank(const std::vector<device*>& devices, const node_rank& rank) {
+  return devices[rank.number % devices.size()];
+}
+
 device& named_device(std::string_view text) {
   const std::optional<device_choice> choice = parse_device_choice(text);
   if (!choice) refuse_choice(text, "its form is BACKEND or BACKEND:NUMBER.");
@@ -70,7 +76,7 @@ device& named_device(std::string_view text) {
   if (!named) refuse_choice(text, concat("Spoke has no backend called \"", choice->backend, "\"."));
   const backend_entry::findings& found = named->open();
   if (found.visible.empty()) refuse_choice(text, "that backend has no device: " + found.reason);
-  if (text == choice->backend) return *found.visible.front();
+  if (text == choice->backend) return *for_rank(found.visible, find_node_rank().value_or(node_rank{}));
   if (choice->ordinal >= found.usable.size()) {
     refuse_choice(text, concat("that backend's last device is number ", found.usable.size() - 1, '.'));
   }
@@ -93,7 +99,9 @@ device* best_device(device_type type) {
   };
   for (backend_entry& candidate : all_backends()) {
     const std::vector<device*> found = visible_in(candidate, type);
-    if (!found.empty()) return found.size() == 1 ? found.front() : std::ranges::max(found, {}, speed);
+    if (found.empty()) continue;
+    if (const std::optional<node_rank> rank = find_node_rank()) return for_rank(found, *rank);
+    return found.size() == 1 ? found.front() : std::ranges::max(found, {}, speed);
   }
   return nullptr;
 }

@@ -5,6 +5,14 @@ target_link_libraries(fake_cuda PRIVATE spoke_internal)
 target_compile_options(fake_cuda PRIVATE -O0)
 set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 
+# The fake driver has two GPUs.
+foreach(rank RANGE 2)
+  math(EXPR gpu "${rank} % 2")
+  add_test(NAME rank_${rank}_takes_gpu_${gpu} COMMAND spoke_cli devices)
+  set_tests_properties(rank_${rank}_takes_gpu_${gpu} PROPERTIES PASS_REGULAR_EXPRESSION "Programs run on cuda:${gpu}"
+    ENVIRONMENT "SPOKE_DEVICE=;MPI_LOCALRANKID=${rank};LD_LIBRARY_PATH=$<TARGET_FILE_DIR:fake_cuda>")
+endforeach()
+
 spoke_add_test_program(cuda_backend_test backend_test.cpp)
 spoke_enable_kernels(cuda_backend_test)
 target_link_libraries(cuda_backend_test PRIVATE fake_cuda spoke_device_test_main)
