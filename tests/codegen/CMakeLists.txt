@@ -32,7 +32,9 @@ endfunction()
 
 function(spoke_assemble_device_tests)
   get_property(programs GLOBAL PROPERTY SPOKE_DEVICE_TESTS)
-  foreach(program IN LISTS programs)
+  # These have no kernels of their own: they run other programs, or generate kernels.
+  list(REMOVE_ITEM programs fault_test random_kernels tools_test)
+  foreach(program IN LISTS programs ITEMS fault_subject tools_subject)
     spoke_assemble_ptx(${program}.ptx sm_90 87 ${program})
   endforeach()
   spoke_assemble_ptx(oldest_gpu.ptx sm_60 60 large_launch_test)
