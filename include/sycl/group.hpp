@@ -23,10 +23,12 @@ public:
   static constexpr memory_scope fence_scope = memory_scope::work_group;
 
   group() = delete;
-  explicit group(detail::internal_t) noexcept
+  /// `chosen_size` says that a hierarchical kernel left the size to Spoke.
+  explicit group(detail::internal_t, bool chosen_size = false) noexcept
       : id_(detail::from_axes<id_type, __spoke_group_id>()),
         groups_(detail::from_axes<range_type, __spoke_group_count>()),
-        items_(detail::from_axes<range_type, __spoke_local_size>()) {}
+        items_(detail::from_axes<range_type, __spoke_local_size>()),
+        chosen_size_(chosen_size) {}
 
   id_type get_group_id() const noexcept { return id_; }
   id_type get_local_id() const noexcept { return detail::from_axes<id_type, __spoke_local_id>(); }
@@ -58,7 +60,8 @@ public:
   }
   template <typename Function>
   void parallel_for_work_item(const Function& function) const noexcept {
-    in_item_scope([&] { function(h_item<Dimensions>(detail::internal, get_local_id(), get_local_range())); });
+    in_item_scope(
+        [&] { function(h_item<Dimensions>(detail::internal, get_local_id(), get_local_range(), false)); });
   }
 
   // SYCL 1.2.1.
@@ -91,7 +94,7 @@ private:
   template <int D, typename Function>
   void for_each_logical_id(id_type position, const range_type& extent, const Function& function) const {
     if constexpr (D == Dimensions) {
-      function(h_item<Dimensions>(detail::internal, position, extent));
+      function(h_item<Dimensions>(detail::internal, position, extent, chosen_size_));
     } else {
       for (std::size_t base = 0; base < extent[D]; base += get_local_range(D)) {
         position[D] = base + get_local_id(D);
@@ -103,6 +106,7 @@ private:
   id_type id_;
   range_type groups_;
   range_type items_;
+  bool chosen_size_;
 };
 
 template <int Dimensions>

@@ -21,12 +21,16 @@ public:
   static constexpr int dimensions = Dimensions;
 
   h_item() = delete;
-  h_item(detail::internal_t, const id_type& logical_id, const range_type& logical_range) noexcept
-      : logical_(detail::internal, logical_id, logical_range) {}
+  h_item(detail::internal_t, const id_type& logical_id, const range_type& logical_range,
+         bool chosen_size) noexcept
+      : logical_(detail::internal, logical_id, logical_range), chosen_size_(chosen_size) {}
 
+  /// A program that left the size of a work-group to Spoke knows only the logical one, so that gives its ids.
   item_type get_global() const noexcept {
-    return {detail::internal, detail::from_axes<id_type, __spoke_global_id>(),
-            detail::from_axes<range_type, __spoke_global_size>()};
+    const item_type local = chosen_size_ ? logical_ : get_physical_local();
+    return {detail::internal,
+            detail::from_axes<id_type, __spoke_group_id>() * local.get_range() + local.get_id(),
+            detail::from_axes<range_type, __spoke_group_count>() * local.get_range()};
   }
   item_type get_physical_local() const noexcept {
     return {detail::internal, detail::from_axes<id_type, __spoke_local_id>(),
@@ -53,6 +57,7 @@ public:
 
 private:
   item_type logical_;
+  bool chosen_size_;
 };
 
 template <typename T, int Dimensions = 1>

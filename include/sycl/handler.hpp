@@ -83,11 +83,11 @@ public:
 
   template <typename Name = detail::unnamed_kernel, int D, typename Function>
   void parallel_for_work_group(range<D> groups, range<D> group_size, const Function& function) {
-    detail::dispatch_hierarchical<Name>(group_, groups, group_size, function);
+    detail::dispatch_hierarchical<Name, false>(group_, groups, group_size, function);
   }
   template <typename Name = detail::unnamed_kernel, int D, typename Function>
   void parallel_for_work_group(range<D> groups, const Function& function) {
-    parallel_for_work_group<Name>(groups, detail::default_group_size<D>(), function);
+    detail::dispatch_hierarchical<Name, true>(group_, groups, detail::default_group_size<D>(), function);
   }
 
   template <typename... Arguments>

@@ -33,8 +33,9 @@ queue::queue(const context& owner, const device& target, const async_handler& ha
 device queue::select_in(const context& owner, const std::function<int(const device&)>& score) {
   const std::vector<device> members = owner.get_devices();
   const device best = std::ranges::max(members, {}, score);
-  // The selector's choice among all devices then says why it does not suit the context.
-  return score(best) >= 0 ? best : device(score);
+  // The selector chooses among all devices, and the context's own win only ties.
+  const device overall(score);
+  return score(best) >= score(overall) ? best : overall;
 }
 
 context info::queue::context::query(subject_type& subject) {

@@ -218,10 +218,11 @@ TEST_F(hierarchical, ALogicalRangeMayBeLargerOrSmallerThanTheGroup) {
      handler.parallel_for_work_group(sycl::range(2, 1), [=](sycl::group<2> group) {
        group.parallel_for_work_item(sycl::range(11, 3), [&](sycl::h_item<2> it) {
          visits[33 * group[0] + it.get_logical_local().get_linear_id()] += 1;
+         visits[it.get_global().get_linear_id()] += 10;
        });
      });
    }).wait();
-  EXPECT_THAT(std::vector(visits, visits + 66), Each(1));
+  EXPECT_THAT(std::vector(visits, visits + 66), Each(11));
 }
 
 using attributes = kernel_test;

@@ -60,6 +60,16 @@ TEST_F(device_test, capabilities_hold_the_minimum_and_a_context_of_one_device_ha
               Not(Contains(scope::work_item)));
 }
 
+TEST_F(device_test, a_selector_that_prefers_a_device_outside_the_context_is_refused) {
+  const sycl::device own = q.get_device();
+  const sycl::context owner(own);
+  EXPECT_EQ(sycl::queue(owner, [](const sycl::device&) { return 1; }).get_device(), own);
+  if (sycl::device::get_devices().size() == 1) GTEST_SKIP() << "there is no other device";
+  const auto prefers_others = [&](const sycl::device& candidate) { return candidate == own ? 1 : 2; };
+  EXPECT_TRUE(is_refused([&] { const sycl::queue refused(owner, prefers_others); }, sycl::errc::invalid,
+                         {"context"}));
+}
+
 TEST_F(device_test, a_selector_gets_its_best_device_or_a_list_of_those_that_it_rejected) {
   const sycl::device ours = q.get_device();
   EXPECT_EQ(sycl::device([&](const sycl::device& d) { return d == ours ? 2 : 1; }), ours);

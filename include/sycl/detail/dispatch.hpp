@@ -144,13 +144,13 @@ void dispatch(spoke::command_group& group, nd_range<D> space, const Function& fu
         group, offset_nd_range_closure<D, Function>{function, space.get_offset()}, shape_of(space));
 }
 
-template <int D, typename Function>
+template <int D, bool ChosenSize, typename Function>
 struct hierarchical_closure {
   Function function;
 
   void operator()() const {
     __spoke_group_scope();
-    detail::call(function, sycl::group<D>(internal));
+    detail::call(function, sycl::group<D>(internal, ChosenSize));
   }
 };
 
@@ -162,11 +162,11 @@ range<D> default_group_size() noexcept {
   return make_index<range<D>>([&](int d) { return sizes[D - 1][d]; });
 }
 
-template <typename Name, int D, typename Function>
+template <typename Name, bool ChosenSize, int D, typename Function>
 void dispatch_hierarchical(spoke::command_group& group, range<D> groups, range<D> group_size,
                            const Function& function) {
   set_kernel<spoke::kernel_kind::nd_range, kernel_name<Name, Function>>(
-      group, hierarchical_closure<D, Function>{function},
+      group, hierarchical_closure<D, ChosenSize, Function>{function},
       shape_of(nd_range<D>(groups * group_size, group_size)));
 }
 
