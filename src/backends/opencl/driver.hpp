@@ -34,7 +34,7 @@ using driver_call = spirv::driver_call<Signature, check>;
   X(clSetKernelArg) X(clSetKernelExecInfo) X(clEnqueueNDRangeKernel)                                         \
   X(clSVMAlloc) X(clSVMFree) X(clEnqueueSVMMemcpy) X(clEnqueueSVMMemFill)                                    \
   X(clCreateBuffer) X(clGetMemObjectInfo) X(clRetainMemObject) X(clReleaseMemObject)                         \
-  X(clEnqueueReadBuffer) X(clEnqueueWriteBuffer)
+  X(clEnqueueReadBuffer) X(clEnqueueWriteBuffer) X(clGetDeviceAndHostTimer)
 
 #define SPOKE_FOR_EACH_USM_CALL(X)                                                                           \
   X(clHostMemAllocINTEL) X(clDeviceMemAllocINTEL) X(clSharedMemAllocINTEL) X(clMemFreeINTEL)                 \

@@ -21,13 +21,14 @@ void marker::wait() {
 }
 
 std::uint64_t marker::timestamp() {
-  // The device's clock has an origin of its own, so only the time since the command was queued is used.
   const auto time = [&](cl_profiling_info which) {
     cl_ulong ns = 0;
     clGetEventProfilingInfo(event_.get(), which, sizeof ns, &ns, nullptr);
     return ns;
   };
-  return queued_ns_ + (time(CL_PROFILING_COMMAND_END) - time(CL_PROFILING_COMMAND_QUEUED));
+  // The time of queueing is the second choice, because Intel's CPU runtime gives 0 for a marker's.
+  const cl_ulong queued = origin_.device_ns != 0 ? origin_.device_ns : time(CL_PROFILING_COMMAND_QUEUED);
+  return origin_.host_ns + (time(CL_PROFILING_COMMAND_END) - queued);
 }
 
 channel::channel(spirv::device& owner, context& shared, memory_model model, owned<cl_command_queue> queue)
@@ -69,11 +70,22 @@ void channel::fill(void* to, std::span<const std::byte> pattern, std::size_t byt
   submit();
 }
 
+marker::time_origin channel::read_clocks() const {
+  cl_ulong device_ns = 0;
+  // The driver's host clock need not be ours.
+  cl_ulong ignored = 0;
+  if (info<cl_ulong>(clGetPlatformInfo, context_.platform(), CL_PLATFORM_HOST_TIMER_RESOLUTION) != 0) {
+    clGetDeviceAndHostTimer.unchecked(static_cast<cl_device_id>(owner_.native_device()), &device_ns,
+                                      &ignored);
+  }
+  return {device_ns, now_ns()};
+}
+
 std::unique_ptr<backend::marker> channel::record(bool timed) {
-  const std::uint64_t queued_ns = timed ? now_ns() : 0;
+  const marker::time_origin origin = timed ? read_clocks() : marker::time_origin{};
   cl_event event = nullptr;
   clEnqueueMarkerWithWaitList(queue_.get(), 0, nullptr, &event);
-  auto recorded = std::make_unique<marker>(owner_, owned<cl_event>(event), queued_ns);
+  auto recorded = std::make_unique<marker>(owner_, owned<cl_event>(event), origin);
   submit();
   return recorded;
 }

@@ -12,9 +12,14 @@ struct kernel final : spirv::kernel {
 
 class marker final : public backend::marker {
 public:
-  /// `queued_ns` is the host's time when the event's command was queued.
-  marker(spirv::device& owner, owned<cl_event> event, std::uint64_t queued_ns = 0)
-      : owner_(owner), event_(std::move(event)), queued_ns_(queued_ns) {}
+  /// The two clocks when the event's command was queued. The device's is 0 if the driver cannot tell it.
+  struct time_origin {
+    cl_ulong device_ns;
+    std::uint64_t host_ns;
+  };
+
+  marker(spirv::device& owner, owned<cl_event> event, time_origin origin = {})
+      : owner_(owner), event_(std::move(event)), origin_(origin) {}
 
   bool reached() override;
   void wait() override;
@@ -24,7 +29,7 @@ public:
 private:
   spirv::device& owner_;
   const owned<cl_event> event_;
-  const std::uint64_t queued_ns_;
+  const time_origin origin_;
 };
 
 class channel final : public spirv::channel {
@@ -46,6 +51,7 @@ private:
   void finish() override { clFinish(queue_.get()); }
   /// Ends each command: a driver may otherwise hold it back until somebody waits.
   void submit();
+  marker::time_origin read_clocks() const;
 
   spirv::device& owner_;
   context& context_;
