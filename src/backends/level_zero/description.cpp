@@ -124,7 +124,7 @@ void choose_engines(hardware& gpu, spirv::description& found) {
 }  // namespace
 
 std::string api_version_of(ze_driver_handle_t driver) {
-  ze_api_version_t version{};
+  ze_api_version_t version = ZE_API_VERSION_1_0;
   zeDriverGetApiVersion(driver, &version);
   return concat(ZE_MAJOR_VERSION(version), '.', ZE_MINOR_VERSION(version));
 }

@@ -47,7 +47,7 @@ SPOKE_FOR_EACH_LEVEL_ZERO_CALL(SPOKE_DECLARE)
 /// One of Level Zero's structures, zeroed but for its type.
 template <typename Structure>
 Structure blank(ze_structure_type_t type) {
-  Structure made{};
+  Structure made{};  // NOLINT(bugprone-invalid-enum-default-initialization): the driver fills them in.
   made.stype = type;
   return made;
 }
