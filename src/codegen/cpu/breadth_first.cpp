@@ -133,21 +133,22 @@ void demote_values(const strided_loop& loop) {
   SmallVector<Instruction*> prepared;
   if (loop.guard != loop.preheader) append_range(prepared, make_pointer_range(drop_end(*loop.preheader)));
 
-  DenseMap<Value*, AllocaInst*> carried;
   for (PHINode* phi : to_vector(make_pointer_range(loop.header->phis()))) {
     if (is_contained(loop.counters, phi)) continue;
-    Value* next = phi->getIncomingValueForBlock(loop.latch);
-    carried[next] = DemotePHIToStack(phi);
-  }
-  for (PHINode* result : to_vector(make_pointer_range(loop.exit->phis()))) {
-    if (AllocaInst* variable = carried.lookup(result->getIncomingValue(0))) {
-      result->replaceAllUsesWith(
-          IRBuilder<>(loop.exit, loop.exit->getFirstInsertionPt()).CreateLoad(result->getType(), variable));
+    // What would have entered another iteration is also the loop's result, so one variable holds both.
+    SmallVector<PHINode*> results;
+    for (PHINode& result : loop.exit->phis()) {
+      if (result.getIncomingValue(0) == phi->getIncomingValueForBlock(loop.latch)) results.push_back(&result);
+    }
+    AllocaInst* variable = DemotePHIToStack(phi);
+    if (!variable) continue;
+    for (PHINode* result : results) {
+      IRBuilder<> builder(loop.exit, loop.exit->getFirstInsertionPt());
+      result->replaceAllUsesWith(builder.CreateLoad(result->getType(), variable));
       result->eraseFromParent();
-    } else {
-      DemotePHIToStack(result);
     }
   }
+  for (PHINode* result : to_vector(make_pointer_range(loop.exit->phis()))) DemotePHIToStack(result);
   for (Instruction* value : prepared) DemoteRegToStack(*value);
 }
 

@@ -132,7 +132,7 @@ Value* extend_exactly(lane_builder& lanes, Value* value, Type* type, bool is_sig
                            extend_exactly(lanes, instruction->getOperand(1), type, is_signed));
 }
 
-first_lane emit_extension(lane_builder& lanes, Instruction& extension) {
+first_lane first_of_extension(lane_builder& lanes, Instruction& extension) {
   Value* narrow = extension.getOperand(0);
   if (const auto is_signed = exact_signedness(extension, lanes.shapes)) {
     Value* value = extend_exactly(lanes, narrow, lanes.getInt64Ty(), *is_signed);
@@ -242,7 +242,7 @@ Value* divides_plainly(lane_builder& lanes, const Instruction& division) {
 }
 
 /// The division is unsigned, which cannot trap whatever an inactive lane 0 holds.
-first_lane emit_division(lane_builder& lanes, const Instruction& division) {
+first_lane first_of_division(lane_builder& lanes, const Instruction& division) {
   const ends moving(lanes, division.getOperand(0));
   Value* divisor = lanes.first(division.getOperand(1));
   Value* room = lanes.CreateSub(divisor, lanes.CreateURem(moving.lowest(), divisor));
@@ -359,8 +359,8 @@ Value* lanes_before_step(lane_builder& lanes, const Instruction& division) {
 }
 
 first_lane emit_first_lane(lane_builder& lanes, Instruction& instruction) {
-  if (isa<SExtInst, ZExtInst>(instruction)) return emit_extension(lanes, instruction);
-  if (instruction.isIntDivRem()) return emit_division(lanes, instruction);
+  if (isa<SExtInst, ZExtInst>(instruction)) return first_of_extension(lanes, instruction);
+  if (instruction.isIntDivRem()) return first_of_division(lanes, instruction);
   if (match(&instruction, m_DisjointOr(m_Value(), m_Value()))) {
     return {lanes.CreateAdd(lanes.first(instruction.getOperand(0)), lanes.first(instruction.getOperand(1)))};
   }

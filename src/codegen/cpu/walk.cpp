@@ -175,8 +175,8 @@ private:
 
   /// Each region runs for the whole group, and then says which comes next.
   void emit_group(const std::array<Value*, 3>& sizes) {
-    std::vector<BasicBlock*> starts;
-    for (std::size_t number = 0; number < plans_.size(); ++number) starts.push_back(new_block("region"));
+    std::vector<BasicBlock*> starts(plans_.size());
+    for (BasicBlock*& start : starts) start = new_block("region");
     BasicBlock* finished = new_block();
     Value* state = given(parameter::state_out);
     if (state_bytes_ != 0) CreateMemSet(state, getInt8(0), state_bytes_, Align(8));
