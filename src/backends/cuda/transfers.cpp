@@ -164,6 +164,10 @@ void transfers::copy_staged(const copy_command& whole, bool to_device, stream_ha
     lanes_ = std::move(lanes);
   }
 
+  // Where kernels can write ordinary host memory, an earlier one may not have finished with the source.
+  if (to_device && owner_.attribute(device_attribute::pageable_memory_access) != 0)
+    cuStreamSynchronize(stream);
+
   const std::size_t step = lanes_.size() * chunk_bytes;
   const auto size_at = [&](std::size_t offset) { return std::min(chunk_bytes, whole.row_bytes - offset); };
   const auto upload = [&](lane& slots, std::size_t offset) {
