@@ -119,11 +119,10 @@ TEST_F(passes, a_gpu_newer_than_llvm_gets_the_newest_code_that_llvm_has) {
   EXPECT_THAT(compile("doubling", "--processor sm_95").plain, HasSubstr(".target sm_90"));
 }
 
-TEST_F(passes, long_double_is_refused_with_its_line_and_the_way_out) {
-  const spoke::test::outcome result = run("extended_precision", "");
+TEST_F(passes, a_gpu_that_is_too_old_is_refused_by_name) {
+  const spoke::test::outcome result = run("doubling", "--processor sm_52");
   EXPECT_FALSE(result.succeeded);
-  EXPECT_THAT(result.output,
-              AllOf(HasSubstr("samples.cpp:"), HasSubstr("long double"), HasSubstr("use double")));
+  EXPECT_THAT(result.output, AllOf(HasSubstr("sm_52"), HasSubstr("from sm_60 onwards")));
 }
 
 }  // namespace

@@ -69,6 +69,4 @@ void submit_samples(sycl::queue& q, float* out, const float* in, int* count, int
     std::printf("%zu\n", static_cast<size_t>(n));
     assert(n > 0);
   });
-
-  q.single_task<struct extended_precision>([=] { *out = static_cast<float>(in[0] * 1.1L); });
 }
