@@ -110,6 +110,14 @@ TEST_F(passes, division_and_square_roots_are_correctly_rounded) {
   EXPECT_THAT(compile("precise_maths").plain, AllOf(HasSubstr("sqrt.rn.f32"), HasSubstr("div.rn.f32")));
 }
 
+TEST_F(passes, the_low_bits_of_a_float_are_cut_off_before_they_are_stored) {
+  EXPECT_THAT(compile("low_byte").plain, HasSubstr("cvt.u8.u32 low"));
+}
+
+TEST_F(passes, a_product_fuses_with_a_sum_in_another_statement) {
+  EXPECT_EQ(count_of("fma.rn.f32", compile("two_statements").plain), 2);
+}
+
 TEST_F(passes, printf_and_assert_call_the_driver_and_keep_their_source_lines) {
   EXPECT_THAT(compile("talking").plain,
               AllOf(HasSubstr("vprintf"), HasSubstr("__assertfail"), HasSubstr(".loc")));

@@ -65,6 +65,16 @@ void submit_samples(sycl::queue& q, float* out, const float* in, int* count, int
 
   q.single_task<struct precise_maths>([=] { *out = sycl::sqrt(in[0]) / in[1]; });
 
+  q.single_task<struct low_byte>([=] {
+    *reinterpret_cast<unsigned char*>(out) = static_cast<unsigned char>(sycl::bit_cast<unsigned>(in[0] + 1));
+  });
+
+  q.single_task<struct two_statements>([=] {
+    const float product = in[0] * in[1];
+    out[0] = product + in[2];
+    out[1] = in[3] * in[4] + in[5];
+  });
+
   q.single_task<struct talking>([=] {
     std::printf("%zu\n", static_cast<size_t>(n));
     assert(n > 0);

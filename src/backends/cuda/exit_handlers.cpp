@@ -1,5 +1,6 @@
 #include "backends/cuda/exit_handlers.hpp"
 
+#include "runtime/environment.hpp"
 #include "runtime/immortal.hpp"
 
 #include <dlfcn.h>
@@ -35,6 +36,15 @@ int postpone(void (*handler)(void*), void* argument, void* /*library*/) {
   const auto handlers = std::exchange(all.handlers, {});
   lock.unlock();
   for (auto last = handlers.rbegin(); last != handlers.rend(); ++last) last->first(last->second);
+}
+
+/// The driver's compiler registers its handlers while it is being loaded, too soon to postpone them. Loading
+/// it before the program's static objects are made lets it outlive them.
+[[gnu::constructor]] void load_compiler_early() {
+  const std::string_view device = environment::text("SPOKE_DEVICE").value_or("cuda");
+  // Its absence must not be left for the program's own next call of dlerror.
+  if (device.starts_with("cuda") && !dlopen("libnvidia-ptxjitcompiler.so.1", RTLD_LAZY | RTLD_LOCAL))
+    dlerror();
 }
 
 /// 0 if the library has no such entry. The dynamic linker has already made addresses absolute.

@@ -3,11 +3,14 @@
 #include "codegen/errors.hpp"
 
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/Intrinsics.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/MemoryBuffer.h>
 
 namespace spoke::codegen {
 namespace {
+
+constexpr llvm::StringLiteral contraction_mark = "spoke.contracts";
 
 /// Function bodies are read only when the linker asks for them.
 std::unique_ptr<llvm::Module> open_lazily(kernel_module& kernel, llvm::StringRef bitcode,
@@ -70,11 +73,21 @@ void load_kernel(kernel_module& kernel) {
   kernel.module->setTargetTriple(unit->getTargetTriple());
   kernel.module->setDataLayout(unit->getDataLayout());
   kernel.module->getOrInsertFunction(symbol, entry->getFunctionType());
+  // Clang leaves no other sign of whether -ffp-contract allows it.
+  if (llvm::is_contained(
+          llvm::map_range(*unit, [](const llvm::Function& one) { return one.getIntrinsicID(); }),
+          llvm::Intrinsic::fmuladd)) {
+    kernel.module->getOrInsertNamedMetadata(contraction_mark);
+  }
   link_from(kernel, std::move(unit));
   link_imports(kernel);
 
   kernel.entry = kernel.module->getFunction(symbol);
   internalise(kernel);
+}
+
+bool allows_contraction(const llvm::Module& module) {
+  return module.getNamedMetadata(contraction_mark) != nullptr;
 }
 
 void link_library(kernel_module& kernel, const std::string& path) {

@@ -9,7 +9,36 @@
 #include "codegen/target_machine.hpp"
 #include "codegen/targets.hpp"
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Regex.h>
+
 namespace spoke::codegen {
+namespace {
+
+/// LLVM stores the low bits of a register with a narrow `st`. If a floating-point instruction wrote that
+/// register, ptxas 13.0 stores its value converted to an integer instead. An explicit `cvt` costs nothing.
+std::string truncate_before_stores(llvm::StringRef ptx) {
+  const llvm::Regex store(R"(^(st\..*b(8|16|32)[[:space:]]+\[.*\], )(%(rs|r|rd)[0-9]+);$)");
+  std::string result;
+  for (const llvm::StringRef line : llvm::split(ptx, '\n')) {
+    llvm::SmallVector<llvm::StringRef> parts;
+    const bool is_store = line.ltrim().starts_with("st.") && store.match(line.ltrim(), &parts);
+    const llvm::StringRef register_bits = !is_store          ? ""
+                                          : parts[4] == "rs" ? "16"
+                                          : parts[4] == "r"  ? "32"
+                                                             : "64";
+    if (is_store && parts[2] != register_bits) {
+      result += llvm::formatv("\t{{ .reg .b{0} low; cvt.u{1}.u{2} low, {3}; {4}low; }\n",
+                              parts[2] == "32" ? 32 : 16, parts[2], register_bits, parts[3], parts[1]);
+    } else {
+      result += (line + "\n").str();
+    }
+  }
+  return result;
+}
+
+}  // namespace
 
 format::kernel_binary compile_for_ptx(kernel_module& kernel) {
   const auto machine = ptx::create_machine(kernel.job.target);
@@ -38,7 +67,7 @@ format::kernel_binary compile_for_ptx(kernel_module& kernel) {
   kernel.step("emit", [&](kernel_module&) {
     code = emit(*kernel.module, *machine, llvm::CodeGenFileType::AssemblyFile);
   });
-  return {std::move(code), kernel.facts};
+  return {truncate_before_stores(code), kernel.facts};
 }
 
 }  // namespace spoke::codegen

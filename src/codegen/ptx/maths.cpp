@@ -97,13 +97,14 @@ void pair_sines_with_cosines(llvm::BasicBlock& block) {
 }
 
 void lower_functions_in(llvm::Function& function) {
+  const bool contracts = allows_contraction(*function.getParent());
   for (llvm::BasicBlock& block : function) pair_sines_with_cosines(block);
   for (Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
     if (const StringRef name = library_function_of(instruction); !name.empty()) {
       lower_function(instruction, name);
     } else if (llvm::is_contained({Instruction::FMul, Instruction::FAdd, Instruction::FSub},
                                   instruction.getOpcode())) {
-      instruction.setHasAllowContract(true);
+      instruction.setHasAllowContract(contracts || instruction.hasAllowContract());
     }
   }
 }
