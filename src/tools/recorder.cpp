@@ -16,6 +16,12 @@
 namespace spoke::tools::recorder {
 namespace {
 
+// Reading a GPU's times takes microseconds a command. After a launch that overlaps the kernel, so each launch
+// reads a few. After a wait the device stands idle meanwhile, so waits get only a small share of the run.
+constexpr std::size_t collected_by_a_launch = 2;
+constexpr std::uint64_t run_ns_per_collecting_ns = 200;
+constexpr std::uint64_t most_collecting_ahead_ns = 500'000;
+
 struct timed_command {
   log::record* entry;
   /// Null if it started when the one before ended.
@@ -34,8 +40,8 @@ struct lane {
 
   bool is_idle() const { return commands.empty() && !dispatching; }
 
-  void collect() {
-    for (; !commands.empty() && commands.front().end->reached(); commands.pop_front()) {
+  void collect(std::size_t most) {
+    for (; most > 0 && !commands.empty() && commands.front().end->reached(); --most, commands.pop_front()) {
       const auto& [entry, start, end] = commands.front();
       // A device's clock is only calibrated to the host's, so order is enforced here.
       entry->started = std::max({entry->time, last_end, start ? start->timestamp() : 0});
@@ -54,6 +60,8 @@ struct recording {
   std::optional<log::writer> log;
   bool failed = false;
   std::map<std::uint32_t, lane> lanes;
+  /// When the run will have lasted long enough to pay for the collecting that waits have done.
+  std::atomic<std::uint64_t> collecting_paid_at{0};
   /// For each device, the queue and the position in it of the last command timed.
   std::array<std::pair<std::uint32_t, std::uint64_t>, max_devices> latest{};
 };
@@ -75,13 +83,20 @@ std::uint32_t this_thread() {
 }
 
 /// The caller holds the mutex.
-void collect_lane(lane& commands) {
+void collect_lane(lane& commands, std::size_t most) {
   try {
-    commands.collect();
+    commands.collect(most);
   } catch (const sycl::exception&) {
     // The program hears of the device's fault from its own wait. These commands stay untimed.
     commands.commands.clear();
   }
+}
+
+void collect_all() {
+  const std::lock_guard lock(current->mutex);
+  for (auto& [id, commands] : current->lanes) collect_lane(commands, SIZE_MAX);
+  // Idle lanes go, so that the cost does not grow with the number of queues there have been.
+  std::erase_if(current->lanes, [](const auto& entry) { return entry.second.is_idle(); });
 }
 
 }  // namespace
@@ -117,22 +132,23 @@ void mark_start(timeline& line, bool follows_other_streams) {
 
 void mark_end(timeline& line, log::record& command) {
   // By now a driver has been opened, so this runs before that closes.
-  [[maybe_unused]] static const int registered = std::atexit(collect);
+  [[maybe_unused]] static const int registered = std::atexit(collect_all);
   auto end = line.stream->record(true);
   const std::lock_guard lock(current->mutex);
   current->latest[line.target.number()] = {line.id, line.issued.load() + 1};
   lane& own = current->lanes[line.id];
   own.commands.emplace_back(&command, std::move(own.next_start), std::move(end));
   own.dispatching = false;
-  collect_lane(own);
+  collect_lane(own, collected_by_a_launch);
 }
 
 void collect() {
   if (!is_listening(profiler)) return;
-  const std::lock_guard lock(current->mutex);
-  for (auto& [id, commands] : current->lanes) collect_lane(commands);
-  // Idle lanes go, so that the cost does not grow with the number of queues there have been.
-  std::erase_if(current->lanes, [](const auto& entry) { return entry.second.is_idle(); });
+  const std::uint64_t start = now_ns();
+  const std::uint64_t paid_at = std::max(current->collecting_paid_at.load(), start);
+  if (paid_at - start > most_collecting_ahead_ns * run_ns_per_collecting_ns) return;
+  collect_all();
+  current->collecting_paid_at = paid_at + (now_ns() - start) * run_ns_per_collecting_ns;
 }
 
 void note_host_run(log::record& command, std::uint64_t started) {

@@ -25,7 +25,7 @@ inline log::record* add(const log::record& entry, std::string_view name = {}) {
 void mark_start(timeline& line, bool follows_other_streams);
 void mark_end(timeline& line, log::record& command);
 
-/// Fills in the times of the commands that have finished.
+/// After a wait: fills in the times of the commands that have finished, unless that has lately cost too much.
 void collect();
 
 /// For a command that this thread has just run.
