@@ -165,12 +165,7 @@ finding access_monitor::describe(const access& now, const std::vector<std::strin
   finding text{{running_.location(now.site)}, {describe_side(running_, record_of(now))}};
   if (running_.code != nullptr) text.lines.push_back("  in " + running_.name());
   text.lines.insert(text.lines.end(), explanation.begin(), explanation.end());
-  const auto is_unknown = [](const std::string& site) { return site.empty(); };
-  if (running_.code != nullptr && running_.source->stack != nullptr &&
-      running_.source->stack->user_location().empty() &&
-      std::ranges::all_of(running_.code->facts.sites, is_unknown)) {
-    text.lines.emplace_back("The line is the kernel's first. Compile with -g to see the exact one.");
-  }
+  running_.add_hint_about_lines(text.lines);
   return text;
 }
 

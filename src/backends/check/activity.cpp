@@ -5,6 +5,8 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
+
 namespace spoke::backend::check {
 namespace {
 
@@ -38,6 +40,12 @@ std::string activity::location(std::uint32_t site) const {
   if (code != nullptr && !code->facts.sites[site].empty()) return code->facts.sites[site];
   const std::string submitted = source->stack != nullptr ? source->stack->user_location() : "";
   return submitted.empty() && code != nullptr ? code->description.location : submitted;
+}
+
+void activity::add_hint_about_lines(std::vector<std::string>& report) const {
+  if (code == nullptr || !std::ranges::all_of(code->facts.sites, &std::string::empty)) return;
+  if (source->stack != nullptr && !source->stack->user_location().empty()) return;
+  report.emplace_back("The line is the kernel's first. Compile with -g to see the exact one.");
 }
 
 std::string activity::item_name(std::uint64_t number) const {

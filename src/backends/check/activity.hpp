@@ -51,6 +51,8 @@ struct activity {
 
   /// `file:line`, as near to the site as is known, or nothing.
   std::string location(std::uint32_t site) const;
+  /// Says so if the kernel was compiled without -g.
+  void add_hint_about_lines(std::vector<std::string>& report) const;
   /// Such as "work-item 70 (local 6, group 1)".
   std::string item_name(std::uint64_t number) const;
   /// Such as "kernel 'scale', submitted at a.cpp:9".

@@ -132,12 +132,14 @@ private:
           absent.waiting ? concat(" waits", at(location_of(absent)), " instead")
                          : " has returned, after turning away" +
                                at(running_.location(departures_[absent.item->number % departures_.size()]));
-      return finding{{location},
-                     {concat("wait", at(location), " by ", running_.item_name(present.item->number)),
-                      running_.item_name(absent.item->number) + instead, "  in " + running_.name(),
-                      concat("It is not reached by the whole ",
-                             present.kind == meeting_kind::group_barrier ? "work-group" : "sub-group",
-                             ". Move it out of the branch, and let no work-item return before it.")}};
+      finding text{{location},
+                   {concat("wait", at(location), " by ", running_.item_name(present.item->number)),
+                    running_.item_name(absent.item->number) + instead, "  in " + running_.name(),
+                    concat("It is not reached by the whole ",
+                           present.kind == meeting_kind::group_barrier ? "work-group" : "sub-group",
+                           ". Move it out of the branch, and let no work-item return before it.")}};
+      running_.add_hint_about_lines(text.lines);
+      return text;
     });
   }
 
