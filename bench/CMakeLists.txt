@@ -14,7 +14,8 @@ foreach(program IN ITEMS bench-spoke kokkos-bench-spoke one-kernel-spoke profile
   set_target_properties(${program} PROPERTIES CXX_STANDARD 17)
 endforeach()
 
-add_custom_target(bench DEPENDS bench-spoke kokkos-bench-spoke one-kernel-spoke stopwatch spoke_driver)
+add_custom_target(bench DEPENDS bench-spoke one-kernel-spoke stopwatch spoke_driver)
+add_custom_target(kokkos-bench DEPENDS kokkos-bench-spoke spoke_driver)
 
 spoke_test_on_each_device(bench-spoke --small)
 spoke_test_on_each_device(kokkos-bench-spoke --small)

@@ -7,6 +7,10 @@ target_compile_options(kokkos_test PRIVATE -fopenmp)
 target_link_options(kokkos_test PRIVATE -fopenmp)
 spoke_test_on_each_device(kokkos_test)
 
+# Without a GPU, only the checking device has threads of a few lanes that diverge. It also looks for races.
+add_test(NAME kokkos_test.check COMMAND kokkos_test --gtest_filter=teams/0.*)
+set_tests_properties(kokkos_test.check PROPERTIES ENVIRONMENT "${SPOKE_TEST_CACHE};SPOKE_DEVICE=check")
+
 # What ends a program, or happens only at its start, is tested from outside.
 spoke_add_test_program(kokkos_subject subject.cpp)
 spoke_enable_kernels(kokkos_subject)

@@ -87,7 +87,7 @@ auto mirror_view_and_copy(const Options& options, const Source& source) {
   } else {
     auto uninitialised = Kokkos::view_alloc(WithoutInitializing, options.device);
     uninitialised.label = options.label.empty() ? source.label() : options.label;
-    const auto mirror = new_mirror<Space>(uninitialised, source);
+    auto mirror = new_mirror<Space>(uninitialised, source);
     copy(order_of(options), mirror, source);
     return mirror;
   }
