@@ -60,7 +60,7 @@ typename Graph::staticcrsgraph_type create_staticcrsgraph(const std::string& lab
   }
   const auto copied = [&](const auto& values) {
     using T = typename std::decay_t<decltype(values)>::value_type;
-    const View<T*, typename Graph::device_type> copy(view_alloc(label, WithoutInitializing), values.size());
+    View<T*, typename Graph::device_type> copy(view_alloc(label, WithoutInitializing), values.size());
     deep_copy(copy, View<const T*, HostSpace>(values.data(), values.size()));
     return copy;
   };

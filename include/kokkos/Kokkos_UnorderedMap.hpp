@@ -189,7 +189,8 @@ public:
         if constexpr (!is_set) update.op(values_, found, value);
         return {found, false};
       }
-      if (own == invalid_index && (own = claim_near(bucket)) == invalid_index) return {};
+      if (own == invalid_index) own = claim_near(bucket);
+      if (own == invalid_index) return {};
       keys_(own) = key;
       if constexpr (!is_set) values_(own) = value;
       next_(own) = searched = head;

@@ -1,5 +1,6 @@
 #include "codegen/host/shared_object.hpp"
 
+#include "codegen/builtins.hpp"
 #include "codegen/errors.hpp"
 #include "codegen/target_machine.hpp"
 #include "format/launch_abi.hpp"
@@ -91,9 +92,19 @@ std::vector<std::string> library_arguments(llvm::StringRef object) {
   return arguments;
 }
 
+/// What a kernel printed before it gave up is often the reason, and would be lost in a redirected stdout.
+void flush_before_aborting(llvm::Module& module) {
+  for (llvm::CallInst* call : calls_to(module, "abort")) {
+    llvm::IRBuilder<> builder(call);
+    builder.CreateCall(module.getOrInsertFunction("fflush", builder.getInt32Ty(), builder.getPtrTy()),
+                       llvm::ConstantPointerNull::get(builder.getPtrTy()));
+  }
+}
+
 }  // namespace
 
 std::string emit_shared_object(llvm::Module& module, llvm::TargetMachine& machine) {
+  flush_before_aborting(module);
   const std::string object = emit(module, machine, llvm::CodeGenFileType::ObjectFile);
   const memory_file input(object);
 
