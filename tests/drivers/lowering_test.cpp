@@ -54,6 +54,11 @@ TEST_F(lowering, integers_of_odd_widths_are_exact) {
     // LLVM sums this in 65 bits.
     std::uint64_t triangle = 0;
     for (std::uint64_t i = 0; i < a % 1000; ++i) triangle += i;
+    unsigned _BitInt(33) carried = b;
+    for (std::uint64_t i = 0; i < a % 50; ++i) {
+      triangle ^= carried >> 1;
+      carried = carried * carried + 3;
+    }
     return std::array<std::int64_t, 5>{x >> 3, x / (x % 7 == 0 ? 5 : 3), static_cast<std::int64_t>(y * y + y),
                                        fields[a & 1].high + fields[b & 1].low,
                                        static_cast<std::int64_t>(triangle)};

@@ -70,7 +70,8 @@ void rewrite(kernel_module& kernel,
     if (llvm::isa<llvm::FPMathOperator>(old)) builder.setFastMathFlags(old->getFastMathFlags());
     llvm::Value* replacement = lower(builder, *old);
     if (!replacement) continue;
-    if (!old->use_empty()) old->replaceAllUsesWith(replacement);
+    // Even without uses, since a value handle may still follow it.
+    if (old->getType() == replacement->getType()) old->replaceAllUsesWith(replacement);
     old->eraseFromParent();
   }
 }
