@@ -1,9 +1,5 @@
 # Most of the time that compiling or linting a file takes goes on other projects' headers, so they are
-# precompiled. A compiler cache does better without that.
-
-if(CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
-endif()
+# precompiled.
 
 set(SPOKE_STANDARD_HEADERS
   <algorithm> <array> <atomic> <chrono> <filesystem> <functional> <future> <map> <memory> <mutex> <optional>

@@ -27,8 +27,8 @@ public:
         planes_(side * (rank + 1) / ranks - first_),
         below_((rank + ranks - 1) % ranks),
         above_((rank + 1) % ranks) {
-    std::vector<double> start;
-    for (std::size_t i = 0; i < (planes_ + 2) * area_; ++i) start.push_back(wave(i));
+    std::vector<double> start((planes_ + 2) * area_);
+    for (std::size_t i = 0; i < start.size(); ++i) start[i] = wave(i);
     queue_.copy(start.data(), now_, start.size()).wait();
   }
   slab(const slab&) = delete;

@@ -80,8 +80,9 @@ BENCH(workload, atomics) {
   const Kokkos::View<double*> position("position", particles), charge("charge", cells + 33);
   Kokkos::parallel_for(
       "place", particles, KOKKOS_LAMBDA(int i) {
-        position(i) = i / per_cell + 32.0 * uniform(i);
-      });  // NOLINT(bugprone-integer-division)
+        const int cell = i / per_cell;
+        position(i) = cell + 32.0 * uniform(i);
+      });
   const double seconds = time_fenced([&] {
     Kokkos::deep_copy(Kokkos::DefaultExecutionSpace(), charge, 0.0);
     Kokkos::parallel_for(

@@ -15,7 +15,10 @@ inline std::string spell_bytes(std::uint64_t bytes) {
   constexpr const char* units[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   auto amount = static_cast<double>(bytes);
   const char* const* unit = units;
-  for (; amount >= 1024; amount /= 1024) ++unit;
+  while (amount >= 1024) {
+    amount /= 1024;
+    ++unit;
+  }
   std::ostringstream text;
   text << std::setprecision(4) << amount << ' ' << *unit;
   return text.str();

@@ -6,7 +6,7 @@ namespace spoke::codegen {
 namespace {
 
 constexpr llvm::StringLiteral symbols[] = {
-#define SPOKE_SYMBOL(name) "__spoke_" #name,
+#define SPOKE_SYMBOL(name) ("__spoke_" #name),
     SPOKE_FOR_EACH_BUILTIN(SPOKE_SYMBOL)
 #undef SPOKE_SYMBOL
 };

@@ -78,7 +78,7 @@ const Option options[] = {
 
 void print_help() {
   std::puts("Kokkos options:\n  --kokkos-help  print this list");
-  for (const Option& option : options) std::printf("  %s%s\n", option.flag.data(), option.help);
+  for (const Option& option : options) std::printf("  %s%s\n", std::string(option.flag).c_str(), option.help);
   std::puts("SPOKE_DEVICE chooses the backend; `spoke devices` lists the choices.");
 }
 

@@ -61,7 +61,7 @@ std::string activity::item_name(std::uint64_t number) const {
     global[axis] = group[axis] * shape.local_size[axis] + local[axis];
   }
   const unsigned dimensions = source->dimensions;
-  const std::string name = "work-item " + spell(global, dimensions);
+  std::string name = "work-item " + spell(global, dimensions);
   if (!has_groups()) return name;
   return concat(name, " (local ", spell(local, dimensions), ", group ", spell(group, dimensions), ')');
 }

@@ -4,13 +4,18 @@
 
 #include <cstddef>
 
+// Global, as in cuda.h, since programs pass these to CUDA's libraries.
+struct CUctx_st;
+struct CUstream_st;
+struct CUevent_st;
+
 namespace spoke::backend::cuda {
 
-using context_handle = struct CUctx_st*;
+using context_handle = CUctx_st*;
 using module_handle = struct CUmod_st*;
 using function_handle = struct CUfunc_st*;
-using stream_handle = struct CUstream_st*;
-using event_handle = struct CUevent_st*;
+using stream_handle = CUstream_st*;
+using event_handle = CUevent_st*;
 
 enum class status : int {
   success = 0,

@@ -49,6 +49,7 @@ void add_tasks(const format::linked_kernel& kernel, const std::string& target, s
 
 std::vector<task> plan(const std::vector<format::image>& units, const std::vector<std::string>& targets) {
   std::vector<const format::image*> exporters;
+  exporters.reserve(units.size());
   for (const format::image& unit : units) exporters.push_back(&unit);
   std::vector<task> tasks;
   for (const format::image& unit : units) {
