@@ -9,7 +9,9 @@ NR > 1 {
   if ($1 != "spoke") peer = $1
   if (!($3 in unit)) names[$2, ++count[$2]] = $3
   unit[$3] = $5; bytes[$3] = $6; flops[$3] = $7
-  if ($8 == "ok") value[$1, $3] = $4; else wrong[$1, $3] = 1
+  # The best round counts, unless any was wrong.
+  if ($8 != "ok") { wrong[$1, $3] = 1; delete value[$1, $3] }
+  if (!(($1, $3) in wrong) && (!(($1, $3) in value) || $4 + 0 < value[$1, $3])) value[$1, $3] = $4 + 0
   # A limit belongs to the device, so the best implementation sets it.
   if ($8 == "ok" && $3 == "bandwidth") peak_bytes = larger(peak_bytes, $6 / $4)
   if ($8 == "ok" && $3 == "arithmetic") peak_flops = larger(peak_flops, $7 / $4)
