@@ -143,6 +143,34 @@ TEST_F(cpu_target, an_index_that_wraps_between_lanes_still_finds_its_element) {
   EXPECT_EQ(results(out, count), tabulate(count, [](int i) { return noise((i + 250) % 256); }));
 }
 
+template <typename T>
+class butterfly_kernel;
+
+TEST_F(cpu_target, partners_that_differ_by_flipped_bits_are_permuted_and_not_gathered) {
+  const auto check = [&](auto zero) {
+    using T = decltype(zero);
+    constexpr int side = 256;
+    const T* in = filled<T>(2 * side, noise) + side;
+    T* out = shared<T>(2 * side) + side;
+    // Starts that are not aligned, a ragged end, negative indices, and lanes that take no part.
+    for (const int start : {0, 3, -64}) {
+      for (const int flipped : {0, 1, 6, 16, 21, -2}) {
+        std::fill_n(out - side, 2 * side, 0);
+        std::vector<T> expected(2 * side);
+        const auto step = [=](int i, T* to) {
+          if (in[i ^ flipped] > in[i]) to[i ^ flipped] = in[i ^ 5] + i;
+        };
+        for (int i = start; i < start + 150; ++i) step(i, expected.data() + side);
+        q.parallel_for<butterfly_kernel<T>>(150, [=](id<1> i) { step(start + static_cast<int>(i[0]), out); });
+        EXPECT_EQ(results(out - side, 2 * side), expected) << start << ' ' << flipped;
+      }
+    }
+  };
+  check(0);
+  check(0.0);
+  EXPECT_THAT(reports("'butterfly_kernel<int>'"), AllOf(all_say("permuted load"), never_gather()));
+}
+
 TEST_F(cpu_target, lanes_run_along_the_axis_on_which_memory_is_contiguous) {
   constexpr int rows = 59;
   const int* in = filled(count, noise);

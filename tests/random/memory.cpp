@@ -38,11 +38,22 @@ void writer::store(Value* value, const place& to) {
 }
 
 Value* writer::index_below(dice d, const context& here, spread limit, Value* length) {
+  if (d.chance(10)) return butterfly_index(d.split(), here, limit, length);
   Value* index = d.chance(50) ? wrapping_index(d.split(), here, limit)
                               : ir_.CreateZExt(expression(d.split(), here, any_integer_type(d), limit, 1),
                                                ir_.getInt64Ty());
   if (d.chance(60)) return ir_.CreateURem(index, length);
   return ir_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, index, ir_.CreateSub(length, ir_.getInt64(1)));
+}
+
+/// A position with some low bits flipped, the same ones for the whole group.
+Value* writer::butterfly_index(dice d, const context& here, spread limit, Value* length) {
+  Value* bits =
+      ir_.CreateSelect(ir_.CreateICmpUGE(length, ir_.getInt64(32)), ir_.getInt64(31), ir_.getInt64(0));
+  Value* last = ir_.CreateSub(ir_.CreateAnd(length, ir_.CreateNot(bits)), ir_.getInt64(1));
+  Value* own = ir_.CreateZExt(position(d.split(), limit), ir_.getInt64Ty());
+  Value* flipped = ir_.CreateAnd(leaf(d.split(), here, ir_.getInt64Ty(), spread::by_group), bits);
+  return ir_.CreateXor(ir_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, own, last), flipped);
 }
 
 /// An index that looks contiguous or strided, but is computed in a type in which it may wrap between two

@@ -123,6 +123,7 @@ private:
   Value* load(const place& from);
   void store(Value* value, const place& to);
   Value* index_below(dice d, const context& here, spread limit, Value* length);
+  Value* butterfly_index(dice d, const context& here, spread limit, Value* length);
   Value* wrapping_index(dice d, const context& here, spread limit);
   Value* slot_index(unsigned layout, Value* slot);
   place own_slot(dice d, const context& here, buffer_id buffer);

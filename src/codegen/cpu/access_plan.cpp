@@ -7,6 +7,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 namespace spoke::codegen::cpu {
@@ -54,6 +55,9 @@ public:
         bytes_(element_bytes(first)) {}
 
   access_group find(function_ref<bool(const Instruction&)> is_free) {
+    if (!address_.is_certain() && fits_vectors(first_) && cpu_.gathers(bytes_) &&
+        match_butterfly(first_, shapes_))
+      return alone(access_kind::permuted);
     if (const auto kind = simple_kind(first_, shapes_)) return alone(*kind);
     // The distance between neighbouring lanes, in elements, if shuffling could cover it.
     const bool is_regular = address_.stride > 0 && *address_.stride % bytes_ == 0 && !is_masked_;
@@ -180,6 +184,25 @@ access_plan::access_plan(const shape_analysis& shapes, processor& cpu, bool is_w
         groups_.emplace_back(group_finder(access, shapes, cpu, is_masked).find(is_free));
     for (const access_group::member& each : group.members) group_of_[each.access] = &group;
   }
+}
+
+std::optional<butterfly> match_butterfly(const Instruction& access, const shape_analysis& shapes) {
+  using namespace PatternMatch;
+  const auto* address = dyn_cast<GetElementPtrInst>(getLoadStorePointerOperand(&access));
+  if (!address || address->getNumIndices() != 1 || !shapes[address->getPointerOperand()].is_uniform() ||
+      std::cmp_not_equal(
+          access.getDataLayout().getTypeAllocSize(address->getSourceElementType()).getFixedValue(),
+          element_bytes(access))) {
+    return std::nullopt;
+  }
+  Value* index = address->getOperand(1);
+  butterfly found{address->getOperand(0), nullptr, nullptr, !isa<ZExtInst>(index)};
+  if (!match(index, m_ZExtOrSExtOrSelf(m_Xor(m_Value(found.position), m_Value(found.flipped)))))
+    return std::nullopt;
+  if (shapes[found.position].is_uniform()) std::swap(found.position, found.flipped);
+  const bool fits = shapes[found.position].stride == 1 && shapes[found.flipped].is_uniform() &&
+                    found.position->getType()->getIntegerBitWidth() >= 8;
+  return fits ? std::optional(found) : std::nullopt;
 }
 
 std::int64_t element_bytes(const Instruction& access) {

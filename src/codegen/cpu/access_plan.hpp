@@ -16,6 +16,8 @@ enum class access_kind {
   interleaved,
   /// Each lane uses several neighbouring elements, anywhere. They move together, and are transposed.
   transposed,
+  /// Neighbouring lanes use the elements of an aligned block, in another order: see `butterfly`.
+  permuted,
   /// A constant distance apart, too far to be worth shuffling.
   strided,
   scattered,
@@ -53,6 +55,17 @@ private:
   std::deque<access_group> groups_;
   llvm::DenseMap<const llvm::Instruction*, const access_group*> group_of_;
 };
+
+/// The address `base[position ^ flipped]`, as in FFTs and sorting networks. Only `position` differs between
+/// lanes, and it counts up by one.
+struct butterfly {
+  llvm::Value* base;
+  llvm::Value* position;
+  llvm::Value* flipped;
+  bool is_signed;
+};
+
+std::optional<butterfly> match_butterfly(const llvm::Instruction& access, const shape_analysis& shapes);
 
 std::int64_t element_bytes(const llvm::Instruction& access);
 

@@ -20,6 +20,9 @@ constexpr StringRef deferrable = "spoke.deferrable";
 /// With 32-bit values, a table fills half of a first-level cache.
 constexpr std::uint64_t most_entries = 2048;
 constexpr std::uint64_t fewest_entries = 16;
+/// An evicted entry waits for this many more, while its line is fetched. If it waited much longer, another
+/// core would take the line back.
+constexpr std::uint64_t ring_entries = 16;
 
 bool is_combinable(const Instruction& instruction) {
   const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
@@ -48,21 +51,23 @@ bool could_notice(Instruction& later, AtomicRMWInst& update, AAResults& aliases)
              MemoryLocation::getBeforeOrAfter(update.getPointerOperand(), update.getAAMetadata()));
 }
 
-/// A direct-mapped table of addresses, each with the combination of the operands that wait for it.
+/// A direct-mapped table of addresses, each with the combination of the operands that wait for it. The ring
+/// of evicted entries follows it in the same arrays.
 class table {
 public:
   table(const AtomicRMWInst& model, IRBuilderBase& builder, Value* work_items)
       : operation_(model.getOperation()), type_(model.getType()) {
-    addresses_ = builder.CreateAlloca(ArrayType::get(builder.getPtrTy(), most_entries));
-    values_ = builder.CreateAlloca(ArrayType::get(type_, most_entries));
+    addresses_ = builder.CreateAlloca(ArrayType::get(builder.getPtrTy(), most_entries + ring_entries));
+    values_ = builder.CreateAlloca(ArrayType::get(type_, most_entries + ring_entries));
+    evictions_ = builder.CreateAlloca(builder.getInt64Ty());
+    builder.CreateStore(builder.getInt64(0), evictions_);
     // A short run must not spend its time on a large table.
-
     Value* wanted = builder.CreateBinaryIntrinsic(
         Intrinsic::umin, builder.CreateOr(work_items, fewest_entries), builder.getInt64(most_entries));
     size_ = builder.CreateLShr(builder.getInt64(1ULL << 63),
                                builder.CreateBinaryIntrinsic(Intrinsic::ctlz, wanted, builder.getTrue()));
     builder.CreateMemSet(addresses_, builder.getInt8(0),
-                         builder.CreateMul(size_, builder.getInt64(sizeof(void*))), Align(8));
+                         builder.CreateMul(all_entries(builder), builder.getInt64(sizeof(void*))), Align(8));
   }
 
   void take(AtomicRMWInst& update) const {
@@ -87,7 +92,7 @@ public:
         buildAtomicRMWValue(operation_, builder, builder.CreateLoad(type_, value), update.getValOperand()),
         value);
 
-    apply(index, miss);
+    evict(owner, value, miss);
     builder.SetInsertPoint(miss);
     builder.CreateStore(address, owner);
     builder.CreateStore(update.getValOperand(), value);
@@ -95,11 +100,31 @@ public:
   }
 
   void empty(Instruction* before) const {
-    const auto [body, index] = SplitBlockAndInsertSimpleForLoop(size_, before->getIterator());
+    IRBuilder<> builder(before);
+    const auto [body, index] = SplitBlockAndInsertSimpleForLoop(all_entries(builder), before->getIterator());
     apply(index, body);
   }
 
 private:
+  Value* all_entries(IRBuilderBase& builder) const {
+    return builder.CreateAdd(size_, builder.getInt64(ring_entries));
+  }
+
+  void evict(Value* owner, Value* value, Instruction* before) const {
+    IRBuilder<> builder(before);
+    Value* address = builder.CreateLoad(builder.getPtrTy(), owner);
+    builder.CreateIntrinsic(Intrinsic::prefetch, {address->getType()},
+                            {address, /*write=*/builder.getInt32(1), /*locality=*/builder.getInt32(3),
+                             /*data=*/builder.getInt32(1)});
+    Value* count = builder.CreateLoad(builder.getInt64Ty(), evictions_);
+    builder.CreateStore(builder.CreateAdd(count, builder.getInt64(1)), evictions_);
+    Value* oldest = builder.CreateAdd(size_, builder.CreateAnd(count, ring_entries - 1));
+    apply(oldest, before);
+    builder.SetInsertPoint(before);
+    builder.CreateStore(address, builder.CreateGEP(builder.getPtrTy(), addresses_, oldest));
+    builder.CreateStore(builder.CreateLoad(type_, value), builder.CreateGEP(type_, values_, oldest));
+  }
+
   void apply(Value* index, Instruction* before) const {
     IRBuilder<> builder(before);
     Value* address =
@@ -115,6 +140,7 @@ private:
   Type* type_;
   Value* addresses_;
   Value* values_;
+  Value* evictions_;
   Value* size_;
 };
 

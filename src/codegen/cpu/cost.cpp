@@ -92,6 +92,7 @@ private:
                    group.members.size() +
                2 * vectors;
       }
+      case access_kind::permuted: return vectors * (stores ? 4 : 3) + 1;
       case access_kind::strided: return width_ * (stores ? 1.2 : 0.7);
       case access_kind::scattered:
         return width_ * (stores ? scattered_element_cycles : gathered_element_cycles);

@@ -128,6 +128,22 @@ Value* lane_builder::slice(Value* vector, unsigned start, unsigned count) {
   return CreateShuffleVector(vector, chosen);
 }
 
+Value* lane_builder::permute(Value* values, Value* sources) {
+  const unsigned count = cast<FixedVectorType>(values->getType())->getNumElements();
+  // Lanes that do not exist may be read.
+  values = CreateFreeze(values);
+  if (auto* pattern = dyn_cast<Constant>(CreateAnd(sources, count - 1)))
+    return CreateShuffleVector(values, values, pattern);
+  // The back end knows this as a permutation.
+  sources = CreateAnd(CreateFreeze(sources), count - 1);
+  Value* result = PoisonValue::get(values->getType());
+  for (unsigned index = 0; index < count; ++index) {
+    result = CreateInsertElement(result, CreateExtractElement(values, CreateExtractElement(sources, index)),
+                                 index);
+  }
+  return result;
+}
+
 Value* lane_builder::join(ArrayRef<Value*> slices) {
   return slices.size() == 1 ? slices.front() : concatenateVectors(*this, slices);
 }

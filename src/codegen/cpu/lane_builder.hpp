@@ -55,6 +55,8 @@ public:
   /// `count` lanes of a vector, from `start`. Lanes past its end repeat those at its start.
   llvm::Value* slice(llvm::Value* vector, unsigned start, unsigned count);
   llvm::Value* join(llvm::ArrayRef<llvm::Value*> slices);
+  /// Element `i` of the result is element `sources[i]` of `values`, modulo their number.
+  llvm::Value* permute(llvm::Value* values, llvm::Value* sources);
 
   /// Arithmetic on lane numbers must fold at once, for shuffles to find their patterns.
   llvm::Value* insert_folded(llvm::Instruction* instruction);

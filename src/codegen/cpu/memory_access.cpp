@@ -41,6 +41,7 @@ public:
               lanes_.width, lanes_.copy(source_, [&](Value*) { return lanes_.first(pointer_); }));
         case access_kind::contiguous: return load_contiguous();
         case access_kind::interleaved: return from_bits(load_interleaved().front(), source_);
+        case access_kind::permuted: return move_permuted();
         case access_kind::scattered: return gather();
         default: return lanes_.repeat(source_);
       }
@@ -55,6 +56,7 @@ public:
         case access_kind::contiguous: return store_contiguous();
         case access_kind::interleaved: store_interleaved(); return nullptr;
         case access_kind::transposed: store_transposed(); return nullptr;
+        case access_kind::permuted: return move_permuted();
         case access_kind::scattered: return scatter();
         default: return lanes_.repeat(source_);
       }
@@ -64,6 +66,11 @@ public:
 
 private:
   Value* guard() const {
+    if (group_.kind == access_kind::permuted) {
+      Value* position = match_butterfly(source_, lanes_.shapes)->position;
+      return lanes_.CreateAnd(lanes_.guard(position), lanes_.CreateIsNull(lanes_.CreateAnd(
+                                                          lanes_.first(position), slice_lanes_ - 1)));
+    }
     const bool relies_on_stride =
         is_contained({access_kind::uniform, access_kind::contiguous, access_kind::interleaved}, group_.kind);
     return relies_on_stride ? lanes_.guard(pointer_) : lanes_.getTrue();
@@ -75,7 +82,8 @@ private:
     auto& built = *cast<Instruction>(access);
     built.copyMetadata(source_, {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias});
     // A group, or a structure's gaps, may cover other types.
-    if (group_.kind == access_kind::interleaved || group_.kind == access_kind::transposed) return access;
+    if (is_contained({access_kind::interleaved, access_kind::transposed, access_kind::permuted}, group_.kind))
+      return access;
     built.copyMetadata(source_, {LLVMContext::MD_tbaa});
     if (isa<LoadInst>(built)) built.copyMetadata(source_, {LLVMContext::MD_invariant_load});
     return access;
@@ -299,6 +307,40 @@ private:
         }
       }
     }
+  }
+
+  // Permuted accesses. The permutation is its own inverse, so loads, stores and masks share it.
+
+  Value* move_permuted() {
+    const butterfly pattern = *match_butterfly(source_, lanes_.shapes);
+    auto* type = FixedVectorType::get(element_, slice_lanes_);
+    Value* flipped = lanes_.first(pattern.flipped);
+    Value* sources =
+        lanes_.CreateXor(lanes_.slice(lanes_.lane_numbers(element_), 0, slice_lanes_),
+                         lanes_.CreateVectorSplat(slice_lanes_, lanes_.CreateZExtOrTrunc(flipped, element_)));
+    // Shuffles take a constant pattern only as 32-bit numbers.
+    if (isa<Constant>(sources))
+      sources = lanes_.CreateTrunc(sources, FixedVectorType::get(lanes_.getInt32Ty(), slice_lanes_));
+    SmallVector<Value*> slices;
+    for (unsigned first_lane = 0; first_lane < lanes_.width; first_lane += slice_lanes_) {
+      Value* position =
+          lanes_.CreateAdd(lanes_.first(pattern.position), ConstantInt::get(flipped->getType(), first_lane));
+      Value* index =
+          lanes_.CreateIntCast(lanes_.CreateXor(position, flipped), lanes_.getInt64Ty(), pattern.is_signed);
+      Value* block = lanes_.CreateGEP(element_, lanes_.first(pattern.base),
+                                      lanes_.CreateAnd(index, -std::uint64_t{slice_lanes_}));
+      Value* mask = lanes_.slice(lanes_.mask, first_lane, slice_lanes_);
+      if (!lanes_.is_unmasked())
+        mask = lanes_.CreateIsNeg(lanes_.permute(lanes_.CreateSExt(mask, type), sources));
+      if (isa<StoreInst>(source_)) {
+        Value* values = lanes_.permute(stored_bits(0, first_lane), sources);
+        with_aliasing(lanes_.CreateMaskedStore(values, block, alignment_, mask));
+      } else {
+        Value* values = lanes_.CreateMaskedLoad(type, block, alignment_, mask, Constant::getNullValue(type));
+        slices.push_back(lanes_.permute(with_aliasing(values), sources));
+      }
+    }
+    return slices.empty() ? nullptr : from_bits(lanes_.join(slices), source_);
   }
 
   // Anything else.

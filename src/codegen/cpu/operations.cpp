@@ -107,19 +107,10 @@ Value* emit_shuffle(lane_builder& lanes, const Instruction& shuffle) {
   Value* value = shuffle.getOperand(0);
   Value* from = shuffle.getOperand(1);
   if (lanes.shapes[value].is_uniform()) return lanes.first(value);
+  if (!lanes.shapes[from].is_uniform()) return lanes.permute(lanes.wide(value), lanes.wide(from));
   // Lanes that do not exist may be read.
-  Value* values = lanes.CreateFreeze(lanes.wide(value));
-  Value* sources = lanes.CreateAnd(lanes.first_or_wide(from), lanes.width - 1);
-  if (lanes.shapes[from].is_uniform()) return lanes.CreateExtractElement(values, sources);
-  if (auto* pattern = dyn_cast<Constant>(sources)) return lanes.CreateShuffleVector(values, values, pattern);
-  // The back end knows this as a permutation.
-  sources = lanes.CreateAnd(lanes.CreateFreeze(sources), lanes.width - 1);
-  Value* result = PoisonValue::get(values->getType());
-  for (unsigned lane = 0; lane < lanes.width; ++lane) {
-    result = lanes.CreateInsertElement(
-        result, lanes.CreateExtractElement(values, lanes.CreateExtractElement(sources, lane)), lane);
-  }
-  return result;
+  return lanes.CreateExtractElement(lanes.CreateFreeze(lanes.wide(value)),
+                                    lanes.CreateAnd(lanes.first(from), lanes.width - 1));
 }
 
 Value* emit_sub_group_operation(lane_builder& lanes, const Instruction& source) {

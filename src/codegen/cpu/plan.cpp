@@ -78,6 +78,7 @@ std::string summarise(const shape_analysis& shapes, processor& cpu) {
       case access_kind::contiguous: ++counts[stores ? "contiguous store" : "contiguous load"]; break;
       case access_kind::interleaved: ++counts[stores ? "interleaved store" : "interleaved load"]; break;
       case access_kind::transposed: ++counts[stores ? "transposed store" : "transposed load"]; break;
+      case access_kind::permuted: ++counts[stores ? "permuted store" : "permuted load"]; break;
       case access_kind::strided: ++counts[stores ? "strided store" : "strided load"]; break;
       case access_kind::scattered: ++counts[stores ? "scatter" : "gather"]; break;
       case access_kind::lane_by_lane: ++counts["lane-by-lane operation"]; break;

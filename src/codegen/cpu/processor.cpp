@@ -46,7 +46,9 @@ processor::processor(const format::target& target)
 processor::~processor() = default;
 
 std::uint64_t processor::streaming_bytes() const {
-  return std::max<std::int64_t>(sysconf(_SC_LEVEL3_CACHE_SIZE), 32 << 20);
+  // A virtual machine is told the size of the whole cache, which it shares with cores that it cannot see.
+  const std::int64_t own_share = sysconf(_SC_NPROCESSORS_ONLN) * (6 << 20);
+  return std::max<std::int64_t>(std::min(sysconf(_SC_LEVEL3_CACHE_SIZE), own_share), 32 << 20);
 }
 
 void processor::claim(Function& function) const {
