@@ -32,7 +32,7 @@ protected:
 };
 
 TEST_F(cli_test, every_command_has_help_and_a_version) {
-  for (const std::string name : {"", "devices", "inspect", "cache", "profile"}) {
+  for (const std::string name : {"", "devices", "inspect", "cache", "profile", "check"}) {
     expect_success("spoke " + name + " --help", {"Usage"});
     expect_success("spoke " + name + " --version", {"spoke " SPOKE_VERSION});
   }

@@ -52,6 +52,9 @@ public:
   std::vector<sycl::aspect> aspects() const override {
     std::vector<sycl::aspect> all = cpu_lookalike::aspects();
     std::erase(all, sycl::aspect::usm_system_allocations);
+    // A kernel runs on the thread that issues it, so that thread cannot answer its atomics.
+    std::erase(all, sycl::aspect::usm_atomic_host_allocations);
+    std::erase(all, sycl::aspect::usm_atomic_shared_allocations);
     if (is_gpu_) std::ranges::replace(all, sycl::aspect::cpu, sycl::aspect::gpu);
     return all;
   }

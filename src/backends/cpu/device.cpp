@@ -37,7 +37,9 @@ public:
             queue_profiling,
             usm_device_allocations,
             usm_host_allocations,
+            usm_atomic_host_allocations,
             usm_shared_allocations,
+            usm_atomic_shared_allocations,
             usm_system_allocations};
   }
   std::uint32_t max_compute_units() const override { return threads_; }
