@@ -4,6 +4,7 @@
 #include <sycl/access.hpp>
 #include <sycl/buffer.hpp>
 #include <sycl/detail/dispatch.hpp>
+#include <sycl/detail/element_traits.hpp>
 #include <sycl/detail/handle.hpp>
 #include <sycl/event.hpp>
 #include <sycl/ext/oneapi/device_global.hpp>
@@ -32,11 +33,6 @@ struct copy_region {
 struct handler_extras;
 /// Makes them if the handler has none yet.
 handler_extras& extras_of(handler& group);
-
-template <typename T>
-struct not_deduced {
-  using type = T;
-};
 
 }  // namespace detail
 
@@ -170,7 +166,7 @@ public:
   }
 
   template <typename T, int D, access_mode Mode, target Target, access::placeholder P>
-  void fill(const accessor<T, D, Mode, Target, P>& to, const typename detail::not_deduced<T>::type& value) {
+  void fill(const accessor<T, D, Mode, Target, P>& to, const detail::not_deduced<T>& value) {
     fill_region(writable_region(to), std::addressof(value));
   }
 

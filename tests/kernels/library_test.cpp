@@ -83,6 +83,11 @@ bool clamp(T, T, T);
 // The builtin of that name does not take a call that is meant for the user's function.
 static_assert(std::is_same_v<decltype(clamp<sycl::half>(sycl::half(), 0, 1)), bool>);
 
+namespace both {
+using std::sqrt, sycl::sqrt;
+static_assert(std::is_same_v<decltype(sqrt(2.0L)), long double>);
+}  // namespace both
+
 TEST_F(builtins, IntegerFunctionsAreExactAtTheEdges) {
   const auto found = on_device([top = INT_MAX, low = INT_MIN, zero = 0U, wide = ~0UL] {
     return std::array<long, 10>{sycl::add_sat(top, 1),
@@ -163,6 +168,26 @@ TEST_F(builtins, FunctionsWithASecondResultWriteIt) {
     return sycl::float8(first, floor, whole, exponent, quotient);
   });
   EXPECT_THAT(elements_of(found), ElementsAre(0.75, -0.25, -0.78125, -0.25, -7, -6, 3, -3));
+}
+
+TEST_F(builtins, TakeTheSpecificationsTemplateArgumentsAndWhatConvertsToAHalf) {
+  struct wrapped {
+    operator sycl::half() const { return 9; }
+  };
+  static_assert(std::is_same_v<decltype(sycl::sqrt(wrapped())), sycl::half>);
+  static_assert(std::is_same_v<decltype(sycl::nan(std::integral_constant<std::uint16_t, 1>())), sycl::half>);
+  float* out = shared<float>(7);
+  q.single_task([=] {
+    int quotient = 0;
+    out[0] = sycl::sqrt(wrapped());
+    out[1] = sycl::fract<float*>(2.25F, out + 2);
+    out[3] = sycl::remquo<int*>(7.0F, 3.0F, &quotient);
+    out[4] = quotient;
+    out[5] = sycl::step<sycl::float2>(1.0F, sycl::float2(0, 2))[1];
+    out[6] = sycl::smoothstep<sycl::mfloat2>(0.0F, 2.0F, sycl::mfloat2(1, 2))[0];
+  });
+  q.wait();
+  EXPECT_EQ(std::vector(out, out + 7), (std::vector<float>{3, 0.25, 2, 1, 2, 1, 0.5}));
 }
 
 TEST_F(builtins, NansAndInfinitiesAreRecognisedAndNativeFunctionsAreClose) {

@@ -70,6 +70,17 @@ SPOKE_BUILTIN(step, float, 2)
 SPOKE_BUILTIN(smoothstep, float, 3)
 SPOKE_BUILTIN(sign, float, 1)
 
+// For a call that names the type of `x`, which is the only template parameter when the edges are scalars.
+template <typename T, detail::when<!detail::shape<T>::is_scalar> = 0>
+detail::float_operand<T> step(detail::element_of<T> edge, detail::not_deduced<T> x) {
+  return sycl::step(edge, x);
+}
+template <typename T, detail::when<!detail::shape<T>::is_scalar> = 0>
+detail::float_operand<T> smoothstep(detail::element_of<T> edge0, detail::element_of<T> edge1,
+                                    detail::not_deduced<T> x) {
+  return sycl::smoothstep(edge0, edge1, x);
+}
+
 // std::max and its kin accept any type, so for a vec or an marray these must win the tie.
 #define SPOKE_PREFERRED_OVERLOADS(container, size_type)                                                      \
   template <typename T, size_type N>                                                                         \

@@ -114,12 +114,18 @@ SPOKE_MATH_WITH_INT(pown)
 SPOKE_MATH_WITH_INT(rootn)
 #undef SPOKE_MATH_WITH_INT
 
+// The second form of each is for a call that names the pointer's type, which is a scalar function's only
+// template parameter in the specification.
 #define SPOKE_MATH_WITH_POINTER(name, second_type)                                                 \
   template <typename T, typename Ptr, typename V = detail::float_operand<T>,                       \
             typename = decltype(*std::declval<Ptr>())>                                             \
   V name(T x, Ptr out) {                                                                           \
     return detail::scalar::with_second_result<V, second_type>(                                     \
         [](auto element, auto* second) { return detail::scalar::name(element, second); }, out, x); \
+  }                                                                                                \
+  template <typename Ptr, typename T, typename V = detail::float_operand<T>>                       \
+  V name(T x, detail::not_deduced<Ptr> out) {                                                      \
+    return sycl::name(x, out);                                                                     \
   }
 SPOKE_MATH_WITH_POINTER(fract, detail::element_of<V>)
 SPOKE_MATH_WITH_POINTER(modf, detail::element_of<V>)
@@ -133,6 +139,11 @@ template <typename T, typename U, typename Ptr,
 V remquo(T x, U y, Ptr quotient) {
   return detail::scalar::with_second_result<V, int>(
       [](auto a, auto b, int* second) { return detail::scalar::remquo(a, b, second); }, quotient, x, y);
+}
+template <typename Ptr, typename T, typename U,
+          typename V = detail::if_float<detail::common_operand<2, T, U>>>
+V remquo(T x, U y, detail::not_deduced<Ptr> quotient) {
+  return sycl::remquo(x, y, quotient);
 }
 
 template <typename... T, typename V = detail::if_float<detail::common_operand<1, T...>>>

@@ -15,6 +15,8 @@
 namespace sycl::detail {
 
 // Picks the number that an enumeration or a class such as id<1> converts to.
+short as_number(short);
+unsigned short as_number(unsigned short);
 int as_number(int);
 unsigned as_number(unsigned);
 long as_number(long);
@@ -23,12 +25,15 @@ long long as_number(long long);
 unsigned long long as_number(unsigned long long);
 float as_number(float);
 double as_number(double);
+void as_number(long double);
 void as_number(...);
 
 template <typename T>
 auto operand_type() {
   if constexpr (!shape<T>::is_scalar || (is_number<T> && !std::is_same_v<T, long double>))
     return owning<T>();
+  else if constexpr (std::is_convertible_v<T, half> && !std::is_convertible_v<T, float>)
+    return half();
   else
     return decltype(detail::as_number(std::declval<T>()))();
 }

@@ -92,6 +92,10 @@ constexpr Element element_at(const T& operand, [[maybe_unused]] int i) {
     return static_cast<Element>(operand[shape<T>::size == 1 ? 0 : i]);
 }
 
+/// A parameter of this type plays no part in deducing `T`.
+template <typename T>
+using not_deduced = std::enable_if_t<true, T>;
+
 /// The `Result` whose element `i` is `element(i)`.
 template <typename Result, typename Function>
 constexpr Result generate(const Function& element) {
