@@ -54,11 +54,14 @@ int main(int argc, char** argv) {
   if (argc == 3) return std::printf("%f\n", time_launches(std::stoi(argv[1]), std::stoi(argv[2]) != 0)) < 0;
 
   int steps = 500;
+  const auto command_for = [&](bool waits) {
+    return "'" + std::string(argv[0]) + "' " + std::to_string(steps) + (waits ? " 1" : " 0");
+  };
+  // In processes of their own, so that the kernel is specialised as it will be.
   for (int round = 0; round < 3; ++round)
-    steps = static_cast<int>(steps * target_us / time_launches(steps, false));
+    steps = static_cast<int>(steps * target_us / time_process(command_for(false)));
   for (const bool waits : {false, true}) {
-    const std::string command =
-        "'" + std::string(argv[0]) + "' " + std::to_string(steps) + (waits ? " 1" : " 0");
+    const std::string command = command_for(waits);
     double plain = INFINITY;
     double profiled = INFINITY;
     for (int run = 0; run < runs; ++run) {

@@ -37,7 +37,6 @@ SPOKE_LIBM(frexp, 2)
 SPOKE_LIBM(ilogb, 1)
 SPOKE_LIBM(ldexp, 2)
 SPOKE_LIBM(nextafter, 2)
-SPOKE_LIBM(remquo, 3)
 #undef SPOKE_LIBM
 
 /// sin(pi x) for the host. Every step of the reduction is exact.

@@ -29,6 +29,8 @@ using ulonglong = unsigned long long;
 #define SPOKE_ALIASES(name, type)            \
   SPOKE_SIZED_ALIASES(name, vec, type)       \
   SPOKE_SIZED_ALIASES(m##name, marray, type) \
+  SPOKE_SIZED_ALIASES(cl_##name, vec, type)  \
+  using cl_##name = type;                    \
   namespace opencl {                         \
   using cl_##name = type;                    \
   }

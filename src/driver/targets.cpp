@@ -42,7 +42,7 @@ std::vector<device_kind> kinds_of(const std::string& name) {
   if (name == "x86-64-v4") return {{cpu, 16}};
   if (name == "spirv") return {spirv_kind(16), spirv_kind(8), spirv_kind(1)};
   if (const unsigned architecture = architecture_of(name); architecture >= format::ptx_oldest_architecture) {
-    return {{{target_kind::ptx, name, ptx_version_for(architecture), {}}, 32}};
+    return {{{target_kind::ptx, name, ptx_version_for(architecture), {}}, 0}};
   }
   throw std::runtime_error(
       "--spoke-targets has no target called '" + name +

@@ -12,6 +12,7 @@ namespace spoke::driver {
 struct device_kind {
   format::target target;
   /// The sub-group width of kernels that ask for none. The host plans launches by it, so code must match.
+  /// 0 if all devices of the kind have one width.
   std::uint32_t default_width;
 };
 

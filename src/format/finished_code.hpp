@@ -22,7 +22,7 @@ struct finished_kernel {
   /// linked_kernel::identity.
   digest identity;
   format::target target;
-  /// The default sub-group width of the devices that it serves, or 0 if the kernel has no use for one.
+  /// The default sub-group width of the devices that it serves, or 0 if any will do.
   std::uint32_t default_width = 0;
   /// The one promise that it may need.
   bool small_range = false;

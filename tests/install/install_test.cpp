@@ -67,6 +67,16 @@ TEST_F(install_test, a_device_without_finished_code_needs_codegen_and_says_so) {
   EXPECT_THAT(bare.output, HasSubstr("--spoke-targets"));
 }
 
+TEST_F(install_test, a_gpu_takes_finished_code_for_its_own_or_an_earlier_architecture) {
+  for (const std::string target : {"sm_90", "sm_70"}) {
+    output_of("spoke++ --spoke-targets=" + target + objects + "-o for_gpu");
+    // The fake driver loads kernels and does not run them, so the verdict may be either.
+    EXPECT_THAT(output_of("SPOKE_DEVICE=cuda SPOKE_CACHE_DIR=empty LD_LIBRARY_PATH=node/lib:'" SPOKE_FAKE_CUDA
+                          "' ./for_gpu"),
+                HasSubstr("SYCL is "));
+  }
+}
+
 TEST_F(install_test, a_wrong_target_or_clang_gets_one_sentence) {
   for (const auto& [command, words] :
        {std::pair{"spoke++ --spoke-targets=sm_90,gfx90a plain.cpp", "no target called 'gfx90a'"},

@@ -170,6 +170,24 @@ TEST_F(builtins, FunctionsWithASecondResultWriteIt) {
   EXPECT_THAT(elements_of(found), ElementsAre(0.75, -0.25, -0.78125, -0.25, -7, -6, 3, -3));
 }
 
+TEST_F(builtins, RemquoGivesSevenBitsOfTheQuotient) {
+  const auto found = on_device([x = sycl::float8(100, -100, 100, 1e10F, 127.5F, 9, 3e38F, 1),
+                                y = sycl::float8(1, 3, -7, 3, 1, 2, 2e37F, 0)] {
+    sycl::int8 quotients;
+    sycl::remquo(x, y, &quotients);
+    return quotients;
+  });
+  EXPECT_THAT(elements_of(found), ElementsAre(100, -33, -14, 3333333333 % 128, 0, 4, 15, 0));
+}
+
+TEST_F(builtins, SmoothstepOfHalvesRoundsAsItsFormulaDoes) {
+  const sycl::half low = 0.1, high = 0.9, x = 0.247;
+  const sycl::half t = (x - low) / (high - low);
+  EXPECT_EQ(on_device([=] { return sycl::smoothstep(low, high, x); }), t * t * (3 - 2 * t));
+}
+
+static_assert(std::is_same_v<sycl::cl_half4, sycl::vec<sycl::cl_half, 4>>);
+
 TEST_F(builtins, TakeTheSpecificationsTemplateArgumentsAndWhatConvertsToAHalf) {
   struct wrapped {
     operator sycl::half() const { return 9; }

@@ -48,8 +48,8 @@ T step(T edge, T x) {
 }
 template <typename T>
 T smoothstep(T edge0, T edge1, T x) {
-  using real = promoted<T>;
-  const real t = scalar::clamp<real>((real(x) - edge0) / (real(edge1) - edge0), 0, 1);
+  // The specification defines it by this formula, with each step rounded to T.
+  const T t = scalar::clamp<T>((x - edge0) / (edge1 - edge0), 0, 1);
   return t * t * (3 - 2 * t);
 }
 template <typename T>

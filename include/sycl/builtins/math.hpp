@@ -63,6 +63,16 @@ T sincos(T x, T* cosine) {
   *cosine = scalar::cos(x);
   return scalar::sin(x);
 }
+/// SYCL promises seven bits of the quotient, where the C library gives three.
+template <typename T>
+T remquo(T x, T y, int* quotient) {
+  const real<T> rest = scalar::remainder(x, y);
+  const real<T> unit = scalar::fabs(y);
+  const real<T> near_zero = scalar::fmod(real<T>(x), 128 * unit);
+  const real<T> units = scalar::rint(near_zero / unit - rest / unit);
+  *quotient = units != units ? 0 : static_cast<int>(y < 0 ? -units : units) % 128;
+  return rest;
+}
 template <typename T>
 T lgamma_r(T x, int* sign) {
   // Gamma is negative from -1 to 0, from -3 to -2, and so on.

@@ -47,9 +47,10 @@ public:
                     aspect::queue_profiling,
                     aspect::usm_device_allocations,
                     aspect::usm_host_allocations};
-    if (ask(host_native_atomics)) all.push_back(aspect::usm_atomic_host_allocations);
+    // Over PCIe, updates of managed memory are lost when the host and the GPU contend for it.
+    if (ask(host_native_atomics))
+      all.insert(all.end(), {aspect::usm_atomic_host_allocations, aspect::usm_atomic_shared_allocations});
     if (ask(managed_memory)) all.push_back(aspect::usm_shared_allocations);
-    if (ask(concurrent_managed_access)) all.push_back(aspect::usm_atomic_shared_allocations);
     if (ask(pageable_memory_access)) all.push_back(aspect::usm_system_allocations);
     return all;
   }
