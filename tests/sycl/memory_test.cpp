@@ -159,6 +159,16 @@ TEST_F(buffer_test, a_placeholder_must_be_required) {
   EXPECT_THAT(contents(data), Each(8));
 }
 
+TEST_F(buffer_test, a_local_accessor_takes_no_room_beside_a_kernel_without_work_groups) {
+  sycl::buffer<int> data(1);
+  q.submit([&](sycl::handler& h) {
+    const sycl::local_accessor<int> unused(1 << 24, h);
+    const sycl::accessor out(data, h);
+    h.single_task([=] { out[0] = 8; });
+  });
+  EXPECT_THAT(contents(data), Each(8));
+}
+
 TEST_F(buffer_test, ranges_that_do_not_fit_are_refused_with_their_sizes) {
   sycl::buffer<unsigned, 2> grid({4, 6});
   using part = sycl::buffer<unsigned, 2>;
