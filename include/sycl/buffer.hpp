@@ -334,17 +334,18 @@ buffer(Iterator, Iterator, AllocatorT, const property_list& = {})
 template <typename Iterator>
 buffer(Iterator, Iterator, const property_list& = {})
     -> buffer<typename std::iterator_traits<Iterator>::value_type, 1>;
-template <typename T, int Dimensions, typename AllocatorT, typename = typename AllocatorT::value_type>
+// The default dimension serves a range in braces, from which none can be deduced.
+template <typename T, int Dimensions = 1, typename AllocatorT, typename = typename AllocatorT::value_type>
 buffer(const T*, const range<Dimensions>&, AllocatorT, const property_list& = {})
     -> buffer<T, Dimensions, AllocatorT>;
-template <typename T, int Dimensions>
+template <typename T, int Dimensions = 1>
 buffer(const T*, const range<Dimensions>&, const property_list& = {}) -> buffer<T, Dimensions>;
 template <typename Container, typename AllocatorT, typename = typename AllocatorT::value_type>
 buffer(Container&, AllocatorT, const property_list& = {})
     -> buffer<typename Container::value_type, 1, AllocatorT>;
 template <typename Container, typename = decltype(std::data(std::declval<Container&>()))>
 buffer(Container&, const property_list& = {}) -> buffer<typename Container::value_type, 1>;
-template <typename T, int Dimensions>
+template <typename T, int Dimensions = 1>
 buffer(const std::shared_ptr<T>&, const range<Dimensions>&, const property_list& = {})
     -> buffer<std::remove_extent_t<T>, Dimensions>;
 

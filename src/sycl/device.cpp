@@ -102,6 +102,28 @@ device info::device::parent_device::query(subject_type& subject) {
   spoke::fail(errc::invalid, subject.title(), " has no parent, since it is not a sub-device.");
 }
 
+static void require_opencl(const spoke::device& subject, const char* descriptor) {
+  if (spoke::backend_of(subject) == backend::opencl) return;
+  spoke::fail(errc::invalid, "SYCL defines info::device::", descriptor,
+              " only for OpenCL's devices, and not for ", subject.title(),
+              ". Ask for it only if get_backend() is backend::opencl.");
+}
+
+std::vector<info::execution_capability> info::device::execution_capabilities::query(subject_type& subject) {
+  require_opencl(subject, "execution_capabilities");
+  return {execution_capability::exec_kernel};
+}
+
+bool info::device::preferred_interop_user_sync::query(subject_type& subject) {
+  require_opencl(subject, "preferred_interop_user_sync");
+  return false;
+}
+
+std::string info::device::profile::query(subject_type& subject) {
+  require_opencl(subject, "profile");
+  return "FULL_PROFILE";
+}
+
 std::uint32_t info::device::max_num_sub_groups::query(subject_type& subject) {
   return subject.max_work_group_size() / std::ranges::min(subject.sub_group_sizes());
 }

@@ -219,6 +219,8 @@ TEST(Load, AChainOfAMillionCommandsOnOneBufferKeepsNoHistory) {
   add_one(queue, counter);
   const std::size_t before = heap_bytes();
   for (int i = 1; i < million; ++i) add_one(queue, counter);
+  // A driver holds the commands that it has yet to run.
+  queue.wait();
   EXPECT_LT(heap_bytes(), before + million);
   EXPECT_EQ(sycl::host_accessor(counter)[0], million);
 }

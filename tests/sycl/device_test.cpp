@@ -32,6 +32,14 @@ TEST_F(device_test, has_agrees_with_the_list_of_aspects) {
   EXPECT_NE(q.get_device().is_cpu(), q.get_device().is_gpu());
 }
 
+TEST_F(device_test, only_an_opencl_device_has_a_profile) {
+  const auto ask = [&] { return q.get_device().get_info<info::device::profile>(); };
+  if (q.get_backend() == sycl::backend::opencl)
+    EXPECT_EQ(ask(), "FULL_PROFILE");
+  else
+    EXPECT_TRUE(is_refused(ask, sycl::errc::invalid, {"info::device::profile", "backend::opencl"}));
+}
+
 TEST_F(device_test, threads_that_race_for_a_first_answer_all_get_it) {
   std::vector<std::future<std::string>> answers(8);
   for (auto& answer : answers) {

@@ -159,8 +159,10 @@ TEST_F(buffer_test, a_placeholder_must_be_required) {
   EXPECT_THAT(contents(data), Each(8));
 }
 
+static_assert(std::is_same_v<decltype(sycl::buffer{std::declval<float*>(), {4}}), sycl::buffer<float, 1>>);
+
 TEST_F(buffer_test, a_local_accessor_takes_no_room_beside_a_kernel_without_work_groups) {
-  sycl::buffer<int> data(1);
+  sycl::buffer<unsigned> data(1);
   q.submit([&](sycl::handler& h) {
     const sycl::local_accessor<int> unused(1 << 24, h);
     const sycl::accessor out(data, h);

@@ -137,7 +137,6 @@ SPOKE_FIXED_DESCRIPTOR(is_available, bool, true)
 SPOKE_FIXED_DESCRIPTOR(is_compiler_available, bool, true)
 SPOKE_FIXED_DESCRIPTOR(is_linker_available, bool, true)
 SPOKE_FIXED_DESCRIPTOR(sub_group_independent_forward_progress, bool, false)
-SPOKE_FIXED_DESCRIPTOR(preferred_interop_user_sync, bool, false)
 // A closure too large for a device's parameters goes through its memory.
 SPOKE_FIXED_DESCRIPTOR(max_parameter_size, std::size_t, 1 << 20)
 // In bits. A sub-buffer may start at any element; this is what programs should aim for.
@@ -147,11 +146,13 @@ SPOKE_FIXED_DESCRIPTOR(max_constant_args, std::uint32_t, 1024)
 SPOKE_FIXED_DESCRIPTOR(printf_buffer_size, std::size_t, 1 << 20)
 SPOKE_FIXED_DESCRIPTOR(global_mem_cache_type, info::global_mem_cache_type,
                        info::global_mem_cache_type::read_write)
-SPOKE_FIXED_DESCRIPTOR(execution_capabilities, std::vector<execution_capability>,
-                       execution_capability::exec_kernel)
-SPOKE_FIXED_DESCRIPTOR(profile, std::string, "FULL_PROFILE")
 SPOKE_FIXED_DESCRIPTOR(extensions, std::vector<std::string>, )
 SPOKE_FIXED_DESCRIPTOR(built_in_kernels, std::vector<std::string>, )
+
+// Only for OpenCL's devices.
+SPOKE_DESCRIPTOR(execution_capabilities, std::vector<execution_capability>)
+SPOKE_DESCRIPTOR(preferred_interop_user_sync, bool)
+SPOKE_DESCRIPTOR(profile, std::string)
 
 SPOKE_FIXED_DESCRIPTOR(image_support, bool, false)
 SPOKE_FIXED_DESCRIPTOR(max_read_image_args, std::uint32_t, 0)
