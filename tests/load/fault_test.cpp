@@ -12,10 +12,12 @@ using namespace testing;
 
 const std::string right = "result 42\nstatus 0\n";
 
-bool on_cpu() {
+bool on(std::string_view backend) {
   const char* const device = std::getenv("SPOKE_DEVICE");
-  return device && std::string_view(device).starts_with("cpu");
+  return device && std::string_view(device).starts_with(backend);
 }
+bool on_cpu() { return on("cpu"); }
+bool on_spirv() { return on("opencl") || on("level_zero"); }
 
 class Fault : public Test {
 protected:
@@ -70,7 +72,8 @@ TEST_F(Cache, ReplacesEntriesThatAreTruncatedOrCorrupt) {
        {"truncate -s 0 $1; truncate -s -1 $2; truncate -s 300 $3",
         "printf xxxx | dd of=$1 bs=1 seek=100 conv=notrunc; echo >> $2; truncate -s 1T $3"}) {
     const std::size_t before = compilations();
-    shell(std::string("set cache/*.kernel; ") + damage);
+    // A backend may keep its driver's binaries too.
+    shell(std::string("set cache/*.kernel; while [ $# != 0 ]; do ") + damage + "; shift 3; done");
     EXPECT_EQ(run("compute"), right) << damage;
     EXPECT_EQ(run("compute"), right) << damage;
     EXPECT_EQ(compilations(), before + 3) << damage;
@@ -188,6 +191,9 @@ TEST_F(Fault, AWildWriteIsASegmentationFaultOnTheCpuAndAnExceptionOnAGpu) {
   const auto exception = AllOf(HasSubstr("kernel error: "), EndsWith("status 0\n"));
   if (on_cpu()) {
     EXPECT_THAT(run("wild_write"), EndsWith("status 139\n"));
+  } else if (on_spirv()) {
+    // The device may be a CPU.
+    EXPECT_THAT(run("wild_write"), AnyOf(EndsWith("status 139\n"), exception));
   } else {
     EXPECT_THAT(run("wild_write"), exception);
   }
@@ -203,6 +209,8 @@ TEST_F(Fault, AThrowingHostTaskWithNoHandlerEndsTheProgramWithItsMessage) {
 }
 
 TEST_F(Installation, ServesStaticObjectsAtExitEvenWithKernelsNotYetCompiled) {
+  if (on_spirv() && shell("spoke devices").find("Intel(R) OpenCL") != std::string::npos)
+    GTEST_SKIP() << "Intel's CPU runtime has shut down by then: see docs/opencl.md";
   EXPECT_EQ(run("static_objects"), "written back 3\n" + right);
 }
 
