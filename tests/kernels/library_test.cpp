@@ -181,6 +181,7 @@ TEST_F(builtins, RemquoGivesSevenBitsOfTheQuotient) {
 }
 
 TEST_F(builtins, SmoothstepOfHalvesRoundsAsItsFormulaDoes) {
+  if (!q.get_device().has(sycl::aspect::fp16)) GTEST_SKIP() << "the device has no fp16";
   const sycl::half low = 0.1, high = 0.9, x = 0.247;
   const sycl::half t = (x - low) / (high - low);
   EXPECT_EQ(on_device([=] { return sycl::smoothstep(low, high, x); }), t * t * (3 - 2 * t));
@@ -189,6 +190,7 @@ TEST_F(builtins, SmoothstepOfHalvesRoundsAsItsFormulaDoes) {
 static_assert(std::is_same_v<sycl::cl_half4, sycl::vec<sycl::cl_half, 4>>);
 
 TEST_F(builtins, TakeTheSpecificationsTemplateArgumentsAndWhatConvertsToAHalf) {
+  if (!q.get_device().has(sycl::aspect::fp16)) GTEST_SKIP() << "the device has no fp16";
   struct wrapped {
     operator sycl::half() const { return 9; }
   };
