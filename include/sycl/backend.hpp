@@ -4,6 +4,7 @@
 
 #include <sycl/backend_traits.hpp>
 #include <sycl/buffer.hpp>
+#include <sycl/kernel.hpp>
 #include <sycl/platform.hpp>
 #include <sycl/queue.hpp>
 

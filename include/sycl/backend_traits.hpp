@@ -14,6 +14,7 @@ struct _cl_context;
 struct _cl_command_queue;
 struct _cl_event;
 struct _cl_mem;
+struct _cl_kernel;
 struct CUctx_st;
 struct CUstream_st;
 struct CUevent_st;
@@ -25,6 +26,7 @@ class device;
 class context;
 class queue;
 class event;
+class kernel;
 
 namespace detail {
 
@@ -45,7 +47,7 @@ struct native_types {
   static_assert(
       !std::is_same_v<SyclType, SyclType>,
       "This class has no native type in this backend: Spoke shares platforms, devices, contexts, queues, "
-      "events and buffers, not kernels or images. Level Zero needs "
+      "events and buffers, and OpenCL's kernels. Level Zero needs "
       "<sycl/ext/oneapi/backend/level_zero.hpp>.");
 };
 
@@ -60,6 +62,7 @@ SPOKE_NATIVE_TYPES(opencl, device, _cl_device_id*, input);
 SPOKE_NATIVE_TYPES(opencl, context, _cl_context*, input);
 SPOKE_NATIVE_TYPES(opencl, queue, _cl_command_queue*, input);
 SPOKE_NATIVE_TYPES(opencl, event, std::vector<_cl_event*>, input);
+SPOKE_NATIVE_TYPES(opencl, kernel, _cl_kernel*, input);
 SPOKE_NATIVE_TYPES(opencl, any_buffer, _cl_mem*, std::vector<input>);
 SPOKE_NATIVE_TYPES(ext_oneapi_cuda, device, int, input);
 SPOKE_NATIVE_TYPES(ext_oneapi_cuda, context, CUctx_st*, input);

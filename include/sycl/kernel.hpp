@@ -17,6 +17,12 @@ enum class bundle_state : int { input, object, executable };
 template <bundle_state State>
 class kernel_bundle;
 
+class kernel;
+
+namespace detail {
+SPOKE_API void* native_of(backend, const kernel&);
+}
+
 /// A kernel of an executable bundle, for queries.
 class SPOKE_API kernel : detail::compared_by_identity<kernel> {
 public:
@@ -37,11 +43,12 @@ public:
 
 private:
   friend detail::backdoor;
+  friend void* detail::native_of(backend, const kernel&);
   kernel(detail::backdoor, spoke::ref<spoke::bundle> impl, const kernel_id& id)
       : impl_(std::move(impl)), id_(id) {}
   const void* identity() const { return detail::backdoor::identity(id_); }
   /// Throws errc::invalid if the device cannot run it.
-  const spoke::device_kernel& on(const device& target) const;
+  spoke::device_kernel& on(const device& target) const;
 
   spoke::ref<spoke::bundle> impl_;
   kernel_id id_;

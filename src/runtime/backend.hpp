@@ -41,6 +41,8 @@ class kernel {
 public:
   virtual ~kernel() = default;
   virtual std::size_t max_group_size() const = 0;
+  /// For OpenCL.
+  virtual native_handle native() { return nullptr; }
 };
 
 /// A launch that the runtime has checked, with at least one work-item.

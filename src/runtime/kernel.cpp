@@ -71,6 +71,8 @@ const loaded_variant& device_kernel::select(const launch_shape& shape, std::span
   return family_for({local_size, small_range, constants}).finer.select(shape, closure);
 }
 
+const loaded_variant& device_kernel::generic() { return *family_for({{}, false, {}}).base; }
+
 const format::kernel_description& device_kernel::description() const { return source_.description(); }
 
 std::size_t device_kernel::max_group_size() const {

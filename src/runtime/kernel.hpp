@@ -42,6 +42,9 @@ public:
   const loaded_variant& select(const launch_shape& shape, std::span<const std::byte> closure,
                                const std::vector<format::known_constant>& constants = {});
 
+  /// The code that assumes nothing of its launches.
+  const loaded_variant& generic();
+
   /// The largest work-group that any launch may have.
   std::size_t max_group_size() const;
 

@@ -5,6 +5,7 @@
 #include "runtime/device.hpp"
 #include "runtime/error.hpp"
 #include "runtime/interop.hpp"
+#include "runtime/kernel.hpp"
 #include "runtime/platform.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/scheduler.hpp"
@@ -72,6 +73,13 @@ void* detail::native_of(backend expected, const event& object) {
                  [&] { spoke::scheduler::instance().block_while_pending(*progress); });
   }
   return retained(driver, counted_handle::event, progress->marker().native());
+}
+
+void* detail::native_of(backend expected, const kernel& object) {
+  spoke::device& target = first_device(object.get_context());
+  spoke::backend::interop& driver = interop_of(target, expected);
+  return retained(driver, counted_handle::kernel,
+                  object.on(backdoor::make<device>(target)).generic().code->native());
 }
 
 platform detail::platform_of(backend wanted, void* native) {

@@ -58,7 +58,7 @@ detail::executable_bundle kernel::get_kernel_bundle() const {
   return detail::executable_bundle(detail::bundle_base(impl_));
 }
 
-const spoke::device_kernel& kernel::on(const device& target) const {
+spoke::device_kernel& kernel::on(const device& target) const {
   if (!is_compatible({id_}, target)) {
     spoke::fail(errc::invalid, backdoor::impl(target).title(), " cannot run kernel '", id_.get_name(),
                 "'. Ask is_compatible first.");

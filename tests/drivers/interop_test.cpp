@@ -124,6 +124,23 @@ using with_opencl = only_on<opencl>;
 
 TEST_F(with_opencl, native_devices_and_platforms_give_the_same_objects_back) { expect_round_trips(); }
 
+class shared_kernel;
+
+TEST_F(with_opencl, a_kernel_has_one_native_kernel_in_its_context) {
+  q.single_task<shared_kernel>([] {});
+  const sycl::kernel found =
+      sycl::get_kernel_bundle<shared_kernel, sycl::bundle_state::executable>(q.get_context())
+          .get_kernel(sycl::get_kernel_id<shared_kernel>());
+  cl_kernel first = native(found);
+  cl_context owner = nullptr;
+  EXPECT_EQ(
+      clGetKernelInfo(first, CL_KERNEL_CONTEXT, sizeof(cl_context), static_cast<void*>(&owner), nullptr),
+      CL_SUCCESS);
+  EXPECT_EQ(owner, native(q.get_context()));
+  EXPECT_EQ(clReleaseKernel(first), CL_SUCCESS);
+  EXPECT_EQ(native(found), first);
+}
+
 TEST_F(with_opencl, a_host_task_works_on_a_buffers_memory) {
   expect_native_fill_to_be_seen([](const sycl::interop_handle& handle, const std::vector<cl_mem>& memory) {
     EXPECT_EQ(clEnqueueFillBuffer(handle.get_native_queue<opencl>(), memory.at(0), &seven, sizeof seven, 0,

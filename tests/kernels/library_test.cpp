@@ -64,6 +64,8 @@ TEST_F(vectors, AnMarrayHasAnyLengthAndComparesToBools) {
   EXPECT_THAT(elements_of(found), ElementsAre(5, -30, 3, 2, 0));
 }
 
+static_assert((~sycl::marray<bool, 2>(true, false))[0] && (~sycl::int2(5, 0))[0] == -6);
+
 TEST_F(vectors, NarrowFloatsRoundToNearestEven) {
   if (!q.get_device().has(sycl::aspect::fp16)) GTEST_SKIP() << "the device has no fp16";
   static_assert(std::is_convertible_v<sycl::ext::oneapi::bfloat16, sycl::half>);

@@ -72,8 +72,9 @@ constexpr V operator-(const T& x) {
 }
 template <typename T, typename V = result<T, T>, typename = decltype(~an_element<V>())>
 constexpr V operator~(const T& x) {
-  // Flipping the bits of a promoted bool would always give true.
-  return x ^ static_cast<element_of<V>>(-1);
+  // As in C++, a bool is promoted first, and so gives true.
+  using bits = std::conditional_t<std::is_same_v<element_of<V>, bool>, int, element_of<V>>;
+  return generate<V>([&](int i) { return ~element_at<bits>(x, i); });
 }
 template <typename T, typename V = result<T, T>>
 constexpr mask_of<V> operator!(const T& x) {

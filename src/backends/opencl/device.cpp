@@ -78,6 +78,7 @@ public:
       case counted_handle::context: return clRetainContext(static_cast<cl_context>(handle));
       case counted_handle::queue: return clRetainCommandQueue(static_cast<cl_command_queue>(handle));
       case counted_handle::event: return clRetainEvent(static_cast<cl_event>(handle));
+      case counted_handle::kernel: return clRetainKernel(static_cast<cl_kernel>(handle));
     }
   }
 

@@ -6,6 +6,8 @@
 namespace spoke::backend::opencl {
 
 struct kernel final : spirv::kernel {
+  native_handle native() override { return handle.get(); }
+
   owned<cl_program> program;
   owned<cl_kernel> handle;
 };
