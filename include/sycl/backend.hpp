@@ -4,7 +4,7 @@
 
 #include <sycl/backend_traits.hpp>
 #include <sycl/buffer.hpp>
-#include <sycl/kernel.hpp>
+#include <sycl/kernel_bundle.hpp>
 #include <sycl/platform.hpp>
 #include <sycl/queue.hpp>
 
@@ -18,6 +18,8 @@ SPOKE_API void* native_of(backend, const platform&);
 SPOKE_API void* native_of(backend, const device&);
 SPOKE_API void* native_of(backend, const context&);
 SPOKE_API void* native_of(backend, const queue&);
+SPOKE_API void* native_of(backend, const kernel&);
+SPOKE_API std::vector<void*> native_of(backend, const kernel_bundle<bundle_state::executable>&);
 /// Null for an event that stands for nothing.
 SPOKE_API void* native_of(backend, const event&);
 

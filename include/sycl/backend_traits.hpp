@@ -15,6 +15,7 @@ struct _cl_command_queue;
 struct _cl_event;
 struct _cl_mem;
 struct _cl_kernel;
+struct _cl_program;
 struct CUctx_st;
 struct CUstream_st;
 struct CUevent_st;
@@ -27,6 +28,8 @@ class context;
 class queue;
 class event;
 class kernel;
+template <bundle_state>
+class kernel_bundle;
 
 namespace detail {
 
@@ -47,7 +50,7 @@ struct native_types {
   static_assert(
       !std::is_same_v<SyclType, SyclType>,
       "This class has no native type in this backend: Spoke shares platforms, devices, contexts, queues, "
-      "events and buffers, and OpenCL's kernels. Level Zero needs "
+      "events and buffers, and OpenCL's kernels and bundles. Level Zero needs "
       "<sycl/ext/oneapi/backend/level_zero.hpp>.");
 };
 
@@ -63,6 +66,7 @@ SPOKE_NATIVE_TYPES(opencl, context, _cl_context*, input);
 SPOKE_NATIVE_TYPES(opencl, queue, _cl_command_queue*, input);
 SPOKE_NATIVE_TYPES(opencl, event, std::vector<_cl_event*>, input);
 SPOKE_NATIVE_TYPES(opencl, kernel, _cl_kernel*, input);
+SPOKE_NATIVE_TYPES(opencl, kernel_bundle<bundle_state::executable>, _cl_program*, std::vector<input>);
 SPOKE_NATIVE_TYPES(opencl, any_buffer, _cl_mem*, std::vector<input>);
 SPOKE_NATIVE_TYPES(ext_oneapi_cuda, device, int, input);
 SPOKE_NATIVE_TYPES(ext_oneapi_cuda, context, CUctx_st*, input);
@@ -95,6 +99,11 @@ template <typename Native>
 struct native_cast<std::vector<Native>> {
   static std::vector<Native> from(void* handle) {
     return std::vector<Native>(handle ? 1 : 0, static_cast<Native>(handle));
+  }
+  static std::vector<Native> from(const std::vector<void*>& handles) {
+    std::vector<Native> natives(handles.size());
+    for (std::size_t i = 0; i < handles.size(); ++i) natives[i] = static_cast<Native>(handles[i]);
+    return natives;
   }
 };
 

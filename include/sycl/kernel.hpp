@@ -12,15 +12,11 @@ SPOKE_DECLARE_COUNTED(bundle);
 
 namespace sycl {
 
-enum class bundle_state : int { input, object, executable };
-
 template <bundle_state State>
 class kernel_bundle;
 
-class kernel;
-
 namespace detail {
-SPOKE_API void* native_of(backend, const kernel&);
+struct native_kernel;
 }
 
 /// A kernel of an executable bundle, for queries.
@@ -43,7 +39,7 @@ public:
 
 private:
   friend detail::backdoor;
-  friend void* detail::native_of(backend, const kernel&);
+  friend detail::native_kernel;
   kernel(detail::backdoor, spoke::ref<spoke::bundle> impl, const kernel_id& id)
       : impl_(std::move(impl)), id_(id) {}
   const void* identity() const { return detail::backdoor::identity(id_); }

@@ -41,8 +41,9 @@ class kernel {
 public:
   virtual ~kernel() = default;
   virtual std::size_t max_group_size() const = 0;
-  /// For OpenCL.
+  // For OpenCL.
   virtual native_handle native() { return nullptr; }
+  virtual native_handle native_program() { return nullptr; }
 };
 
 /// A launch that the runtime has checked, with at least one work-item.

@@ -18,7 +18,7 @@ struct borrowed_memory {
 /// For drivers whose memory objects are addresses: from `address` to the end of the driver's allocation.
 borrowed_memory borrow_by_copying(device& owner, void* address, std::span<std::byte> allocation);
 
-enum class counted_handle { context, queue, event, kernel };
+enum class counted_handle { context, queue, event, kernel, program };
 
 /// One device's. Any thread may call. A handle that is returned stays the backend's.
 class interop {

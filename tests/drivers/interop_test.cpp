@@ -139,6 +139,9 @@ TEST_F(with_opencl, a_kernel_has_one_native_kernel_in_its_context) {
   EXPECT_EQ(owner, native(q.get_context()));
   EXPECT_EQ(clReleaseKernel(first), CL_SUCCESS);
   EXPECT_EQ(native(found), first);
+  cl_program program = nullptr;
+  clGetKernelInfo(first, CL_KERNEL_PROGRAM, sizeof(cl_program), static_cast<void*>(&program), nullptr);
+  EXPECT_THAT(native(found.get_kernel_bundle()), testing::Contains(program));
 }
 
 TEST_F(with_opencl, a_host_task_works_on_a_buffers_memory) {

@@ -3,6 +3,8 @@
 
 namespace sycl {
 
+enum class bundle_state : int { input, object, executable };
+
 enum class backend : int { ext_spoke_cpu, ext_oneapi_cuda, opencl, ext_oneapi_level_zero, ext_spoke_check };
 
 namespace usm {

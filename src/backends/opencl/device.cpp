@@ -79,6 +79,7 @@ public:
       case counted_handle::queue: return clRetainCommandQueue(static_cast<cl_command_queue>(handle));
       case counted_handle::event: return clRetainEvent(static_cast<cl_event>(handle));
       case counted_handle::kernel: return clRetainKernel(static_cast<cl_kernel>(handle));
+      case counted_handle::program: return clRetainProgram(static_cast<cl_program>(handle));
     }
   }
 

@@ -31,7 +31,7 @@ using driver_call = spirv::driver_call<Signature, check>;
   X(clGetEventInfo) X(clGetEventProfilingInfo) X(clWaitForEvents) X(clRetainEvent) X(clReleaseEvent)         \
   X(clCreateProgramWithIL) X(clCreateProgramWithBinary) X(clBuildProgram) X(clGetProgramBuildInfo)           \
   X(clGetProgramInfo) X(clReleaseProgram) X(clCreateKernel) X(clGetKernelWorkGroupInfo) X(clReleaseKernel)   \
-  X(clRetainKernel) X(clSetKernelArg) X(clSetKernelExecInfo) X(clEnqueueNDRangeKernel)                       \
+  X(clRetainKernel) X(clSetKernelArg) X(clSetKernelExecInfo) X(clEnqueueNDRangeKernel) X(clRetainProgram)    \
   X(clSVMAlloc) X(clSVMFree) X(clEnqueueSVMMemcpy) X(clEnqueueSVMMemFill)                                    \
   X(clCreateBuffer) X(clGetMemObjectInfo) X(clRetainMemObject) X(clReleaseMemObject)                         \
   X(clEnqueueReadBuffer) X(clEnqueueWriteBuffer) X(clGetDeviceAndHostTimer)

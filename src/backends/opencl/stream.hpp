@@ -7,6 +7,7 @@ namespace spoke::backend::opencl {
 
 struct kernel final : spirv::kernel {
   native_handle native() override { return handle.get(); }
+  native_handle native_program() override { return program.get(); }
 
   owned<cl_program> program;
   owned<cl_kernel> handle;
