@@ -2,5 +2,5 @@ spoke_add_unit_test(install_test install_test.cpp)
 target_compile_definitions(install_test PRIVATE
   SPOKE_PROJECT="${CMAKE_CURRENT_SOURCE_DIR}/project" SPOKE_BUILD="${PROJECT_BINARY_DIR}"
   SPOKE_CMAKE="${CMAKE_COMMAND}" SPOKE_CLANG="${CMAKE_CXX_COMPILER}"
-  SPOKE_FAKE_CUDA="$<TARGET_FILE_DIR:fake_cuda>")
+  SPOKE_STORED="${CMAKE_CURRENT_SOURCE_DIR}/stored" SPOKE_FAKE_CUDA="$<TARGET_FILE_DIR:fake_cuda>")
 add_dependencies(install_test fake_cuda)

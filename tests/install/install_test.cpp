@@ -17,6 +17,7 @@ protected:
     here = std::make_unique<workspace>(SPOKE_PROJECT);
     output_of("'" SPOKE_CMAKE "' --install '" SPOKE_BUILD "' --prefix first && mv first moved");
     output_of("'" SPOKE_CMAKE "' --install '" SPOKE_BUILD "' --prefix node --component runtime");
+    output_of("'" SPOKE_CMAKE "' -E tar xf '" SPOKE_STORED "/release-1.tar.xz'");
     output_of(
         "c++ -c plain.cpp && spoke++ -c -g --spoke-targets=x86-64 -Werror sycl_program.cpp external.cpp");
   }
@@ -87,6 +88,19 @@ TEST_F(install_test, a_wrong_target_or_clang_gets_one_sentence) {
     EXPECT_THAT(result.output, HasSubstr(words));
     EXPECT_EQ(std::ranges::count(result.output, '\n'), 1) << result.output;
   }
+}
+
+TEST_F(install_test, a_program_of_the_first_release_runs_from_its_images_and_from_its_finished_code) {
+  const std::string program = " ./program-1";
+  EXPECT_THAT(output_of("spoke inspect" + program), HasSubstr("kernel reverse"));
+  // The reference executor cannot use finished code, and the runtime alone cannot use images.
+  EXPECT_EQ(output_of("SPOKE_CPU_EXECUTOR=reference LD_LIBRARY_PATH=moved/lib" + program), "4950 63\n");
+  EXPECT_EQ(output_of("SPOKE_CACHE_DIR=empty LD_LIBRARY_PATH=node/lib" + program), "4950 63\n");
+}
+
+TEST_F(install_test, a_profile_of_the_first_release_opens) {
+  EXPECT_THAT(output_of("spoke profile --load profile-1"),
+              testing::AllOf(HasSubstr("add up"), HasSubstr("reverse"), HasSubstr("sycl::host_accessor at")));
 }
 
 TEST_F(install_test, the_library_exports_only_its_interface) {
