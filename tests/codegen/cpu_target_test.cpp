@@ -136,6 +136,28 @@ TEST_F(cpu_target, vectors_stop_at_the_ends_of_rows_that_an_index_is_divided_int
   }
 }
 
+TEST_F(cpu_target, a_guard_that_fails_after_a_divergent_loop_does_not_repeat_its_stores) {
+  const int* in = filled(count, noise);
+  int* out = shared<int>(2 * count);
+  const unsigned width = 90 + in[0];
+  q.parallel_for(count, [=](id<1> i) {
+    int left = in[i];
+    do {
+      out[i] += in[left];
+    } while ((left -= 7 + in[left] % 2) > 0);
+    out[count + i] = in[static_cast<unsigned>(i[0]) % width];
+  });
+  EXPECT_EQ(results(out, 2 * count), tabulate(2 * count, [&](int i) {
+              if (i >= count) return noise((i - count) % width);
+              int sum = 0;
+              int left = noise(i);
+              do {
+                sum += noise(left);
+              } while ((left -= 7 + noise(left) % 2) > 0);
+              return sum;
+            }));
+}
+
 TEST_F(cpu_target, an_index_that_wraps_between_lanes_still_finds_its_element) {
   const int* table = filled(256, noise);
   int* out = shared<int>(count);

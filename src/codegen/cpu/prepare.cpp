@@ -209,7 +209,9 @@ void spread_variable(IRBuilderBase& builder, AllocaInst& variable, Value* base, 
   for (Use* use : accesses) {
     auto& access = *cast<Instruction>(use->getUser());
     IRBuilder<> at(&access);
-    Value* offset = at.CreatePtrDiff(at.getInt8Ty(), use->get(), base);
+    // CreatePtrDiff would leave a division by 1, which has no stride.
+    Value* offset = at.CreateSub(at.CreatePtrToInt(use->get(), at.getInt64Ty()),
+                                 at.CreatePtrToInt(base, at.getInt64Ty()));
     Value* within = bytes_accessed(access) == element ? at.getInt64(0) : at.CreateAnd(offset, element - 1);
     Value* row =
         at.CreatePtrAdd(base, at.CreateAdd(at.CreateMul(at.CreateSub(offset, within), count), within));

@@ -177,7 +177,8 @@ bool schedule::spread_changes(const Loop* loop, bool changed_before) {
       for (const unsigned next : current.next) changed.set(next);
     }
   }
-  return changed[body.leave()];
+  // A divergent loop is left by way of its back edge.
+  return changed[body.leave()] || changed[body.repeat()];
 }
 
 }  // namespace spoke::codegen::cpu
