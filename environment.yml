@@ -12,7 +12,6 @@ dependencies:
   - cli11
   - cmake>=3.25
   - elfutils
-  - level-zero-devel
   - libboost-devel
   - ninja
   - nlohmann_json

@@ -57,6 +57,11 @@ TEST_F(vectors, ThreeElementsTakeTheRoomOfFourButLoadAndStoreOnlyThree) {
   EXPECT_THAT(std::vector(data, data + 7), ElementsAre(1, 0, 0, 6, 6, 8, 9));
 }
 
+TEST_F(vectors, FloatsBecomeTheNearestIntegersByDefault) {
+  const auto found = on_device([x = sycl::float4(3.8F, -3.8F, 2.5F, 0.2F)] { return x.convert<int>(); });
+  EXPECT_THAT(elements_of(found), ElementsAre(4, -4, 2, 0));
+}
+
 TEST_F(vectors, AnMarrayHasAnyLengthAndComparesToBools) {
   const auto found = on_device([m = sycl::marray<short, 5>(5, -4, 3, -2, 1)] {
     return sycl::select(sycl::abs(m), sycl::clamp(m, short{-3}, short{0}) * 10, m < -2 || m == 1);

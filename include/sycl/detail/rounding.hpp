@@ -41,7 +41,8 @@ template <typename To, rounding_mode Mode, typename From>
 To convert_element(From x) {
   if constexpr (is_float<From> && !is_float<To>) {
     promoted<From> whole = x;
-    if constexpr (Mode == rounding_mode::rte) whole = __builtin_elementwise_roundeven(whole);
+    if constexpr (Mode == rounding_mode::rte || Mode == rounding_mode::automatic)
+      whole = __builtin_elementwise_roundeven(whole);
     if constexpr (Mode == rounding_mode::rtp) whole = __builtin_elementwise_ceil(whole);
     if constexpr (Mode == rounding_mode::rtn) whole = __builtin_elementwise_floor(whole);
     return static_cast<To>(whole);
