@@ -5,9 +5,7 @@
 #include "cli/inspect.hpp"
 #include "cli/profile.hpp"
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <CLI/CLI.hpp>
 
 #include <algorithm>
 #include <iostream>

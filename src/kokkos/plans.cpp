@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <climits>
 
 namespace Kokkos::Impl {
 namespace {

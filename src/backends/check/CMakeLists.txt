@@ -1,9 +1,16 @@
 # GCC's libbacktrace turns a return address into a file and a line. It lies beside libgcc.
 execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libbacktrace.a
   OUTPUT_VARIABLE backtrace_library OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-cmake_path(REPLACE_FILENAME backtrace_library include OUTPUT_VARIABLE gcc_headers)
-set_source_files_properties(call_stack.cpp TARGET_DIRECTORY spoke_runtime
-  PROPERTIES COMPILE_OPTIONS "-idirafter${gcc_headers}")
+if(IS_ABSOLUTE "${backtrace_library}")
+  cmake_path(REPLACE_FILENAME backtrace_library include OUTPUT_VARIABLE gcc_headers)
+  set_source_files_properties(host_lines.cpp TARGET_DIRECTORY spoke_runtime
+    PROPERTIES COMPILE_OPTIONS "-idirafter${gcc_headers}")
+  target_sources(spoke_runtime PRIVATE host_lines.cpp)
+  target_link_libraries(spoke_runtime PUBLIC "${backtrace_library}")
+else()
+  message(STATUS "libbacktrace was not found, so the checker's reports will have no lines of host code")
+  target_sources(spoke_runtime PRIVATE no_host_lines.cpp)
+endif()
 
 target_sources(spoke_runtime PRIVATE
   access_monitor.cpp
@@ -18,4 +25,3 @@ target_sources(spoke_runtime PRIVATE
   region.cpp
   session.cpp
 )
-target_link_libraries(spoke_runtime PUBLIC "${backtrace_library}")

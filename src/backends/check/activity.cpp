@@ -4,6 +4,7 @@
 #include "runtime/error.hpp"
 
 #include <dlfcn.h>
+#include <link.h>
 
 #include <algorithm>
 
@@ -26,14 +27,23 @@ kernel::kernel(format::kernel_description description, format::kernel_facts fact
   void* const library = cpu::open_kernel_library(this->description, file);
   code = static_cast<const format::reference_kernel*>(dlsym(library, format::reference_kernel_symbol));
   hooks = static_cast<format::check_hooks*>(dlsym(library, format::check_hooks_symbol));
+  dl_iterate_phdr(
+      [](dl_phdr_info* loaded, std::size_t, void* self) {
+        auto& owner = *static_cast<kernel*>(self);
+        owner.start = owner.end = loaded->dlpi_addr;
+        for (const Elf64_Phdr& segment : std::span(loaded->dlpi_phdr, loaded->dlpi_phnum))
+          owner.end = std::max(owner.end, owner.start + segment.p_vaddr + segment.p_memsz);
+        // The program itself may start at 0, far below its first segment.
+        return static_cast<int>(owner.start != 0 && owner.holds(owner.hooks));
+      },
+      this);
 }
 
 std::size_t kernel::max_group_size() const { return cpu::max_group_items; }
 
 bool kernel::holds(const void* address) const {
-  dl_find_object library{};
-  _dl_find_object(hooks, &library);
-  return address >= library.dlfo_map_start && address < library.dlfo_map_end;
+  const auto number = reinterpret_cast<std::uintptr_t>(address);
+  return number >= start && number < end;
 }
 
 std::string activity::location(std::uint32_t site) const {

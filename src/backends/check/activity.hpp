@@ -25,6 +25,9 @@ public:
   const format::kernel_facts facts;
   const format::reference_kernel* code;
   format::check_hooks* hooks;
+  /// Where its library is mapped.
+  std::uintptr_t start = 0;
+  std::uintptr_t end = 0;
 };
 
 /// What was known of a command when it was submitted.

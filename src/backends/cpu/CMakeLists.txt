@@ -1,5 +1,6 @@
-set(Boost_USE_STATIC_LIBS ON)
-find_package(Boost 1.74 REQUIRED COMPONENTS context)
+# The archive spares programs a library to find. conda-forge has only the shared one.
+find_library(SPOKE_BOOST_CONTEXT NAMES libboost_context.a boost_context REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG)
 
 target_sources(spoke_runtime PRIVATE
   cores.cpp
@@ -11,4 +12,4 @@ target_sources(spoke_runtime PRIVATE
   stream.cpp
   thread_pool.cpp
 )
-target_link_libraries(spoke_runtime PUBLIC Boost::context)
+target_link_libraries(spoke_runtime PUBLIC Boost::headers "${SPOKE_BOOST_CONTEXT}")

@@ -152,8 +152,7 @@ namespace std {
 
 void terminate() noexcept { __builtin_abort(); }
 
-[[noreturn]] void __glibcxx_assert_fail(const char* file, int line, const char* function,
-                                        const char* condition) {
+void __glibcxx_assert_fail(const char* file, int line, const char* function, const char* condition) noexcept {
   __assert_fail(condition, file, line, function);
 }
 
