@@ -32,6 +32,21 @@ TEST_F(device_test, has_agrees_with_the_list_of_aspects) {
   EXPECT_NE(q.get_device().is_cpu(), q.get_device().is_gpu());
 }
 
+TEST(property_lists, have_one_type_in_any_order_and_keep_their_values) {
+  namespace oneapi = sycl::ext::oneapi::experimental;
+  const oneapi::properties one{oneapi::work_group_scratch_size(24), oneapi::host_access_write,
+                               oneapi::device_image_scope};
+  const oneapi::properties other{oneapi::device_image_scope, oneapi::work_group_scratch_size(8),
+                                 oneapi::host_access_write};
+  static_assert(std::is_same_v<decltype(one), decltype(other)>);
+  static_assert(decltype(one)::get_property<oneapi::host_access_key>() != oneapi::host_access_read);
+  static_assert(
+      oneapi::is_property_value_of_v<decltype(oneapi::host_access_read), oneapi::device_global<int>>);
+  static_assert(!oneapi::is_property_value_v<int> && !oneapi::is_property_key_v<int>);
+  EXPECT_EQ(one.get_property<oneapi::work_group_scratch_size_key>().value, 24U);
+  EXPECT_EQ(other.get_property<oneapi::work_group_scratch_size_key>().value, 8U);
+}
+
 TEST_F(device_test, only_an_opencl_device_has_a_profile) {
   const auto ask = [&] { return q.get_device().get_info<info::device::profile>(); };
   if (q.get_backend() == sycl::backend::opencl)

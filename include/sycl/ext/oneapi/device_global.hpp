@@ -8,17 +8,18 @@
 
 #include <cstddef>
 #include <type_traits>
+#include <utility>
 
 namespace sycl::ext::oneapi::experimental {
 
 // Hints for other compilers. Here they change nothing.
-struct device_image_scope_key {
+struct device_image_scope_key : sycl::detail::property_key<sycl::detail::key_order::device_image_scope> {
   using value_t = property_value<device_image_scope_key>;
 };
 inline constexpr device_image_scope_key::value_t device_image_scope{};
 
 enum class host_access_enum : int { read, write, read_write, none };
-struct host_access_key {
+struct host_access_key : sycl::detail::property_key<sycl::detail::key_order::host_access> {
   template <host_access_enum Access>
   using value_t = property_value<host_access_key, std::integral_constant<host_access_enum, Access>>;
 };
@@ -62,8 +63,14 @@ public:
     return *this;
   }
 
-  decltype(auto) operator[](std::ptrdiff_t index) noexcept { return get()[index]; }
-  decltype(auto) operator[](std::ptrdiff_t index) const noexcept { return get()[index]; }
+  template <typename U = T>
+  auto operator[](std::ptrdiff_t index) noexcept -> decltype(std::declval<U&>()[index]) {
+    return get()[index];
+  }
+  template <typename U = T>
+  auto operator[](std::ptrdiff_t index) const noexcept -> decltype(std::declval<const U&>()[index]) {
+    return get()[index];
+  }
   T& operator->() noexcept { return value_; }
   const T& operator->() const noexcept { return value_; }
 
@@ -73,7 +80,7 @@ public:
   }
   template <typename Key>
   static constexpr auto get_property() {
-    return PropertyListT().template get_property<Key>();
+    return PropertyListT::template get_property<Key>();
   }
 
 private:
@@ -81,6 +88,11 @@ private:
   mutable std::remove_const_t<T> value_{};
   spoke::device_variable mark_{};
 };
+
+template <typename T, typename PropertyListT>
+struct is_property_key_of<device_image_scope_key, device_global<T, PropertyListT>> : std::true_type {};
+template <typename T, typename PropertyListT>
+struct is_property_key_of<host_access_key, device_global<T, PropertyListT>> : std::true_type {};
 
 }  // namespace sycl::ext::oneapi::experimental
 

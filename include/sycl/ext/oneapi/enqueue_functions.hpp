@@ -76,8 +76,13 @@ private:
   Properties properties_;
 };
 
-template <typename Range, typename Property, typename = typename Property::key_t,
-          std::enable_if_t<!is_property_list_v<Property>, int> = 0>
+template <typename Range, typename Properties>
+struct is_property_key_of<work_group_scratch_size_key, launch_config<Range, Properties>> : std::true_type {};
+
+template <
+    typename Range, typename Property,
+    std::enable_if_t<
+        std::conjunction_v<std::negation<is_property_list<Property>>, is_property_value<Property>>, int> = 0>
 launch_config(Range, Property) -> launch_config<Range, properties<Property>>;
 
 template <typename CommandGroup>

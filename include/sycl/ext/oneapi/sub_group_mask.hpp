@@ -26,6 +26,8 @@ public:
       return *this;
     }
     operator bool() const noexcept { return mask_.test(index_); }
+    bool operator~() const noexcept { return !mask_.test(index_); }
+    reference& flip() noexcept { return *this = ~*this; }
 
   private:
     sub_group_mask& mask_;

@@ -7,10 +7,15 @@
 
 namespace sycl::ext::oneapi::experimental {
 
-struct work_group_scratch_size {
+struct work_group_scratch_size : sycl::detail::property_key<sycl::detail::key_order::scratch_size> {
   using key_t = work_group_scratch_size;
 
   constexpr work_group_scratch_size(std::size_t bytes) : value(bytes), size(bytes) {}
+
+  friend constexpr bool operator==(work_group_scratch_size a, work_group_scratch_size b) {
+    return a.value == b.value;
+  }
+  friend constexpr bool operator!=(work_group_scratch_size a, work_group_scratch_size b) { return !(a == b); }
 
   std::size_t value;
   /// DPC++'s name for `value`.
