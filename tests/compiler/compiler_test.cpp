@@ -92,6 +92,24 @@ INSTANTIATE_TEST_SUITE_P(
                     "spoke++ -O3 -x c++-header library.hpp -o library.pch -Wno-pragma-once-outside-header && "
                     "spoke++ -O3 -flto -include-pch library.pch program.cpp library.cpp -o program"));
 
+TEST(debug_information, VectorisedCodeKeepsTheLinesOfTheUsersOwnFile) {
+  const workspace here;
+  here.write("lines.cpp", R"(#include <sycl/sycl.hpp>
+void run(sycl::queue& q, float* x) {
+  q.parallel_for(sycl::nd_range<1>(64, 64), [=](sycl::nd_item<1> item) {
+    const float own = sycl::exp(x[item.get_global_id(0)]);
+    sycl::group_barrier(item.get_group());
+    x[63 - item.get_global_id(0)] = own;
+  });
+})");
+  here.run_quietly("spoke++ -c -g lines.cpp");
+  ASSERT_TRUE(
+      here.run("SPOKE_CODEGEN_VERIFY=1 '" SPOKE_CODEGEN "' lines.o --target cpu -o kernel").succeeded);
+  EXPECT_THAT(here.run("readelf --debug-dump=decodedline kernel1.so").output,
+              testing::AllOf(testing::ContainsRegex("lines.cpp +4 "), testing::ContainsRegex("lines.cpp +6 "),
+                             testing::Not(HasSubstr(".hpp"))));
+}
+
 TEST(misuse, ACaptureThatADeviceCannotReadIsNamedOnce) {
   const outcome result = workspace(SPOKE_TEST_INPUTS).run("spoke++ -fsyntax-only -DWARNINGS misused.cpp");
   EXPECT_TRUE(result.succeeded);

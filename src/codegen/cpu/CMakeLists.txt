@@ -16,6 +16,7 @@ target_sources(spoke-codegen PRIVATE
   region.cpp
   schedule.cpp
   shapes.cpp
+  source_lines.cpp
   strides.cpp
   vector_maths.cpp
   vectorise.cpp

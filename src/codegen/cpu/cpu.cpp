@@ -3,6 +3,7 @@
 #include "codegen/cpu/atomic_cache.hpp"
 #include "codegen/cpu/barriers.hpp"
 #include "codegen/cpu/prepare.hpp"
+#include "codegen/cpu/source_lines.hpp"
 #include "codegen/cpu/walk.hpp"
 #include "codegen/cpu/wide_masks.hpp"
 #include "codegen/host/scalar_builtins.hpp"
@@ -120,6 +121,7 @@ format::kernel_binary compile_for_cpu(kernel_module& kernel) {
   processor cpu(kernel.job.target);
   item_space space(kernel, cpu.lanes());
   kernel.facts.sub_group_width = space.sub_group_width;
+  llvm::DISubprogram* const lines = keep_user_lines(*kernel.entry, kernel.job.kernel.name);
   kernel.step("lower-builtins", [&](kernel_module&) { lower_builtins(kernel, space, cpu); });
 
   split_kernel split;
@@ -143,6 +145,7 @@ format::kernel_binary compile_for_cpu(kernel_module& kernel) {
     scalar_passes = passes_for_scalar_code(plans, cpu);
     absorb_regions(split.regions, cpu);
     lower_atomics(*kernel.entry, space);
+    kernel.entry->setSubprogram(lines);
   });
   kernel.step("tidy", [&](kernel_module&) { tidy(*kernel.entry, scalar_passes, cpu); });
 

@@ -7,7 +7,6 @@
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -105,7 +104,6 @@ std::vector<Kind*> all_of_kind(Function& function) {
 }  // namespace
 
 void drop_hints(Function& function) {
-  stripDebugInfo(function);
   for (IntrinsicInst* call : all_of_kind<IntrinsicInst>(function)) {
     const bool is_hint = call->isAssumeLikeIntrinsic() || call->getIntrinsicID() == Intrinsic::donothing;
     if (is_hint && call->use_empty()) call->eraseFromParent();

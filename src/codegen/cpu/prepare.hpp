@@ -7,8 +7,7 @@
 
 namespace spoke::codegen::cpu {
 
-/// Removes assumptions, lifetimes and debug information, which describe one work-item and not a vector of
-/// them.
+/// Removes assumptions and lifetimes, which describe one work-item and not a vector of them.
 void drop_hints(llvm::Function& function);
 
 /// Turns copies and fills of a known size into loads and stores, if they are small or touch a variable.

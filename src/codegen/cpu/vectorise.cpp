@@ -180,6 +180,7 @@ private:
   }
 
   void emit_instruction(Instruction& source) {
+    lanes_.SetCurrentDebugLocation(source.getDebugLoc());
     const shape pattern = shapes_[&source];
     const auto is_uniform = [&](const Value* operand) { return shapes_[operand].is_uniform(); };
     const bool is_same_everywhere =
