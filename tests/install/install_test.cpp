@@ -69,12 +69,14 @@ TEST_F(install_test, a_device_without_finished_code_needs_codegen_and_says_so) {
 }
 
 TEST_F(install_test, a_gpu_takes_finished_code_for_its_own_or_an_earlier_architecture) {
+  // This program has no maths, which would need NVIDIA's toolkit.
+  output_of("spoke++ -c '" SPOKE_STORED "/program.cpp'");
   for (const std::string target : {"sm_90", "sm_70"}) {
-    output_of("spoke++ --spoke-targets=" + target + objects + "-o for_gpu");
-    // The fake driver loads kernels and does not run them, so the verdict may be either.
+    output_of("spoke++ --spoke-targets=" + target + " program.o -o for_gpu");
+    // The fake driver loads kernels and does not run them, so the numbers mean nothing.
     EXPECT_THAT(output_of("SPOKE_DEVICE=cuda SPOKE_CACHE_DIR=empty LD_LIBRARY_PATH=node/lib:'" SPOKE_FAKE_CUDA
                           "' ./for_gpu"),
-                HasSubstr("SYCL is "));
+                testing::MatchesRegex("-?[0-9]+ -?[0-9]+\n"));
   }
 }
 
