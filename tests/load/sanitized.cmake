@@ -4,6 +4,11 @@ get_target_property(runtime_folder spoke_runtime SOURCE_DIR)
 get_target_property(runtime_sources spoke_runtime SOURCES)
 list(TRANSFORM runtime_sources PREPEND "${runtime_folder}/" REGEX "^[^/]")
 
+# A source's properties belong to a folder.
+set(host_lines "${PROJECT_SOURCE_DIR}/src/backends/check/host_lines.cpp")
+get_property(options SOURCE "${host_lines}" TARGET_DIRECTORY spoke_runtime PROPERTY COMPILE_OPTIONS)
+set_property(SOURCE "${host_lines}" PROPERTY COMPILE_OPTIONS ${options})
+
 function(spoke_add_sanitized_load_test name sanitizers)
   add_library(runtime_${name} OBJECT EXCLUDE_FROM_ALL ${runtime_sources})
   foreach(property IN ITEMS COMPILE_DEFINITIONS INCLUDE_DIRECTORIES)
