@@ -31,6 +31,11 @@ protected:
   const workspace here;
 };
 
+TEST(readme, shows_the_example_that_the_tests_run) {
+  EXPECT_THAT(read_file(SPOKE_SOURCE "/README.md"),
+              HasSubstr("```cpp\n" + read_file(SPOKE_SOURCE "/examples/squares.cpp") + "```"));
+}
+
 TEST_F(cli_test, every_command_has_help_and_a_version) {
   for (const std::string name : {"", "devices", "inspect", "cache", "profile", "check"}) {
     expect_success("spoke " + name + " --help", {"Usage"});
