@@ -91,7 +91,8 @@ bool clamp(T, T, T);
 static_assert(std::is_same_v<decltype(clamp<sycl::half>(sycl::half(), 0, 1)), bool>);
 
 namespace both {
-using std::sqrt, sycl::sqrt;
+using namespace std;
+using namespace sycl;
 static_assert(std::is_same_v<decltype(sqrt(2.0L)), long double>);
 }  // namespace both
 
