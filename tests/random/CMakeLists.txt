@@ -12,6 +12,12 @@ add_dependencies(random_kernels spoke-codegen)
 
 spoke_test_on_each_device(random_kernels --count 300)
 
+# In these, loop-simplify makes a nest whose inner loop has several exits.
+foreach(seed IN ITEMS 15866 30915)
+  add_test(NAME random_kernels.seed_${seed} COMMAND random_kernels --first ${seed} --count 1)
+  set_tests_properties(random_kernels.seed_${seed} PROPERTIES ENVIRONMENT SPOKE_DEVICE=cpu LABELS cpu)
+endforeach()
+
 # The kernels are correct by construction, so anything that the checking device finds in them is its own fault.
 add_test(NAME random_kernels.check COMMAND random_kernels --count 60)
 set_tests_properties(random_kernels.check PROPERTIES

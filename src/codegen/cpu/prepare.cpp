@@ -1,6 +1,7 @@
 #include "codegen/cpu/prepare.hpp"
 
 #include "codegen/cpu/region.hpp"
+#include "codegen/errors.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
@@ -153,7 +154,16 @@ void make_structured(Function& function, processor& cpu) {
   // LLVM 22's fix-irreducible gives a phi the wrong value where one block leads to two entries of a cycle.
   if (containsIrreducibleCFG<const BasicBlock*>(order, cpu.loops(function)))
     cpu.run(function, "reg2mem,fix-irreducible,mem2reg");
-  cpu.run(function, "unify-loop-exits,loop-simplify,lcssa");
+  // loop-simplify may split a loop with several back edges into a nest, whose inner loop has several exits.
+  constexpr unsigned most_rounds = 8;
+  const auto has_one_exit = [](const Loop* loop) {
+    return loop->hasNoExitBlocks() || loop->getUniqueExitBlock();
+  };
+  for (unsigned round = 0; round < most_rounds; ++round) {
+    cpu.run(function, "unify-loop-exits,loop-simplify,lcssa");
+    if (all_of(cpu.loops(function).getLoopsInPreorder(), has_one_exit)) return;
+  }
+  internal_error("a loop of the kernel keeps several exits");
 }
 
 void hoist_indices(Function& region) {
