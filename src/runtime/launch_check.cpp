@@ -130,10 +130,8 @@ std::optional<format::launch_parameters> check_launch(const kernel& source, cons
   format::launch_parameters parameters{{}, {1, 1, 1}, {1, 1, 1}, 0, 0, nullptr};
   check_local_memory(source, local);
   // Accessors that a kernel without work-groups was given, but cannot use, take no room.
-  if (source.description().kind == kernel_kind::nd_range)
-    place_local_memory(source, target, local, parameters);
-  else
-    place_local_memory(source, target, {}, parameters);
+  const bool has_groups = source.description().kind == kernel_kind::nd_range;
+  place_local_memory(source, target, has_groups ? local : local_memory_request{}, parameters);
 
   const std::size_t items = product(shape.global);
   if (items == 0) return std::nullopt;

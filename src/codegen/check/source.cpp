@@ -1,6 +1,6 @@
 #include "codegen/check/source.hpp"
 
-#include "format/check_abi.hpp"
+#include "codegen/user_line.hpp"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
@@ -52,12 +52,8 @@ std::string user_location(const Instruction& instruction) {
   const Instruction* placed = &instruction;
   while (!placed->getDebugLoc() && !placed->isTerminator()) placed = placed->getNextNode();
 
-  for (const llvm::DILocation* line = placed->getDebugLoc(); line != nullptr; line = line->getInlinedAt()) {
-    const std::string path = (line->getDirectory() + "/" + line->getFilename()).str();
-    if (line->getLine() == 0 || format::is_library_file(path)) continue;
-    return (line->getFilename() + ":" + llvm::Twine(line->getLine())).str();
-  }
-  return {};
+  const llvm::DILocation* line = user_line(placed->getDebugLoc());
+  return line != nullptr ? (line->getFilename() + ":" + llvm::Twine(line->getLine())).str() : "";
 }
 
 }  // namespace spoke::codegen::check

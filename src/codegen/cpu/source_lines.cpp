@@ -1,6 +1,6 @@
 #include "codegen/cpu/source_lines.hpp"
 
-#include "format/check_abi.hpp"
+#include "codegen/user_line.hpp"
 
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
@@ -13,9 +13,7 @@ using namespace llvm;
 DISubprogram* keep_user_lines(Function& body, StringRef kernel_name) {
   std::vector<std::pair<Instruction*, const DILocation*>> lines;
   for (Instruction& instruction : instructions(body)) {
-    const DILocation* line = instruction.getDebugLoc().get();
-    while (line && format::is_library_file(line->getFilename())) line = line->getInlinedAt();
-    if (line && line->getLine() != 0) lines.emplace_back(&instruction, line);
+    if (const DILocation* line = user_line(instruction.getDebugLoc())) lines.emplace_back(&instruction, line);
   }
   stripDebugInfo(body);
   if (lines.empty()) return nullptr;
