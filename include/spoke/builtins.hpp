@@ -112,7 +112,7 @@ void* __spoke_scratch() noexcept;
 /// Global memory that belongs to this launch alone, aligned to 256 bytes: see launch_shape::workspace_bytes.
 void* __spoke_workspace() noexcept;
 
-spoke::address_space __spoke_address_space(const void* pointer) noexcept;
+spoke::address_space __spoke_address_space(const volatile void* pointer) noexcept;
 
 /// Returns `element`: see <spoke/subscript.hpp>. Only the checking device looks at the rest.
 void* __spoke_subscript(const volatile void* element, unsigned dimension, std::size_t index,

@@ -10,6 +10,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <new>
 #include <type_traits>
 
 namespace spoke {
@@ -110,7 +111,7 @@ public:
 
   template <typename T>
   static T broadcast(const T& x, unsigned from_rank) noexcept {
-    if (rank() == from_rank) *inbox<T>() = x;
+    if (rank() == from_rank) ::new (static_cast<void*>(inbox<T>())) T(x);
     barrier();
     const T result = *inbox<T>();
     barrier();

@@ -115,6 +115,8 @@ class buffer : public detail::property_holder,
   using when_container =
       detail::when<Dimensions == 1 && sizeof(std::size(std::declval<Container&>())) != 0 &&
                    std::is_convertible_v<decltype(std::data(std::declval<Container&>())), const T*>>;
+  template <typename Pointee>
+  using when_pointee = detail::when<std::is_same_v<const std::remove_extent_t<Pointee>, const T>>;
   template <typename U>
   using rebound = typename std::allocator_traits<AllocatorT>::template rebind_alloc<std::remove_const_t<U>>;
 
@@ -153,17 +155,23 @@ public:
   buffer(Container& container, const property_list& properties = {}, site at = site::here())
       : buffer(container, AllocatorT(), properties, at) {}
 
-  template <typename Pointee, detail::when<std::is_same_v<const std::remove_extent_t<Pointee>, const T>> = 0>
+  template <typename Pointee, when_pointee<Pointee> = 0>
   buffer(const std::shared_ptr<Pointee>& data, const range<Dimensions>& extent, AllocatorT allocator,
          const property_list& properties = {}, site at = site::here())
       : buffer(borrow(data.get(), data), extent, allocator, properties, at) {}
-  template <typename Pointee, detail::when<std::is_same_v<const std::remove_extent_t<Pointee>, const T>> = 0>
+  template <typename Pointee, when_pointee<Pointee> = 0>
   buffer(const std::shared_ptr<Pointee>& data, const range<Dimensions>& extent,
          const property_list& properties = {}, site at = site::here())
       : buffer(data, extent, AllocatorT(), properties, at) {}
-  buffer(std::unique_ptr<T>&& data, const range<Dimensions>& extent, const property_list& properties = {},
-         site at = site::here())
-      : buffer(std::shared_ptr<T>(std::move(data)), extent, properties, at) {}
+
+  template <typename Pointee, typename Deleter, when_pointee<Pointee> = 0>
+  buffer(std::unique_ptr<Pointee, Deleter>&& data, const range<Dimensions>& extent, AllocatorT allocator,
+         const property_list& properties = {}, site at = site::here())
+      : buffer(std::shared_ptr<Pointee>(std::move(data)), extent, allocator, properties, at) {}
+  template <typename Pointee, typename Deleter, when_pointee<Pointee> = 0>
+  buffer(std::unique_ptr<Pointee, Deleter>&& data, const range<Dimensions>& extent,
+         const property_list& properties = {}, site at = site::here())
+      : buffer(std::move(data), extent, AllocatorT(), properties, at) {}
 
   template <typename Iterator, typename = detail::iterator_category<Iterator>>
   buffer(Iterator first, Iterator last, AllocatorT allocator, const property_list& properties = {},
@@ -347,6 +355,9 @@ template <typename Container, typename = decltype(std::data(std::declval<Contain
 buffer(Container&, const property_list& = {}) -> buffer<typename Container::value_type, 1>;
 template <typename T, int Dimensions = 1>
 buffer(const std::shared_ptr<T>&, const range<Dimensions>&, const property_list& = {})
+    -> buffer<std::remove_extent_t<T>, Dimensions>;
+template <typename T, typename Deleter, int Dimensions = 1>
+buffer(std::unique_ptr<T, Deleter>&&, const range<Dimensions>&, const property_list& = {})
     -> buffer<std::remove_extent_t<T>, Dimensions>;
 
 }  // namespace sycl

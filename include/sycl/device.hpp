@@ -35,6 +35,12 @@ spoke::device& select_device(const Selector& selector) {
       &selector);
 }
 
+/// A function that takes its device by value, or that returns another type than int.
+template <typename Result, typename Device>
+spoke::device& select_device(Result (*score)(Device)) {
+  return select_device([score](const device& candidate) -> int { return score(candidate); });
+}
+
 }  // namespace detail
 
 class SPOKE_API device : detail::compared_by_identity<device> {

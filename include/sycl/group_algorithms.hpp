@@ -43,13 +43,12 @@ T reduce_range(Ptr first, std::size_t count, Op& op) {
   return all::reduce(sum, combine, static_cast<unsigned>(spoke::at_most<std::size_t>(count, all::size())));
 }
 
-/// An inclusive scan with no initial value has no `carry` to start with.
+/// An inclusive scan with no initial value has no `carry` to start with. The caller has passed a barrier.
 template <typename Group, bool Inclusive, typename InPtr, typename OutPtr, typename T, typename Op>
 OutPtr scan_range(InPtr first, InPtr last, OutPtr result, T carry, bool has_carry, Op& op) {
   using all = collectives<Group>;
   const closed_operation<T, Op> combine{op};
   const std::size_t count = last - first;
-  all::barrier();
   for (std::size_t base = 0; base < count; base += all::size()) {
     const std::size_t i = base + all::rank();
     const auto scanned = all::scan(i < count ? static_cast<T>(first[i]) : carry, combine);
@@ -158,6 +157,7 @@ T exclusive_scan_over_group(Group g, T x, Op op) {
 
 template <typename Group, typename InPtr, typename OutPtr, typename Op, detail::when_group<Group> = 0>
 OutPtr joint_inclusive_scan(Group, InPtr first, InPtr last, OutPtr result, Op op) {
+  detail::collectives<Group>::barrier();
   if (first == last) return result;
   return detail::scan_range<Group, true>(first, last, result, static_cast<detail::pointee<OutPtr>>(*first),
                                          false, op);
@@ -165,12 +165,14 @@ OutPtr joint_inclusive_scan(Group, InPtr first, InPtr last, OutPtr result, Op op
 template <typename Group, typename InPtr, typename OutPtr, typename Op, typename T,
           detail::when_group<Group> = 0>
 OutPtr joint_inclusive_scan(Group, InPtr first, InPtr last, OutPtr result, Op op, T init) {
+  detail::collectives<Group>::barrier();
   return detail::scan_range<Group, true>(first, last, result, init, true, op);
 }
 
 template <typename Group, typename InPtr, typename OutPtr, typename T, typename Op,
           detail::when_group<Group> = 0>
 OutPtr joint_exclusive_scan(Group, InPtr first, InPtr last, OutPtr result, T init, Op op) {
+  detail::collectives<Group>::barrier();
   return detail::scan_range<Group, false>(first, last, result, init, true, op);
 }
 template <typename Group, typename InPtr, typename OutPtr, typename Op, detail::when_group<Group> = 0>

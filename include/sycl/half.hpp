@@ -10,10 +10,6 @@
 
 namespace sycl {
 
-namespace ext::oneapi {
-class bfloat16;
-}
-
 /// IEEE binary16. Arithmetic with another half or an integer gives a half. Everything else, comparisons
 /// included, goes through the conversion to float.
 class half {

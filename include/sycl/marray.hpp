@@ -9,7 +9,7 @@
 namespace sycl {
 
 template <typename DataT, std::size_t NumElements>
-class marray : public detail::elementwise::operand {
+class marray : public detail::elementwise::operand<marray<DataT, NumElements>> {
 public:
   using value_type = DataT;
   using reference = DataT&;

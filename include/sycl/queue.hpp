@@ -37,12 +37,15 @@ private:
 
 template <typename First>
 using unless_dependencies = when<!std::is_same_v<std::decay_t<First>, event> &&
-                                 !std::is_same_v<std::decay_t<First>, std::vector<event>>>;
+                                 !std::is_same_v<std::decay_t<First>, std::vector<event>> &&
+                                 !std::is_same_v<std::decay_t<First>, std::initializer_list<event>>>;
 
 }  // namespace detail
 
 class SPOKE_API queue : public detail::property_holder, detail::compared_by_identity<queue> {
   using after = detail::dependencies;
+  template <typename Context>
+  using when_context = detail::when<std::is_convertible_v<const Context&, const context&>>;
 
 public:
   static constexpr auto property_owner = detail::property_owner::queue;
@@ -63,11 +66,15 @@ public:
   template <typename Selector, detail::when_selector<Selector> = 0>
   explicit queue(const Selector& selector, const async_handler& handler, const property_list& properties = {})
       : queue(device(selector), handler, properties) {}
-  template <typename Selector, detail::when_selector<Selector> = 0>
-  explicit queue(const context& owner, const Selector& selector, const property_list& properties = {})
+  // The context is deduced and tested first. Otherwise a generic lambda that follows a device as its
+  // async_handler would be tried as a selector, and its body would not compile.
+  template <typename Context, typename Selector, when_context<Context> = 0,
+            detail::when_selector<Selector> = 0>
+  explicit queue(const Context& owner, const Selector& selector, const property_list& properties = {})
       : queue(owner, selector, async_handler(), properties) {}
-  template <typename Selector, detail::when_selector<Selector> = 0>
-  explicit queue(const context& owner, const Selector& selector, const async_handler& handler,
+  template <typename Context, typename Selector, when_context<Context> = 0,
+            detail::when_selector<Selector> = 0>
+  explicit queue(const Context& owner, const Selector& selector, const async_handler& handler,
                  const property_list& properties = {})
       : queue(owner, select_in(owner, std::cref(selector)), handler, properties) {}
 

@@ -35,6 +35,12 @@ struct monoid<T, Op, false> {
 
     partial() : nothing() {}
     explicit partial(const T& x) : value(x), present(true) {}
+    partial(const partial&) = default;
+    /// The union has no assignment of its own if `T` is a std::pair or a std::tuple.
+    partial& operator=(const partial& other) {  // NOLINT(bugprone-unhandled-self-assignment)
+      __builtin_memmove(static_cast<void*>(this), &other, sizeof other);
+      return *this;
+    }
   };
 
   Op op;

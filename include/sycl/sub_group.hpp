@@ -36,7 +36,8 @@ public:
   bool leader() const noexcept { return get_local_linear_id() == 0; }
 
   // The members that DPC++ had before SYCL 2020's group functions, which are built on them.
-  // A lane with no source keeps its own value, which programs ported from CUDA count on.
+  // A lane that is shifted past the sub-group's width keeps its own value, which programs ported from CUDA
+  // count on. One that reads a lane missing from a partial sub-group gets an unspecified value.
   template <typename T>
   T shuffle(T x, id_type from) const noexcept {
     return spoke::shuffle(x, static_cast<unsigned>(from[0]));

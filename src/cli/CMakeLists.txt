@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
 
-add_library(spoke_cli_common OBJECT child_process.cpp sections.cpp)
+add_library(spoke_cli_common OBJECT child_process.cpp sections.cpp temporary_folder.cpp)
 target_link_libraries(spoke_cli_common PUBLIC spoke_internal PkgConfig::libelf)
 
 add_executable(spoke_cli

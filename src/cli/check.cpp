@@ -2,8 +2,7 @@
 
 #include "backends/check/findings.hpp"
 #include "cli/child_process.hpp"
-
-#include <unistd.h>
+#include "cli/temporary_folder.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -15,16 +14,8 @@ namespace spoke::cli {
 
 int check(const std::vector<std::string>& command) {
   using namespace backend::check;
-  std::string tally = std::filesystem::temp_directory_path() / "spoke-check-XXXXXX";
-  if (close(mkstemp(tally.data())) != 0) {
-    throw std::runtime_error("cannot make the file " + tally +
-                             "; set TMPDIR to a folder that you can write to");
-  }
-  const struct remover {
-    const std::string& file;
-    ~remover() { unlink(file.c_str()); }
-  } removed{tally};
-
+  const temporary_folder scratch;
+  const std::filesystem::path tally = scratch.path() / "tally";
   setenv("SPOKE_DEVICE", "check", 1);
   setenv(tally_variable, tally.c_str(), 1);
   const int status = run_child(command);

@@ -28,10 +28,17 @@ public:
 
   int run(int argc, char** argv) {
     // What follows "--" is another program's, and CLI11 would split an argument such as "[a,b]".
-    char** const mark = std::find(argv, argv + argc, std::string_view("--"));
+    const bool runs_a_program =
+        argc > 1 && (argv[1] == std::string_view("profile") || argv[1] == std::string_view("check"));
+    char** const mark = runs_a_program ? std::find(argv, argv + argc, std::string_view("--")) : argv + argc;
     if (mark != argv + argc) program_.assign(mark + 1, argv + argc);
     try {
       app_.parse(mark - argv, argv);
+    } catch (const CLI::ExtrasError& error) {
+      if (runs_a_program && program_.empty())
+        std::cerr << "The program to run goes after --, as in `spoke " << argv[1] << " -- ./app`.\n";
+      app_.exit(error);
+      return usage_status;
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? 0 : usage_status;
     }
@@ -60,9 +67,11 @@ private:
 
   void add_cache() {
     CLI::App& command = add("cache", "Show or clear the cache of compiled kernels");
-    command.add_option("action", cache_action_, "show (the default) or clear")
-        ->check(CLI::IsMember({"show", "clear"}));
-    command.add_flag_callback("--clear", [this] { cache_action_ = "clear"; }, "The same as the action clear");
+    auto* const action = command.add_option("action", cache_action_, "show (the default) or clear")
+                             ->check(CLI::IsMember({"show", "clear"}));
+    command.add_flag_callback(
+               "--clear", [this] { cache_action_ = "clear"; }, "The same as the action clear")
+        ->excludes(action);
     command.callback([this] { cache_action_ == "clear" ? clear_cache() : show_cache(); });
   }
 
@@ -115,7 +124,9 @@ private:
 
 int main(int argc, char** argv) {
   try {
-    return spoke::cli::command_line().run(argc, argv);
+    const int status = spoke::cli::command_line().run(argc, argv);
+    if (!std::cout.flush()) throw std::runtime_error("cannot write the output; is its disk full?");
+    return status;
   } catch (const std::exception& error) {
     std::cerr << "spoke: " << error.what() << '\n';
     return 1;

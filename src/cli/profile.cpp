@@ -1,14 +1,17 @@
 #include "cli/profile.hpp"
 
 #include "cli/child_process.hpp"
+#include "cli/temporary_folder.hpp"
 #include "runtime/error.hpp"
 #include "tools/job_rank.hpp"
 #include "tools/report/summary.hpp"
 #include "tools/report/trace.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
+#include <iterator>
 
 namespace fs = std::filesystem;
 
@@ -18,29 +21,9 @@ namespace {
 using tools::report::process_profile;
 using tools::report::read_logs;
 
-[[noreturn]] void fail_on(const char* action, const fs::path& path) {
-  throw std::system_error(errno, std::generic_category(), concat("cannot ", action, ' ', path.string()));
+[[noreturn]] void fail_to_write(const fs::path& file) {
+  throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
 }
-
-class temporary_folder {
-public:
-  temporary_folder() {
-    std::string pattern = fs::temp_directory_path() / "spoke-profile-XXXXXX";
-    if (!mkdtemp(pattern.data())) fail_on("create", pattern);
-    path_ = pattern;
-  }
-  temporary_folder(const temporary_folder&) = delete;
-  temporary_folder& operator=(const temporary_folder&) = delete;
-  ~temporary_folder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  const fs::path& path() const { return path_; }
-
-private:
-  fs::path path_;
-};
 
 int record(const profile_options& options, const fs::path& folder) {
   fs::create_directories(folder);
@@ -59,7 +42,7 @@ void print_summaries(const std::vector<process_profile>& processes, std::size_t 
 void write_trace(const std::vector<process_profile>& processes, const fs::path& file) {
   std::ofstream out(file);
   tools::report::write_trace(processes, out);
-  if (!out.flush()) fail_on("write", file);
+  if (!out.flush()) fail_to_write(file);
 }
 
 void report(const std::vector<process_profile>& processes, const profile_options& options,
@@ -98,7 +81,12 @@ int profile_one_rank(const profile_options& options, const tools::job_rank& plac
     fs::remove_all(won);
     fs::rename(shared, won, taken);
     if (taken) return;
-    write_trace(read_logs(won), options.trace);
+    // A larger job that was killed may have left folders for more ranks than this one has.
+    std::vector<process_profile> job;
+    for (long rank = 0; rank < place.size; ++rank) {
+      std::ranges::move(read_logs(won / std::to_string(rank)), std::back_inserter(job));
+    }
+    write_trace(job, options.trace);
     fs::remove_all(won);
   });
 }
@@ -107,13 +95,19 @@ int profile_one_rank(const profile_options& options, const tools::job_rank& plac
 
 int profile(const profile_options& options) {
   if (!options.load.empty()) {
-    report(read_logs(options.load), options, std::cout);
+    const std::vector<process_profile> processes = read_logs(options.load);
+    if (processes.empty()) {
+      throw std::runtime_error(
+          options.load.string() +
+          " has no logs; give the folder that --save wrote for a program that uses Spoke");
+    }
+    report(processes, options, std::cout);
     return EXIT_SUCCESS;
   }
   if (!options.save.empty()) return record(options, options.save);
   if (!options.trace.empty()) {
     // Finding this out after the run would lose it.
-    if (!std::ofstream(options.trace, std::ios::app)) fail_on("write", options.trace);
+    if (!std::ofstream(options.trace, std::ios::app)) fail_to_write(options.trace);
     if (const auto place = tools::find_job_rank(); place && place->size > 1)
       return profile_one_rank(options, *place);
   }

@@ -15,6 +15,11 @@ namespace {
 using elf_handle = std::unique_ptr<Elf, int (*)(Elf*)>;
 
 void append_sections(Elf& object, std::string_view name, std::string& bytes) {
+  // The table of sections comes last in a file, and libelf takes one that is not whole to be empty.
+  if (GElf_Ehdr start{};
+      gelf_getehdr(&object, &start) && start.e_shoff != 0 && !elf_nextscn(&object, nullptr)) {
+    throw std::runtime_error("its end has been cut off; build or copy it again");
+  }
   std::size_t names = 0;
   if (elf_getshdrstrndx(&object, &names) != 0) throw std::runtime_error(elf_errmsg(-1));
   for (Elf_Scn* section = nullptr; (section = elf_nextscn(&object, section));) {

@@ -17,6 +17,7 @@ add_executable(spoke-codegen
   passes/inline.cpp
   passes/launch_geometry.cpp
   passes/load.cpp
+  passes/loop_entries.cpp
   passes/opportunities.cpp
   passes/program_variables.cpp
   passes/simplify.cpp

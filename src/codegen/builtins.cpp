@@ -38,6 +38,10 @@ std::vector<llvm::CallInst*> calls_to(llvm::Module& module, builtin which) {
   return calls_to(module, symbol_of(which));
 }
 
+bool calls_any(llvm::Module& module, std::initializer_list<builtin> builtins) {
+  return llvm::any_of(builtins, [&](builtin which) { return !calls_to(module, which).empty(); });
+}
+
 void replace_calls(llvm::Module& module, llvm::StringRef symbol, lowering lower) {
   for (llvm::CallInst* call : calls_to(module, symbol)) {
     llvm::IRBuilder<> builder(call);

@@ -38,6 +38,8 @@ std::optional<builtin> builtin_of(const llvm::Value&);
 std::vector<llvm::CallInst*> calls_to(llvm::Module&, llvm::StringRef symbol);
 std::vector<llvm::CallInst*> calls_to(llvm::Module&, builtin);
 
+bool calls_any(llvm::Module&, std::initializer_list<builtin>);
+
 /// Replaces each call by what `lower` builds in front of it, which is null if the call returns nothing.
 using lowering = llvm::function_ref<llvm::Value*(llvm::IRBuilder<>&, llvm::CallInst&)>;
 void replace_calls(llvm::Module&, llvm::StringRef symbol, lowering lower);

@@ -163,6 +163,9 @@ const char* extension_for(format::target_kind kind) {
 }
 
 void write_code(const options& given, std::size_t number, const std::string& code) {
+  // LLVM's SPIR-V back end keeps state, so only a process's first module is valid.
+  if (given.target == format::target_kind::spirv && (number > 1 || given.distinct))
+    refuse("-o writes SPIR-V for one kernel, without --distinct; choose it with --kernel");
   const std::string path = given.output + std::to_string(number) + extension_for(given.target);
   llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream& file) {
     file << code;
@@ -176,6 +179,7 @@ void write_code(const options& given, std::size_t number, const std::string& cod
 int compile_offline(int argc, char** argv) {
   options given;
   cl::HideUnrelatedOptions(given.category);
+  cl::SetVersionPrinter([](llvm::raw_ostream& out) { out << "spoke-codegen " SPOKE_VERSION "\n"; });
   cl::ParseCommandLineOptions(argc, argv, "Compiles a program's kernels without running it.\n");
   // LLD parses a command line of its own, which resets every option that is still registered.
   given.input.removeArgument();

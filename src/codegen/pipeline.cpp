@@ -64,10 +64,9 @@ format::kernel_binary compile(const format::job& job) {
 
   switch (job.target.kind) {
     case format::target_kind::cpu: return compile_for_cpu(kernel);
-    case format::target_kind::reference: return compile_for_reference(kernel);
     case format::target_kind::ptx: return compile_for_ptx(kernel);
     case format::target_kind::spirv: return compile_for_spirv(kernel);
-    default: internal_error("this target is not built in");
+    default: internal_error("the job names a target that does not exist");
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 
 /// Stands for each part of LLVM that static_llvm.cmake leaves out.
@@ -25,6 +26,12 @@ std::unique_ptr<llvm::TargetMachine> create_target_machine(llvm::StringRef tripl
   if (!target) internal_error(error);
   return std::unique_ptr<llvm::TargetMachine>(
       target->createTargetMachine(parsed, processor, features, {}, llvm::Reloc::PIC_, std::nullopt, level));
+}
+
+void set_llvm_option(llvm::StringRef name, llvm::StringRef value) {
+  llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name);
+  if (!option || option->addOccurrence(0, name, value))
+    internal_error("LLVM does not take the option " + name + "=" + value);
 }
 
 std::string emit(llvm::Module& module, llvm::TargetMachine& machine, llvm::CodeGenFileType type) {

@@ -17,4 +17,7 @@ std::unique_ptr<llvm::TargetMachine> create_target_machine(llvm::StringRef tripl
 /// Runs the back end, and returns the object file or the assembly.
 std::string emit(llvm::Module&, llvm::TargetMachine&, llvm::CodeGenFileType);
 
+/// For what a back end takes from the command line alone. It lasts as long as the process.
+void set_llvm_option(llvm::StringRef name, llvm::StringRef value);
+
 }  // namespace spoke::codegen

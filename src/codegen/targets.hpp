@@ -1,9 +1,8 @@
-// The targets. The reference takes the kernel as soon as it is inlined. The others take what the
-// target-neutral passes leave:
+// The targets. The reference takes the kernel as soon as it is inlined, and the check target before that.
+// The others take what the target-neutral passes leave:
 //
 // - One function, `void entry(ptr closure)`, with everything inlined into it and its scalar code optimised.
-// The
-//   module still has the host's triple and data layout, but no function names a processor.
+//   The module still has the host's triple and data layout, but no function names a processor.
 // - Builtins are calls, whose attributes say what they touch and what range they return. Every axis is a
 //   constant, and sizes that the variant fixes are constants instead of calls.
 // - Loads from the closure are invariant, and the variant's promises are applied.

@@ -7,5 +7,7 @@ target_compile_definitions(spoke_driver PRIVATE SPOKE_CLANG="${CMAKE_CXX_COMPILE
 set_target_properties(spoke_driver PROPERTIES OUTPUT_NAME spoke++ RUNTIME_OUTPUT_DIRECTORY "${SPOKE_BIN_DIR}")
 add_dependencies(spoke_driver spoke_plugin)
 
-configure_file(spoke.cfg "${SPOKE_PRIVATE_DIR}/spoke.cfg" COPYONLY)
+foreach(flags IN ITEMS spoke.cfg runtime.cfg)
+  configure_file(${flags} "${SPOKE_PRIVATE_DIR}/${flags}" COPYONLY)
+endforeach()
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/include" "${SPOKE_PRIVATE_DIR}/include" SYMBOLIC)

@@ -1,4 +1,4 @@
-// spoke++: the Clang that Spoke was built with, given the flags in spoke.cfg.
+// spoke++: the Clang that Spoke was built with, given the flags in spoke.cfg and runtime.cfg.
 #include "driver/targets.hpp"
 
 #include <unistd.h>
@@ -70,24 +70,41 @@ void accept_dpcpp_flags() {
   setenv("CCC_OVERRIDE_OPTIONS", edits.c_str(), 1);
 }
 
+/// A partial link cannot take a shared library. Nor can a precompiled header, where Clang would see a second
+/// input.
+bool takes_runtime(const std::vector<std::string>& given) {
+  std::string_view before;
+  for (const std::string& word : given) {
+    if (word == "-r" || word == "c++-header" || word == "-xc++-header") return false;
+    if (before == "-o" && (word.ends_with(".pch") || word.ends_with(".gch"))) return false;
+    before = word;
+  }
+  return true;
+}
+
 [[noreturn]] void run_clang(const std::vector<std::string>& given) {
   const std::filesystem::path prefix =
       std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
   const std::string clang = find_clang();
   std::vector<std::string> command{clang, "--config=" + (prefix / "lib/spoke/spoke.cfg").string()};
+  const bool with_runtime = takes_runtime(given);
+  if (with_runtime) command.push_back("--config=" + (prefix / "lib/spoke/runtime.cfg").string());
 
   for (const std::string& word : given) {
     constexpr std::string_view targets_flag = "--spoke-targets=";
-    // Clang would take the runtime library for a second input, and refuse to make a precompiled header.
-    if (word == "c++-header" || word == "-xc++-header") command.insert(command.begin() + 2, "-c");
     if (word == "--help") std::fputs(help, stdout);
     if (word == "--version") std::puts("spoke++ " SPOKE_VERSION);
+    if (word == "--spoke-targets") throw std::runtime_error("write --spoke-targets=LIST, with no space");
+    if (word == "-static" || word == "-static-pie")
+      throw std::runtime_error("Spoke's runtime loads drivers and kernels as shared libraries; drop " + word);
     if (!word.starts_with(targets_flag)) {
       command.push_back(word);
       continue;
     }
     const std::string targets = word.substr(targets_flag.size());
     spoke::driver::parse_targets(targets);
+    // A binary holds one set of finished code, which its last link adds.
+    if (!with_runtime) continue;
     setenv("SPOKE_LINK_TARGETS", targets.c_str(), 1);
     setenv("SPOKE_CLANG", clang.c_str(), 1);
     command.insert(command.end(),

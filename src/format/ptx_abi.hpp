@@ -33,6 +33,9 @@ inline constexpr std::size_t ptx_max_closure_bytes = 3840;
 /// Follows kernel_facts::entry in the name of the coarse entry.
 inline constexpr const char* ptx_coarse_suffix = "_coarse";
 
+/// Opens every entry of a kernel that itself waits for the one before it, so that the driver need not.
+inline constexpr char ptx_waiting_body[] = "\n{\n\tgriddepcontrol.wait;\n";
+
 /// How a kernel's work-items map to threads, and what else its launches need to know.
 struct ptx_shape {
   /// How many axes the blocks of a range kernel may spread over.

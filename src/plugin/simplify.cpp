@@ -3,6 +3,7 @@
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/CallGraph.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -32,8 +33,17 @@ public:
   }
 
   void run(Function& function) {
+    // LLVM concludes that a barrier cannot touch what a restrict parameter points to, but other work-items
+    // do.
+    const AttributeList attributes = function.getAttributes();
+    for (Argument& parameter : function.args()) parameter.removeAttr(Attribute::NoAlias);
+    for (Instruction& instruction : instructions(function)) {
+      if (isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction))
+        instruction.setMetadata(LLVMContext::MD_noalias, nullptr);
+    }
     passes_.run(function, function_analyses_);
     function_analyses_.clear();
+    function.setAttributes(attributes);
   }
 
 private:
@@ -56,6 +66,15 @@ SmallVector<CallBase*> direct_calls(Function& function) {
   return calls;
 }
 
+/// Such a function is never inlined here. The variables of a hierarchical kernel's group scope would become
+/// values, one in each work-item, before codegen could share them.
+bool holds_item_scope(const Function& function) {
+  const Function* marker = function.getParent()->getFunction("__spoke_item_scope_begin");
+  return marker != nullptr && any_of(marker->users(), [&](const User* call) {
+           return cast<Instruction>(call)->getFunction() == &function;
+         });
+}
+
 class inliner {
 public:
   explicit inliner(Function& root) : root_(root) {
@@ -74,6 +93,7 @@ public:
       CallBase* call = calls.pop_back_val();
       Function* callee = call->getCalledFunction();
       if (callee == nullptr || callee == &root_ || callee->isDeclaration() || callee->isVarArg()) continue;
+      if (holds_item_scope(*callee)) continue;
       const bool is_recursive = recursive_.contains(callee);
       if (is_recursive) {
         // One level may show that the function never calls itself here, as when std::sort is given few
@@ -107,11 +127,17 @@ void simplify_until(Function& root, function_ref<bool()> done) {
     simplify.run(*reached[next]);
     for (CallBase* call : direct_calls(*reached[next])) reached.insert(call->getCalledFunction());
   }
-  inliner flatten(root);
-  for (int round = 0; round < max_rounds && !done() && flatten.run_round(); ++round) {
-    // Twice, because each object that is broken into values may hold the address of the next.
-    simplify.run(root);
-    simplify.run(root);
+  const auto flatten = [&](Function& function) {
+    inliner calls(function);
+    for (int round = 0; round < max_rounds && !done() && calls.run_round(); ++round) {
+      // Twice, because each object that is broken into values may hold the address of the next.
+      simplify.run(function);
+      simplify.run(function);
+    }
+  };
+  flatten(root);
+  for (CallBase* call : direct_calls(root)) {
+    if (holds_item_scope(*call->getCalledFunction())) flatten(*call->getCalledFunction());
   }
 }
 

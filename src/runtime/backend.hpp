@@ -106,7 +106,7 @@ public:
   virtual bool runs_code_for(const format::target& /*other*/) const { return false; }
   /// `file` holds the sealed binary until this returns.
   virtual std::unique_ptr<kernel> load(const format::kernel_description& description,
-                                       const format::variant& variant, const format::kernel_binary& binary,
+                                       const format::kernel_binary& binary,
                                        const std::filesystem::path& file) = 0;
 };
 

@@ -63,6 +63,8 @@ struct command {
   std::vector<std::size_t> local_accessor_bytes;
 
   bool is_host_task() const { return std::holds_alternative<host_task>(action); }
+  /// Whether it is neither a host task nor a barrier.
+  bool is_plain() const { return !is_host_task() && !after_all && !before_all; }
 
   /// Copies what still points into the submitter's memory, so that the command can run later.
   void detach_from_submitter() {

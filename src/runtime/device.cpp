@@ -12,7 +12,8 @@ std::uint32_t next_number() {
   const std::uint32_t number = count++;
   if (number >= max_devices) {
     fail(sycl::errc::platform, "Spoke handles at most ", max_devices,
-         " devices in a process; hide some, for example with CUDA_VISIBLE_DEVICES");
+         " devices in a process, and a device counts again in each native context given to make_context. Use "
+         "fewer such contexts, or hide devices, for example with CUDA_VISIBLE_DEVICES.");
   }
   return number;
 }

@@ -15,6 +15,14 @@ std::string concat(const Parts&... parts) {
   return std::move(text).str();
 }
 
+/// A range or an id as the user writes it, with the slowest axis first.
+template <typename ByAxis>
+std::string spell_axes(const ByAxis& values, unsigned dimensions) {
+  std::string text = "{";
+  for (unsigned axis = dimensions; axis-- > 0;) text += concat(values[axis], axis > 0 ? ", " : "}");
+  return text;
+}
+
 template <typename... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(sycl::errc code, const Parts&... parts) {
   throw sycl::exception(code, concat(parts...));

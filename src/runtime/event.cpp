@@ -56,6 +56,7 @@ backend::marker& event::marker() {
 }
 
 event::times event::timing() {
+  if (timed_by_) return timed_by_->timing();
   if (!start_marker_) return host_times_;
   // A device's clock is only calibrated to the host's, so order is enforced here.
   times result = host_times_;

@@ -55,9 +55,11 @@ public:
     std::uint64_t started = 0;
     std::uint64_t ended = 0;
   };
-  std::uint64_t submission_time() const { return host_times_.submitted; }
+  std::uint64_t submission_time() const { return (timed_by_ ? *timed_by_ : *this).host_times_.submitted; }
   /// The event must be complete, and its queue must record times.
   times timing();
+  /// Makes it report the times of a command that it follows. Call it before anyone can ask for them.
+  void take_times_from(ref<event> earlier) { timed_by_ = std::move(earlier); }
 
 private:
   friend class queue;
@@ -70,6 +72,8 @@ private:
   /// Whether the scheduler made it. Its owners may then be buffers, which says nothing about who will wait.
   bool scheduled_ = false;
   times host_times_;
+  /// Until a buffer's move has run, the queue whose command needs it, and which must hear if it fails.
+  ref<timeline> needed_by_;
 
   // Guarded by the timeline's mutex.
   std::unique_ptr<backend::marker> start_marker_;
@@ -81,6 +85,8 @@ private:
   std::vector<ref<event>> successors_;
   /// For a host accessor, the thread that made it.
   std::thread::id holder_;
+
+  ref<event> timed_by_;
 };
 
 }  // namespace spoke

@@ -8,6 +8,7 @@
 
 #include <dlfcn.h>
 
+#include <atomic>
 #include <map>
 #include <mutex>
 
@@ -23,14 +24,14 @@ struct package {
 struct registry {
   std::mutex mutex;
   std::map<const char*, package> packages;
+  std::atomic<bool> has_cpu_library{false};
 };
 
-/// Once it is loaded, the loader finds it by its name for each kernel that needs it.
-void load_cpu_library(std::string_view bytes) {
-  static std::once_flag loaded;
-  std::call_once(loaded, [&] {
-    dlopen(cached_binary::in_temporary_file({std::string(bytes), {}}).file().c_str(), RTLD_NOW | RTLD_LOCAL);
-  });
+/// Once it is loaded, the loader finds it by its name for each kernel that needs it. Threads that race each
+/// load a copy. The registry must be unlocked, as libraries register their code under the loader's lock.
+void load_cpu_library(std::string bytes) {
+  dlopen(cached_binary::in_temporary_file({std::move(bytes), {}}).file().c_str(), RTLD_NOW | RTLD_LOCAL);
+  immortal<registry>().has_cpu_library = true;
 }
 
 bool serves(const format::finished_kernel& code, const device& target, const format::variant& promises) {
@@ -43,19 +44,21 @@ bool serves(const format::finished_kernel& code, const device& target, const for
 std::optional<finished_variant> find_finished(const format::linked_kernel& kernel, const device& target,
                                               const format::variant& promises) try {
   registry& all = immortal<registry>();
-  const std::lock_guard lock(all.mutex);
+  std::unique_lock lock(all.mutex);
   if (all.packages.empty() || !promises.constants.empty()) return std::nullopt;
   const format::digest identity = kernel.identity();
   for (auto& [start, held] : all.packages) {
     if (!held.code) held.code = format::decode_finished_code(held.bytes);
     for (const format::finished_kernel& code : held.code->kernels) {
       if (code.identity != identity || !serves(code, target, promises)) continue;
-      if (code.target.kind == format::target_kind::cpu && !held.code->cpu_library.empty()) {
-        load_cpu_library(held.code->cpu_library);
-      }
       format::variant needed;
       needed.small_range = code.small_range;
-      return finished_variant{needed, cached_binary::in_temporary_file(format::unseal(code.sealed))};
+      finished_variant found{needed, cached_binary::in_temporary_file(format::unseal(code.sealed))};
+      const bool lacks_library = code.target.kind == format::target_kind::cpu && !all.has_cpu_library;
+      std::string library(lacks_library ? held.code->cpu_library : "");
+      lock.unlock();
+      if (!library.empty()) load_cpu_library(std::move(library));
+      return found;
     }
   }
   return std::nullopt;

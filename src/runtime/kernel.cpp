@@ -153,7 +153,7 @@ std::function<cached_binary()> device_kernel::compilation(const format::variant&
 std::unique_ptr<loaded_variant> device_kernel::load(const format::variant& promises,
                                                     const cached_binary& compiled) const {
   const auto load_from = [&](const cached_binary& copy) {
-    return device_.driver().load(source_.description(), promises, copy.binary, copy.file());
+    return device_.driver().load(source_.description(), copy.binary, copy.file());
   };
   std::unique_ptr<backend::kernel> code;
   try {

@@ -21,24 +21,6 @@ template <typename... Parts>
        parts...);
 }
 
-/// As the user wrote it, with the slowest axis first.
-template <typename Sizes>
-std::string spell(const Sizes& sizes, unsigned dimensions) {
-  std::string text = "{";
-  for (unsigned axis = dimensions; axis-- > 0;) text += concat(sizes[axis], axis > 0 ? ", " : "}");
-  return text;
-}
-
-/// Saturates.
-template <typename Sizes>
-std::size_t product(const Sizes& sizes) {
-  if (sizes[0] == 0 || sizes[1] == 0 || sizes[2] == 0) return 0;
-  std::size_t total = 0;
-  const bool overflowed =
-      __builtin_mul_overflow(sizes[0], sizes[1], &total) || __builtin_mul_overflow(total, sizes[2], &total);
-  return overflowed ? SIZE_MAX : total;
-}
-
 axis_sizes required_group_size(const kernel& source) {
   const auto& given = source.description().required_group_size;
   return {given[0], std::max(given[1], 1U), std::max(given[2], 1U)};
@@ -47,30 +29,32 @@ axis_sizes required_group_size(const kernel& source) {
 template <typename Sizes>
 void check_group_fits(sycl::errc code, const kernel& source, const device& target, const Sizes& group,
                       unsigned dimensions) {
-  if (product(group) > target.max_work_group_size()) {
-    refuse(code, source, "a work-group of ", spell(group, dimensions), " has more than the ",
+  if (saturating_product(group) > target.max_work_group_size()) {
+    refuse(code, source, "a work-group of ", spell_axes(group, dimensions), " has more than the ",
            target.max_work_group_size(), " work-items that ", target.title(),
            " allows. Use smaller work-groups.");
   }
   const axis_sizes& limits = target.max_axis_sizes();
   if (group[0] > limits[0] || group[1] > limits[1] || group[2] > limits[2]) {
-    refuse(code, source, "a work-group of ", spell(group, dimensions), " does not fit within ",
-           spell(limits, dimensions), ", the limits of ", target.title(), ". Put the longest side last.");
+    refuse(code, source, "a work-group of ", spell_axes(group, dimensions), " does not fit within ",
+           spell_axes(limits, dimensions), ", the limits of ", target.title(),
+           ". Put the longest side last.");
   }
 }
 
 void check_groups(const kernel& source, const device& target, const launch_shape& shape) {
   for (int axis = 0; axis < 3; ++axis) {
     if (shape.local[axis] != 0 && shape.global[axis] % shape.local[axis] == 0) continue;
-    refuse(sycl::errc::nd_range, source, "the global range ", spell(shape.global, shape.dimensions),
-           " is not a multiple of the work-group size ", spell(shape.local, shape.dimensions),
+    refuse(sycl::errc::nd_range, source, "the global range ", spell_axes(shape.global, shape.dimensions),
+           " is not a multiple of the work-group size ", spell_axes(shape.local, shape.dimensions),
            ". Round the global range up, and test the index in the kernel.");
   }
   const axis_sizes required = required_group_size(source);
   if (required[0] != 0 && !std::ranges::equal(required, shape.local)) {
-    refuse(sycl::errc::nd_range, source, "the work-group size is ", spell(shape.local, shape.dimensions),
+    refuse(sycl::errc::nd_range, source, "the work-group size is ", spell_axes(shape.local, shape.dimensions),
            ", but its reqd_work_group_size is ",
-           spell(required, required[2] > 1 ? 3 : std::max(shape.dimensions, required[1] > 1 ? 2U : 1U)), '.');
+           spell_axes(required, required[2] > 1 ? 3 : std::max(shape.dimensions, required[1] > 1 ? 2U : 1U)),
+           '.');
   }
   check_group_fits(sycl::errc::nd_range, source, target, shape.local, shape.dimensions);
 }
@@ -133,10 +117,10 @@ std::optional<format::launch_parameters> check_launch(const kernel& source, cons
   const bool has_groups = source.description().kind == kernel_kind::nd_range;
   place_local_memory(source, target, has_groups ? local : local_memory_request{}, parameters);
 
-  const std::size_t items = product(shape.global);
+  const std::size_t items = saturating_product(shape.global);
   if (items == 0) return std::nullopt;
   if (items > PTRDIFF_MAX) {
-    refuse(sycl::errc::nd_range, source, "the range ", spell(shape.global, shape.dimensions),
+    refuse(sycl::errc::nd_range, source, "the range ", spell_axes(shape.global, shape.dimensions),
            " has more than 2^63 work-items. Was a negative number converted to size_t?");
   }
   std::ranges::copy(shape.global, parameters.global_size);

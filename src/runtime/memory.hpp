@@ -39,7 +39,7 @@ std::optional<allocation> allocation_at(const void* address);
 /// allocation belongs to that too.
 const void* sole_allocation_of(const void* pointer);
 
-/// Changes whenever the answers of `sole_allocation_of` may have.
+/// Changes whenever memory is freed, after which earlier answers of `sole_allocation_of` may be wrong.
 std::uint64_t memory_epoch();
 
 }  // namespace spoke

@@ -55,6 +55,8 @@ backend_entry* find_backend(std::span<backend_entry> candidates, std::string_vie
   return found == candidates.end() ? nullptr : &*found;
 }
 
+backend_entry& cpu_backend() { return *find_backend(immortal<backend_table>().entries, "cpu"); }
+
 [[noreturn]] void refuse_choice(std::string_view text, const std::string& why) {
   std::string valid;
   for (backend_entry& candidate : all_backends()) {
@@ -107,7 +109,10 @@ device* best_device(device_type type) {
 }
 
 device& unnamed_device() {
-  for (const device_type type : {device_type::gpu, device_type::cpu, device_type::all}) {
+  if (device* best = best_device(device_type::gpu)) return *best;
+  // A mistake in the CPU device's variables is reported, instead of leading to another driver's CPU.
+  if (cpu_backend().may_show(device_type::cpu)) host_device();
+  for (const device_type type : {device_type::cpu, device_type::all}) {
     if (device* best = best_device(type)) return *best;
   }
   // The CPU is always there unless it is hidden.
@@ -172,7 +177,11 @@ std::span<backend_entry> all_backends() {
 }
 
 device& host_device() {
-  static device& cpu = *find_backend(immortal<backend_table>().entries, "cpu")->open().usable.front();
+  static device& cpu = []() -> device& {
+    const backend_entry::findings& found = cpu_backend().open();
+    if (found.usable.empty()) fail(sycl::errc::invalid, found.reason);
+    return *found.usable.front();
+  }();
   return cpu;
 }
 

@@ -104,7 +104,7 @@ device* preferred_device(sycl::info::device_type type);
 /// A line for each visible device, and for each backend that was opened in vain.
 std::string describe_search();
 
-/// The CPU, which also owns the host's memory.
+/// The CPU, which also owns the host's memory. Throws errc::invalid if one of its variables has a bad value.
 device& host_device();
 
 }  // namespace spoke

@@ -21,7 +21,7 @@ constexpr std::size_t smallest_workspace = 64 << 10;
 /// Counts from 1, and starts again when the identifier's 17 bits run out.
 std::uint32_t next_instance() {
   static std::atomic<std::uint32_t> count{0};
-  return count++ % 0x1ffff + 1;
+  return count++ % tools::identifier::last_instance + 1;
 }
 
 /// The one point that every command passes on its way to a driver.
@@ -138,9 +138,7 @@ ref<event> queue::submit(command& work) {
     observer::submitted(work, *line_);
     if (work.watch.to_report) return scheduler::instance().submit(*this, work);
   }
-  const bool simple =
-      work.requirements.empty() && !work.is_host_task() && !work.after_all && !work.before_all;
-  if (simple && !active_checker && can_follow(work.after)) {
+  if (work.requirements.empty() && work.is_plain() && !active_checker && can_follow(work.after)) {
     if (ref<event> issued = try_issue(work)) [[likely]]
       return issued;
   }
@@ -168,14 +166,18 @@ std::vector<backend::marker*> queue::markers_before(const command& work) const {
   return markers;
 }
 
+bool queue::pass_gate() {
+  if (!gate_) return true;
+  if (gate_->current_stage() == event::stage::pending) return false;
+  // The stream keeps commands behind an issued barrier, but a host task must still be told of it.
+  if (line_->options.in_order || gate_->is_known_complete()) gate_ = {};
+  return true;
+}
+
 ref<event> queue::try_issue(const command& work) {
   const std::vector<backend::marker*> markers = markers_before(work);
   const std::lock_guard lock(line_->mutex);
-  if (gate_) {
-    if (gate_->current_stage() == event::stage::pending) return {};
-    // The stream keeps commands behind an issued barrier, but a host task must still be told of it.
-    if (line_->options.in_order || gate_->is_known_complete()) gate_ = {};
-  }
+  if (!pass_gate()) return {};
   // An event that nobody kept is used again, so that a run of launches allocates nothing.
   const bool reusable = tail_ && tail_->has_one_owner() && !line_->options.profiling;
   ref<event> progress = reusable ? tail_ : make_ref<event>(line_);
@@ -183,6 +185,32 @@ ref<event> queue::try_issue(const command& work) {
   progress->scheduled_ = false;
   progress->stage_.store(event::stage::issued, std::memory_order_release);
   return progress;
+}
+
+bool queue::try_issue_planned(const command& work, event& progress, std::unique_lock<std::mutex>& plans) {
+  const auto is_ahead = [this](const ref<event>& earlier) {
+    return earlier->line() == line_.get() ? earlier->current_stage() != event::stage::pending
+                                          : earlier->is_known_complete();
+  };
+  if (!work.is_plain() || work.watch || line_->timed || !std::ranges::all_of(work.after, is_ahead))
+    return false;
+  std::unique_lock lock(line_->mutex);
+  if (!pass_gate()) return false;
+
+  // Others can find the event from here on, but whatever they do with the stream waits for its mutex.
+  progress.sequence_ = line_->issued.load(std::memory_order_relaxed) + 1;
+  progress.stage_.store(event::stage::issued, std::memory_order_release);
+  plans.unlock();
+  std::exception_ptr error;
+  try {
+    dispatch_locked(work, {}, progress);
+  } catch (...) {
+    error = std::current_exception();
+  }
+  make_tail(progress);
+  lock.unlock();
+  if (error) line_->add_error(error);
+  return true;
 }
 
 void queue::issue(const command& work, event& progress) {
@@ -193,6 +221,18 @@ void queue::issue(const command& work, event& progress) {
 }
 
 void queue::issue_locked(const command& work, const std::vector<backend::marker*>& markers, event& progress) {
+  dispatch_locked(work, markers, progress);
+  progress.sequence_ = line_->issued.load(std::memory_order_relaxed) + 1;
+  make_tail(progress);
+}
+
+void queue::make_tail(event& progress) {
+  line_->issued.store(progress.sequence_, std::memory_order_release);
+  if (tail_.get() != &progress) tail_ = ref<event>(&progress);
+}
+
+void queue::dispatch_locked(const command& work, const std::vector<backend::marker*>& markers,
+                            event& progress) {
   backend::stream& stream = *line_->stream;
   const bool new_tail = tail_.get() != &progress;
   // Someone kept the last command's event. Without a marker now, waiting for it would include this command.
@@ -209,10 +249,6 @@ void queue::issue_locked(const command& work, const std::vector<backend::marker*
   std::ranges::for_each(work.further_copies, dispatch);
   progress.end_marker_ = timed ? end_timing(*line_, work) : nullptr;
   progress.start_marker_ = std::move(start);
-
-  progress.sequence_ = line_->issued.load(std::memory_order_relaxed) + 1;
-  line_->issued.store(progress.sequence_, std::memory_order_release);
-  if (new_tail) tail_ = ref<event>(&progress);
 }
 
 void queue::enlist(command& work, const ref<event>& progress) {

@@ -95,9 +95,18 @@ private:
 
   /// Issues a command that needs no scheduling. Returns null if an earlier one is in its way.
   ref<event> try_issue(const command& work);
+  /// The same for one that its buffers' plans now name, if it follows nothing that is unfinished elsewhere.
+  /// It unlocks `plans` before it calls the driver, and gives the queue any error.
+  bool try_issue_planned(const command& work, event& progress, std::unique_lock<std::mutex>& plans);
   /// Issues a command that was enlisted, once `can_follow` holds for all that it follows.
   void issue(const command& work, event& progress);
+
+  // The caller holds the timeline's mutex.
+  /// Whether no pending command is in the way of a new one.
+  bool pass_gate();
   void issue_locked(const command& work, const std::vector<backend::marker*>& markers, event& progress);
+  void dispatch_locked(const command& work, const std::vector<backend::marker*>& markers, event& progress);
+  void make_tail(event& progress);
 
   /// Records a pending command, and adds what the queue's order makes it follow.
   void enlist(command& work, const ref<event>& progress);

@@ -1,6 +1,9 @@
 #include <spoke/device.hpp>
 #include <spoke/reduce.hpp>
 
+#include "runtime/arithmetic.hpp"
+#include "runtime/error.hpp"
+
 #include <algorithm>
 
 namespace spoke {
@@ -28,8 +31,6 @@ constexpr tuning for_gpu{256, 4, 32, 4096, 96, 16 * max_sub_group_width, true};
 /// Beyond this, combining the groups' accumulators costs more than balancing their load gains.
 constexpr std::size_t large_accumulator_bytes = 128;
 
-std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
-
 }  // namespace
 
 reduction_plan plan_reduction(const device& target, const launch_shape& space,
@@ -37,7 +38,12 @@ reduction_plan plan_reduction(const device& target, const launch_shape& space,
   const tuning& tuned = device_info::device_type(target) == sycl::info::device_type::gpu ? for_gpu : for_cpu;
   const std::size_t units = device_info::max_compute_units(target);
   const std::size_t group_size = std::min(tuned.group_size, device_info::max_work_group_size(target));
-  const std::size_t indices = space.global[0] * space.global[1] * space.global[2];
+  const std::size_t indices = saturating_product(space.global);
+  // The launch's own check sees only the plan's shape.
+  if (indices > PTRDIFF_MAX) {
+    fail(sycl::errc::nd_range, "Cannot reduce over the range ", spell_axes(space.global, space.dimensions),
+         ": it has more than 2^63 indices. Was a negative number converted to size_t?");
+  }
 
   const std::size_t fewest =
       std::clamp<std::size_t>(divide_up(indices, group_size), 1, units * tuned.fewest_groups);

@@ -37,7 +37,7 @@ ref<event> scheduler::submit(queue& owner, command& work) {
   progress->scheduled_ = true;
   std::vector<transfer> transfers;
   {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     // All that can fail comes before the first change to a plan.
     for (const requirement& needed : work.requirements)
       needed.access->storage().prepare(needed.access->use_on(*needed.where));
@@ -49,11 +49,15 @@ ref<event> scheduler::submit(queue& owner, command& work) {
           plan(needed.access->storage(), use, progress, work.after, transfers);
       }
     }
-    if (checker* const watching = active_checker)
+    if (checker* const watching = active_checker) {
       progress->command_ = work.id = watching->note_submitted(owner.line(), work);
+    } else if (transfers.empty() && owner.try_issue_planned(work, *progress, lock)) {
+      return progress;
+    }
     owner.enlist(work, progress);
   }
   for (transfer& move : transfers) {
+    move.progress->needed_by_ = progress->line_;
     // A driver may block whoever copies to ordinary host memory, and submitting must not block.
     if (move.to_host) {
       defer(move.owner, move.work, move.progress);
@@ -121,7 +125,15 @@ void scheduler::block_while_pending(event& progress) {
 }
 
 void scheduler::start(queue& owner, command& work, const ref<event>& progress) {
-  if (work.is_host_task() || !owner.can_follow(work.after)) return defer(&owner, work, progress);
+  bool at_once = false;
+  try {
+    at_once = !work.is_host_task() && owner.can_follow(work.after);
+  } catch (const sycl::exception&) {
+    // Another backend's device has failed. The command is enlisted, so it must still be resolved: `execute`
+    // asks again, and gives the error to the queue.
+    at_once = false;
+  }
+  if (!at_once) return defer(&owner, work, progress);
   for (ref<event>& ready : execute(&owner, work, *progress)) post(std::move(ready));
 }
 
@@ -147,6 +159,7 @@ void scheduler::post(ref<event> progress) {
 std::vector<ref<event>> scheduler::execute(queue* owner, const command& work, event& progress) {
   event::stage reached = event::stage::complete;
   if (!owner) return resolve(owner, progress, reached);
+  const ref<timeline> needed_by = std::exchange(progress.needed_by_, {});
   try {
     for (const ref<event>& earlier : work.after) {
       const bool ordered = work.is_host_task() ? earlier->is_known_complete() : owner->can_follow(*earlier);
@@ -167,7 +180,7 @@ std::vector<ref<event>> scheduler::execute(queue* owner, const command& work, ev
       run();
     }
   } catch (...) {
-    owner->line().add_error(std::current_exception());
+    (needed_by ? *needed_by : owner->line()).add_error(std::current_exception());
   }
   if (owner->line().options.profiling) progress.host_times_.ended = now_ns();
   return resolve(owner, progress, reached);

@@ -63,9 +63,17 @@ ref<event> submit_under_user_mutexes(queue& target, command& work) {
   locking.action = host_task([holder] { holder->lock(); });
   unlocking.action = host_task([holder] { holder->unlock(); });
 
-  // Their accesses keep the three in order.
+  // Their accesses keep the three in order. If another thread's `locking` came between them, it would wait
+  // for the mutex while the rest of these waited for it.
+  static std::mutex submitting;
+  const std::lock_guard together(submitting);
   target.submit(locking);
-  target.submit(work);
+  try {
+    target.submit(work);
+  } catch (...) {
+    target.submit(unlocking);
+    throw;
+  }
   return target.submit(unlocking);
 }
 

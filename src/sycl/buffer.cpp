@@ -55,7 +55,7 @@ void check_sub_buffer(const box& whole, const box& part, const box& offset, bool
 void check_reinterpretation(std::size_t old_bytes, std::size_t new_bytes) {
   if (old_bytes == new_bytes) return;
   spoke::fail(errc::invalid, "A buffer of ", old_bytes, " bytes cannot be reinterpreted as one of ",
-              new_bytes, " bytes.");
+              new_bytes, " bytes. Give a range of the same size in bytes, or reinterpret a sub-buffer.");
 }
 
 spoke::access_request describe_access(const box& whole, const box& part, const box& offset,

@@ -83,7 +83,7 @@ void check_kernel_is_in(const spoke::bundle& bundle, const spoke::command_group&
   if (std::ranges::any_of(bundle.kernels, is_source) && std::ranges::count(bundle.devices, target) != 0)
     return;
   spoke::fail(errc::kernel_not_supported, "The command group's kernel bundle does not hold kernel '",
-              source->name(), "' for ", group.target_device().title(), '.');
+              source->name(), "' for ", group.target_device().title(), ". Pass both to get_kernel_bundle.");
 }
 
 /// A program that returns from main without waiting still expects the output of its streams.
@@ -121,9 +121,10 @@ spoke::ref<spoke::event> submit_with_extras(spoke::command_group& group, spoke::
   sequel.set_host_task([tasks = std::move(extras.afterwards)]() mutable {
     for (const auto& task : std::exchange(tasks, {})) task();
   });
-  progress = sequel.submit();
-  finish_before_exit(progress);
-  return progress;
+  spoke::ref<spoke::event> whole = sequel.submit();
+  if (owner.line().options.profiling) whole->take_times_from(std::move(progress));
+  finish_before_exit(whole);
+  return whole;
 }
 
 }  // namespace
@@ -163,7 +164,7 @@ void handler::copy_between(const detail::copy_region& from_region, const detail:
   const runs to(to_region);
   if (from.total() > to.total()) {
     spoke::fail(errc::invalid, "Cannot copy ", from.total(), " bytes to an accessor of ", to.total(),
-                " bytes.");
+                " bytes. Give the source accessor a range that fits.");
   }
   const runs& shape = from.is_contiguous() && from.total() == to.total() ? to : from;
   const auto from_pitch = pitches_for(from, shape);

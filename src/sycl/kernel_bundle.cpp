@@ -129,7 +129,8 @@ const void* bundle_base::identity() const { return backdoor::identity(impl_->own
 
 kernel bundle_base::kernel_with(const kernel_id& id) const {
   if (!has_kernel(id))
-    spoke::fail(errc::invalid, "The kernel bundle does not hold kernel '", id.get_name(), "'.");
+    spoke::fail(errc::invalid, "The kernel bundle does not hold kernel '", id.get_name(),
+                "'. Ask has_kernel first.");
   return backdoor::make<kernel>(impl_, id);
 }
 

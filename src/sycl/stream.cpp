@@ -102,7 +102,7 @@ stream::stream(std::size_t total_buffer_size, std::size_t work_item_buffer_size,
   void* const memory = spoke::try_allocate(target, usm::alloc::shared, bytes, alignof(stream_log), nullptr);
   if (!memory)
     spoke::fail(errc::memory_allocation, target.title(), " has no room for a sycl::stream of ", size_,
-                " bytes.");
+                " bytes. Give it a smaller totalBufferSize.");
   const std::shared_ptr<stream_log> log(new (memory) stream_log{capacity, 0}, spoke::deallocate);
   impl_ = log.get();
   detail::extras_of(group).afterwards.emplace_back([log, size = size_] { print(*log, size); });

@@ -1,7 +1,7 @@
 // The tool that is attached through the Kokkos Tools interface: a library, or the program's own callbacks.
 #pragma once
 
-#include "tools/listeners.hpp"
+#include "runtime/listeners.hpp"
 
 namespace spoke::tools::library {
 

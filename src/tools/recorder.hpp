@@ -2,7 +2,7 @@
 // streams, which it reads once they have been reached. It never waits. Any thread may call.
 #pragma once
 
-#include "tools/listeners.hpp"
+#include "runtime/listeners.hpp"
 #include "tools/log_format.hpp"
 
 #include <string_view>

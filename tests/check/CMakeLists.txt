@@ -1,7 +1,5 @@
 spoke_add_unit_test(check_test check_test.cpp)
-target_compile_definitions(check_test PRIVATE
-  SPOKE_TEST_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}"
-  SPOKE_TEST_PROGRAMS="${PROJECT_BINARY_DIR}/tests")
+target_compile_definitions(check_test PRIVATE SPOKE_TEST_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}")
 add_dependencies(check_test spoke_cli)
 
 foreach(program IN ITEMS sycl_mistakes kokkos_mistakes)

@@ -16,8 +16,6 @@ using testing::Not;
 
 constexpr int findings_status = 66;
 
-std::string program(const std::string& name) { return "'" SPOKE_TEST_PROGRAMS "/" + name + "' "; }
-
 outcome check(const std::string& command) { return workspace().run("spoke check -- " + command); }
 
 struct mistake {
@@ -46,7 +44,7 @@ class Mistake : public testing::TestWithParam<mistake> {};
 
 TEST_P(Mistake, IsReportedOnceAtItsLines) {
   const mistake& one = GetParam();
-  const outcome result = check(program(one.source) + one.name);
+  const outcome result = check(one.source + " " + one.name);
   EXPECT_NE(result.status, 0);
   EXPECT_THAT(result.output, AllOf(HasSubstr("spoke check: " + one.kind + "\n"), HasSubstr("1 problem")));
   for (const std::string& words : one.words) EXPECT_THAT(result.output, HasSubstr(words));
@@ -111,7 +109,7 @@ const mistake mistakes[] = {
 INSTANTIATE_TEST_SUITE_P(Each, Mistake, testing::ValuesIn(mistakes), testing::PrintToStringParamName());
 
 TEST(SpokeCheck, AnySelectorFindsTheCheckingDeviceAndACorrectProgramPasses) {
-  const outcome result = check(program("sycl_mistakes") + "nothing_wrong");
+  const outcome result = check("sycl_mistakes nothing_wrong");
   EXPECT_EQ(result.status, 0);
   EXPECT_THAT(result.output,
               AllOf(HasSubstr("checking device (as a GPU)"), HasSubstr("checking device (as a CPU)"),
@@ -119,18 +117,23 @@ TEST(SpokeCheck, AnySelectorFindsTheCheckingDeviceAndACorrectProgramPasses) {
 }
 
 TEST(SpokeCheck, VectorLanesMayDivergeFromOtherThreadsAndAllStoreTheSameResult) {
-  const outcome result = check(program(kokkos) + "lanes_store_their_threads_result");
+  const outcome result = check(kokkos + " lanes_store_their_threads_result");
   EXPECT_EQ(result.output, "spoke check: no problems found\n");
 }
 
 TEST(SpokeCheck, TheVariableAloneFailsTheProgramAndKeepsItsOutput) {
-  const outcome result = workspace().run("SPOKE_DEVICE=check " + program("sycl_mistakes") + "usm_overflow");
+  const outcome result = workspace().run("SPOKE_DEVICE=check sycl_mistakes usm_overflow");
   EXPECT_EQ(result.status, findings_status);
   EXPECT_THAT(result.output, AllOf(HasSubstr("went on"), HasSubstr("found 1 problem")));
 }
 
 TEST(SpokeCheck, AScriptCannotHideAFinding) {
-  EXPECT_EQ(check("sh -c \"" + program("sycl_mistakes") + "plain_sum; true\"").status, findings_status);
+  EXPECT_EQ(check("sh -c 'sycl_mistakes plain_sum; true'").status, findings_status);
+}
+
+TEST(SpokeCheck, HearsFromAProgramThatLeavesTheFolderWhereTmpdirIsRelative) {
+  EXPECT_EQ(workspace().run("TMPDIR=. spoke check -- sh -c 'cd / && sycl_mistakes plain_sum; true'").status,
+            findings_status);
 }
 
 TEST(SpokeCheck, SaysWhenNothingWasCheckedAndPassesOnTheStatus) {
@@ -140,8 +143,7 @@ TEST(SpokeCheck, SaysWhenNothingWasCheckedAndPassesOnTheStatus) {
 }
 
 TEST(SpokeCheck, SaysWhatToDoWhenAddressSpaceIsLimited) {
-  const outcome result =
-      workspace().run("ulimit -v 4000000; spoke check -- " + program("sycl_mistakes") + "plain_sum");
+  const outcome result = workspace().run("ulimit -v 4000000; spoke check -- sycl_mistakes plain_sum");
   EXPECT_FALSE(result.succeeded);
   EXPECT_THAT(result.output, HasSubstr("ulimit -v"));
 }

@@ -94,6 +94,18 @@ TEST_F(NearMistakes, ASubGroupBarrierOrdersItsOwnLanes) {
   EXPECT_THAT(results(out, n), Each(7));
 }
 
+TEST_F(NearMistakes, AJointScanWaitsForThoseWhoWriteItsInput) {
+  int* out = shared<int>(width);
+  q.submit([&](sycl::handler& h) {
+    const sycl::local_accessor<int> tile(width, h);
+    h.parallel_for(sycl::nd_range<1>(width, width), [=](sycl::nd_item<1> it) {
+      tile[width - 1 - it.get_local_id(0)] = 2;
+      sycl::joint_inclusive_scan(it.get_group(), tile.begin(), tile.begin() + 3, out, sycl::plus<>());
+    });
+  });
+  EXPECT_THAT(results(out, 3), ElementsAre(2, 4, 6));
+}
+
 TEST_F(NearMistakes, TheLastGroupSeesWhatFencesAndBarriersPassOn) {
   int* data = shared<int>(n);
   int* finished = shared<int>();

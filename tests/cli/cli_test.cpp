@@ -45,6 +45,16 @@ TEST_F(cli_test, every_command_has_help_and_a_version) {
   expect_failure("spoke devises", {"devises", "--help"});
 }
 
+TEST_F(cli_test, output_that_cannot_be_written_is_a_failure) {
+  expect_failure("(spoke devices >/dev/full)", {"cannot write the output"});
+}
+
+TEST_F(cli_test, two_dashes_precede_a_program_to_run_and_otherwise_only_end_the_options) {
+  expect_failure("spoke profile ./app", {"spoke profile -- ./app"});
+  expect_failure("spoke check ./app", {"spoke check -- ./app"});
+  expect_success("cp \"$EXAMPLES/transpose\" ./-app && spoke inspect -- -app", {"lambda in main"});
+}
+
 TEST_F(cli_test, devices_gives_capabilities_and_why_a_backend_has_none) {
   expect_success("CUDA_VISIBLE_DEVICES= spoke devices",
                  {"cpu:0", "sub-group sizes", "seq_cst", "cuda  no device: ", "Programs run on cpu:0"});
@@ -60,6 +70,7 @@ TEST_F(cli_test, a_bad_variable_is_named_with_the_values_that_would_do) {
   expect_failure("SPOKE_DEVICE=cpu:1 spoke devices", {"last device is number 0"});
   expect_failure("SPOKE_SPECIALISE=yes \"$EXAMPLES/heat\"", {"SPOKE_SPECIALISE", "adaptive eager off"});
   expect_failure("SPOKE_CACHE_LIMIT_MB=1G spoke cache", {"SPOKE_CACHE_LIMIT_MB", "a number from 1"});
+  expect_failure("TMPDIR=absent spoke profile -- true", {"in absent", "set TMPDIR"});
 }
 
 TEST_F(cli_test, inspect_lists_kernels_and_says_why_a_file_has_none) {
@@ -67,12 +78,14 @@ TEST_F(cli_test, inspect_lists_kernels_and_says_why_a_file_has_none) {
   expect_failure("spoke inspect /bin/sh", {"has no kernels"});
   expect_failure("spoke inspect absent", {"absent", "No such file"});
   expect_failure("echo text > notes && spoke inspect notes", {"not a program"});
-  expect_failure("head -c 3000 \"$EXAMPLES/transpose\" > cut && spoke inspect cut", {"cut"});
+  expect_failure("head -c 3000 \"$EXAMPLES/transpose\" > cut && spoke inspect cut",
+                 {"cannot read cut", "cut off"});
 }
 
 TEST_F(cli_test, cache_counts_what_a_run_compiled_and_clears_only_that) {
   expect_success("\"$EXAMPLES/transpose\" && echo mine > cache/notes && spoke cache",
                  {"kernels          1\n"});
+  expect_failure("spoke cache show --clear", {"excludes"});
   expect_success("spoke cache clear && spoke cache && cat cache/notes",
                  {"Removed 1", "kernels          0\n", "mine"});
 }

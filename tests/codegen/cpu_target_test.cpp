@@ -595,4 +595,54 @@ TEST_F(cpu_target, a_cycle_with_several_entries_keeps_each_lane_s_values) {
   EXPECT_EQ(results(out, count), tabulate(count, wander));
 }
 
+TEST_F(cpu_target, a_group_of_loads_does_not_overtake_a_group_of_stores) {
+  struct point {
+    int x;
+    int y;
+  };
+  point* points = shared<point>(count);
+  int* partners = shared<int>(count);
+  int* out = shared<int>(count);
+  for (int i = 0; i < count; ++i) {
+    points[i] = {1, 2};
+    partners[i] = i;
+  }
+  q.parallel_for(count, [=](id<1> i) {
+    const std::size_t partner = partners[i];
+    points[i].x = 10;
+    const int before = points[partner].y;
+    points[i].y = 20;
+    out[i] = 100 * before + points[partner].x;
+  });
+  EXPECT_THAT(results(out, count), Each(210));
+}
+
+TEST_F(cpu_target, an_atomic_of_a_narrower_scope_follows_the_work_item_s_own_update) {
+  constexpr int size = 1024;
+  int* values = shared<int>(size);
+  q.parallel_for(nd_range<1>(size, 64), [=](nd_item<1> it) {
+    int& own = values[it.get_global_id(0)];
+    atomic<int>(own).fetch_add(1);
+    sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::work_group>(own).store(5);
+  });
+  EXPECT_THAT(results(values, size), Each(5));
+}
+
+TEST_F(cpu_target, what_a_work_item_read_under_a_lock_is_still_its_own_after_a_barrier) {
+  constexpr int size = 1024;
+  int* lock = shared<int>();
+  int* next = shared<int>();
+  int* out = shared<int>(size);
+  q.parallel_for(nd_range<1>(size, 64), [=](nd_item<1> it) {
+    const atomic<int, sycl::memory_order::acq_rel> held(*lock);
+    while (held.exchange(1) != 0) {
+    }
+    const int ticket = (*next)++;
+    held.store(0);
+    sycl::group_barrier(it.get_group());
+    out[ticket] = 1;
+  });
+  EXPECT_THAT(results(out, size), Each(1));
+}
+
 }  // namespace

@@ -182,6 +182,23 @@ TEST_F(large_launch, each_launch_gets_its_own_closure_however_large) {
       [](size_t i) { return static_cast<int>(i); });
 }
 
+TEST_F(large_launch, each_of_a_run_of_kernels_sees_all_that_the_last_one_wrote) {
+  constexpr int steps = 100;
+  const size_t n = many();
+  expect_results(
+      2 * n,
+      [&](const int* in, int* out) {
+        queue.copy(in, out, n);
+        // The first groups read what the last groups wrote. Within one allocation, no load is read-only.
+        for (int step = 0; step < steps; ++step) {
+          const int* from = out + step % 2 * n;
+          int* to = out + (1 - step % 2) * n;
+          queue.parallel_for(n, [=](sycl::id<1> i) { to[i] = from[n - 1 - i] + 1; });
+        }
+      },
+      [&](size_t i) { return i < n ? input_at(i) + steps : input_at(2 * n - 1 - i) + steps - 1; });
+}
+
 TEST_F(large_launch, megabytes_of_ordinary_host_memory_survive_the_round_trip) {
   constexpr size_t n = 5'000'011;
   expect_results(n, [&](const int* in, int* out) { queue.copy(in, out, n); }, input_at);

@@ -106,12 +106,42 @@ TEST_F(passes, an_atomic_keeps_its_order_and_its_scope) {
   EXPECT_THAT(compile("system_atomic").plain, AllOf(HasSubstr("fence.sc.sys"), HasSubstr("atom.sys.add")));
 }
 
+TEST_F(passes, what_another_launch_may_publish_is_not_read_only) {
+  EXPECT_THAT(compile("waiting", "--distinct").plain, Not(HasSubstr(".nc")));
+  EXPECT_THAT(compile("consuming", "--distinct").plain, Not(HasSubstr(".nc")));
+  EXPECT_THAT(compile("totalling", "--distinct").plain, HasSubstr("ld.global.nc"));
+}
+
+TEST_F(passes, a_fence_against_signals_needs_no_instruction) {
+  EXPECT_THAT(compile("fenced_for_signals").plain, Not(HasSubstr("fence.")));
+}
+
+TEST_F(passes, integers_of_128_bits_and_floats_convert_without_a_library) {
+  EXPECT_THAT(compile("wide_conversion").plain, Not(HasSubstr("call")));
+}
+
 TEST_F(passes, division_and_square_roots_are_correctly_rounded) {
   EXPECT_THAT(compile("precise_maths").plain, AllOf(HasSubstr("sqrt.rn.f32"), HasSubstr("div.rn.f32")));
 }
 
 TEST_F(passes, the_low_bits_of_a_float_are_cut_off_before_they_are_stored) {
-  EXPECT_THAT(compile("low_byte").plain, HasSubstr("cvt.u8.u32 low"));
+  EXPECT_THAT(compile("low_byte").plain, HasSubstr("cvt.u8.u32 %low"));
+}
+
+TEST_F(passes, other_instructions_that_ptxas_translates_wrongly_are_replaced) {
+  EXPECT_THAT(
+      compile("assembler_faults").plain,
+      AllOf(HasSubstr("selp.b32"), Not(HasSubstr("selp.b64")), HasSubstr("max.u32"),
+            Not(HasSubstr("max.u16")), HasSubstr("cvt.rn.f32.u32"), Not(HasSubstr("cvt.rn.f32.u64"))));
+}
+
+TEST_F(passes, a_kernel_waits_for_the_one_before_it_unless_its_loads_could_pass_the_wait) {
+  const auto generic = compile("doubling");
+  EXPECT_THAT(generic.plain, HasSubstr("\n{\n\tgriddepcontrol.wait;"));
+  EXPECT_THAT(generic.coarse, HasSubstr("\n{\n\tgriddepcontrol.wait;"));
+  EXPECT_THAT(compile("doubling", "--distinct").plain,
+              AllOf(HasSubstr("ld.global.nc"), Not(HasSubstr("griddep"))));
+  EXPECT_THAT(compile("doubling", "--processor sm_89").plain, Not(HasSubstr("griddep")));
 }
 
 TEST_F(passes, a_product_fuses_with_a_sum_in_another_statement) {
@@ -131,6 +161,13 @@ TEST_F(passes, a_gpu_that_is_too_old_is_refused_by_name) {
   const spoke::test::outcome result = run("doubling", "--processor sm_52");
   EXPECT_FALSE(result.succeeded);
   EXPECT_THAT(result.output, AllOf(HasSubstr("sm_52"), HasSubstr("from sm_60 onwards")));
+}
+
+TEST(offline, spirv_is_written_for_one_kernel_at_a_time) {
+  const spoke::test::outcome result =
+      spoke::test::workspace().run("'" SPOKE_CODEGEN "' '" SPOKE_SAMPLES "' --target spirv -o kernel");
+  EXPECT_FALSE(result.succeeded);
+  EXPECT_THAT(result.output, HasSubstr("choose it with --kernel"));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Small kernels whose generated code passes_test.cpp reads. They are never run.
 #include <sycl/sycl.hpp>
 
+#include <atomic>
 #include <cassert>
 #include <cstdio>
 
@@ -63,10 +64,36 @@ void submit_samples(sycl::queue& q, float* out, const float* in, int* count, int
   q.single_task<struct system_atomic>(
       [=] { ++counter<sycl::memory_order::seq_cst, sycl::memory_scope::system>(*count); });
 
+  q.single_task<struct fenced_for_signals>([=] {
+    *count = n;
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+  });
+
+  q.single_task<struct wide_conversion>([=] { *out = static_cast<float>(static_cast<__int128>(in[0]) * n); });
+
+  q.parallel_for<struct consuming>(n, [=](id<1> i) {
+    if (counter<sycl::memory_order::relaxed, sycl::memory_scope::device>(*count).load() == 0) return;
+    sycl::atomic_fence(sycl::memory_order::acquire, sycl::memory_scope::device);
+    out[i] = in[i];
+  });
+
+  q.parallel_for<struct totalling>(sycl::range<1>(n), sycl::reduction(out, sycl::plus<>()),
+                                   [=](id<1> i, auto& sum) { sum += in[i]; });
+
   q.single_task<struct precise_maths>([=] { *out = sycl::sqrt(in[0]) / in[1]; });
 
   q.single_task<struct low_byte>([=] {
     *reinterpret_cast<unsigned char*>(out) = static_cast<unsigned char>(sycl::bit_cast<unsigned>(in[0] + 1));
+  });
+
+  q.single_task<struct assembler_faults>([=] {
+    auto* const wide = reinterpret_cast<size_t*>(out);
+    auto* const narrow = reinterpret_cast<unsigned short*>(out + 8);
+    const size_t a = wide[0];
+    const size_t b = wide[1];
+    wide[2] = static_cast<int>(a) > static_cast<int>(b) ? a : b;
+    narrow[0] = sycl::max(narrow[1], narrow[2]);
+    out[16] = static_cast<float>(a);
   });
 
   q.single_task<struct two_statements>([=] {

@@ -92,6 +92,40 @@ INSTANTIATE_TEST_SUITE_P(
                     "spoke++ -O3 -x c++-header library.hpp -o library.pch -Wno-pragma-once-outside-header && "
                     "spoke++ -O3 -flto -include-pch library.pch program.cpp library.cpp -o program"));
 
+TEST(imports, AUnitThatIsCalledBackKeepsOneCopyOfItsInternalVariables) {
+  const workspace here;
+  here.write("middle.cpp", R"(#include <spoke/builtins.hpp>
+SPOKE_EXTERNAL int inner();
+SPOKE_EXTERNAL int middle() { return inner(); })");
+  here.write("ends.cpp", R"(#include <sycl/sycl.hpp>
+static sycl::ext::oneapi::experimental::device_global<int> total;
+SYCL_EXTERNAL int middle();
+SYCL_EXTERNAL int inner() { return total += 2; }
+int main() {
+  sycl::queue().single_task([] {
+    total = 40;
+    printf("%d", middle());
+  }).wait();
+})");
+  here.run_quietly("spoke++ ends.cpp middle.cpp -o program");
+  EXPECT_EQ(here.run("./program").output, "42");
+}
+
+TEST(contraction, ADriverMayFuseUnlessTheFileForbidsIt) {
+  const workspace here(SPOKE_TEST_INPUTS);
+  here.write("fuse.cpp", R"(#include "launch.hpp"
+void run(float* x) { launch([=] { x[0] = x[1] * x[2] + x[3]; }); })");
+  const auto module_with = [&](const std::string& mode) {
+    here.run_quietly("spoke++ -c fuse.cpp -ffp-contract=" + mode);
+    EXPECT_TRUE(here.run("'" SPOKE_CODEGEN "' fuse.o --target spirv -o kernel").succeeded);
+    return here.run("spirv-dis kernel1.spv").output;
+  };
+  EXPECT_THAT(module_with("off"), HasSubstr("ContractionOff"));
+  for (const char* mode : {"on", "fast"})
+    EXPECT_THAT(module_with(mode),
+                testing::AllOf(HasSubstr("OpEntryPoint"), Not(HasSubstr("ContractionOff"))));
+}
+
 TEST(debug_information, VectorisedCodeKeepsTheLinesOfTheUsersOwnFile) {
   const workspace here;
   here.write("lines.cpp", R"(#include <sycl/sycl.hpp>

@@ -53,6 +53,32 @@ TEST_F(cuda_backend, a_launch_and_its_wait_make_no_event) {
   EXPECT_EQ(driver().calls["cuEventRecord"], 0);
 }
 
+TEST_F(cuda_backend, a_kernel_starts_early_only_on_a_gpu_where_it_can_wait) {
+  for (const sycl::device& gpu : q.get_device().get_platform().get_devices())
+    sycl::queue(gpu).single_task([] {}).wait();
+  EXPECT_TRUE(driver().launches.at(0).starts_early);
+  EXPECT_FALSE(driver().launches.at(1).starts_early);
+}
+
+TEST_F(cuda_backend, a_failed_launch_with_a_buffer_reaches_the_handler_and_later_ones_run) {
+  std::size_t errors = 0;
+  sycl::queue handled(q.get_device(), [&](const sycl::exception_list& list) { errors += list.size(); });
+  sycl::buffer<int> data(1);
+  const auto submit = [&] {
+    return handled.submit([&](sycl::handler& group) {
+      group.single_task([access = sycl::accessor(data, group)] { ++access[0]; });
+    });
+  };
+  driver().failures["cuLaunchKernelEx"] = static_cast<status>(701);
+  submit().wait();
+  driver().failures.clear();
+  submit().wait();
+  EXPECT_EQ(driver().calls["cuStreamSynchronize"], 2);
+  handled.throw_asynchronous();
+  EXPECT_EQ(errors, 1U);
+  EXPECT_EQ(driver().launches.size(), 1U);
+}
+
 TEST_F(cuda_backend, any_thread_may_submit) {
   int* data = shared<int>(100);
   std::thread([&] { increment<struct threaded>(data, 100); }).join();
@@ -90,6 +116,27 @@ TEST_F(cuda_backend, the_faster_entry_serves_later_launches) {
   for (int launch = 0; launch < 5; ++launch) increment<struct plain_wins>(data, large);
   EXPECT_THAT(last_launch().entry, EndsWith("plain_wins"));
   EXPECT_THAT(last_launch().blocks, ElementsAre(large / 256, 1, 1));
+}
+
+TEST_F(cuda_backend, the_coarse_entry_of_a_flat_range_gets_only_full_blocks) {
+  // Its multiprocessors hold so few threads that half-size blocks of two work-items each would fill them.
+  sycl::queue small(q.get_device().get_platform().get_devices()[1]);
+  float* data = sycl::malloc_device<float>(2048, small);
+  const auto entry_for = [&](size_t count) {
+    small.parallel_for<struct halved>(count, [=](sycl::id<1> i) {
+      float x = data[i];
+      for (int k = 0; data[k] > 0; ++k) {
+#pragma unroll
+        for (int step = 0; step < 28; ++step) x = data[k] / x;
+      }
+      data[i] = x;
+    });
+    return last_launch().entry;
+  };
+  EXPECT_THAT((std::array{entry_for(2047), entry_for(2047)}), testing::Each(EndsWith("halved")));
+  EXPECT_THAT((std::array{entry_for(2048), entry_for(2048)}), testing::Contains(EndsWith("halved_coarse")));
+  small.wait();
+  sycl::free(data, small);
 }
 
 TEST_F(cuda_backend, work_groups_share_a_block_only_while_their_local_memory_is_small) {
@@ -189,15 +236,45 @@ TEST_F(cuda_backend, a_fill_with_an_odd_pattern_reaches_its_end_and_no_further) 
 }
 
 TEST_F(cuda_backend, a_drivers_failure_names_the_call_and_its_code) {
-  driver().failures["cuLaunchKernel"] = static_cast<status>(701);
+  driver().failures["cuLaunchKernelEx"] = static_cast<status>(701);
   EXPECT_TRUE(is_refused([&] { q.single_task([] {}); }, sycl::errc::runtime,
-                         {"cuLaunchKernel", "701", "the driver's words"}));
+                         {"cuLaunchKernelEx", "701", "the driver's words"}));
 }
 
 TEST_F(cuda_backend, a_failed_assert_is_an_exception_from_the_wait) {
   q.single_task([] {});
   driver().failures["cuStreamSynchronize"] = status::assertion;
   EXPECT_TRUE(is_refused([&] { q.wait(); }, sycl::errc::kernel, {"failed an assert", "CUDA_ERROR_ASSERT"}));
+}
+
+TEST_F(cuda_backend, a_fault_reaches_the_handler_of_a_cpu_queue_that_follows_the_kernel) {
+  size_t errors = 0;
+  sycl::queue cpu(sycl::cpu_selector_v, [&](const sycl::exception_list& list) { errors += list.size(); });
+  const sycl::event faulty = q.single_task([] {});
+  driver().failures["cuEventRecord"] = status::illegal_address;
+  sycl::buffer<int> data(1);
+  cpu.submit([&](sycl::handler& h) {
+    h.depends_on(faulty);
+    h.fill(sycl::accessor(data, h), 1);
+  });
+  cpu.wait_and_throw();
+  EXPECT_EQ(errors, 1U);
+}
+
+TEST_F(cuda_backend, a_failed_move_of_a_buffer_reaches_the_queue_that_needed_it) {
+  sycl::queue watched(q.get_device(),
+                      [](const sycl::exception_list& list) { std::rethrow_exception(*list.begin()); });
+  int value = 1;
+  sycl::buffer data(&value, sycl::range(1));
+  driver().failures["cuMemcpyAsync"] = status::out_of_memory;
+  watched.submit([&](sycl::handler& h) {
+    const sycl::accessor access(data, h);
+    h.single_task([=] { ++access[0]; });
+  });
+  EXPECT_TRUE(
+      is_refused([&] { watched.wait_and_throw(); }, sycl::errc::memory_allocation, {"cuMemcpyAsync"}));
+  driver().failures.clear();
+  EXPECT_NO_THROW(data.get_host_access());
 }
 
 /// Made before the driver is initialised, and so destroyed after the driver's exit handler would have run.

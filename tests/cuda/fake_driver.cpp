@@ -75,7 +75,7 @@ int attribute_of(cuda::device_attribute which, int device) {
     case max_block_y: return 1024;
     case max_block_z: return 64;
     case multiprocessors: return fake_cuda::multiprocessors;
-    case max_multiprocessor_threads: return 2048;
+    case max_multiprocessor_threads: return device == 0 ? 2048 : 1024;
     case capability_major: return fake_cuda::architectures.at(device) / 10;
     case capability_minor: return fake_cuda::architectures.at(device) % 10;
     case max_block_shared_bytes: return 100 << 10;
@@ -164,8 +164,7 @@ IN_CONTEXT(cuModuleLoadDataEx, (void** module, const void*, unsigned, void*, voi
 IN_CONTEXT(cuModuleGetFunction, (const char** function, void*, const char* name), *function = strdup(name))
 IN_CONTEXT(cuFuncGetAttribute, (int* threads, cuda::function_attribute, void*), *threads = 1024)
 IN_CONTEXT(cuFuncSetAttribute, (void*, cuda::function_attribute, int), )
-IN_CONTEXT(cuLaunchKernel, (const char* entry, unsigned x, unsigned y, unsigned z, unsigned width, unsigned height,
-                            unsigned depth, unsigned local_bytes, void*, void**, void**),
-           note({entry, {x, y, z}, {width, height, depth}, local_bytes}))
+IN_CONTEXT(cuLaunchKernelEx, (const cuda::launch_configuration* how, const char* entry, void**, void**),
+           note({entry, how->blocks, how->block, how->local_bytes, how->attribute_count == 1}))
 // NOLINTEND(readability-identifier-naming)
 // clang-format on

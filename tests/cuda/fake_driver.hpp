@@ -22,6 +22,7 @@ struct launch {
   std::array<unsigned, 3> blocks;
   std::array<unsigned, 3> block;
   unsigned local_bytes;
+  bool starts_early;
 };
 
 struct state {

@@ -107,6 +107,13 @@ TEST_F(lowering, one_pointer_may_point_to_any_memory) {
               ElementsAre(101, 201, 301));
 }
 
+TEST_F(lowering, a_private_variable_may_be_exchanged_atomically) {
+  expect_the_hosts_results([](std::uint64_t a, std::uint64_t b) {
+    const bool exchanged = __atomic_compare_exchange_n(&a, &b, 7, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+    return std::array<std::uint64_t, 3>{exchanged, a, b};
+  });
+}
+
 TEST_F(lowering, narrow_atomics_leave_their_neighbours_alone) {
   auto* const bytes = shared<std::uint8_t>(4);
   auto* const shorts = shared<std::uint16_t>(2);

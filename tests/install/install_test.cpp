@@ -50,6 +50,14 @@ TEST_F(install_test, pkg_config_serves_plain_clang_with_link_time_optimisation_a
             "SYCL is right\n");
 }
 
+TEST_F(install_test, a_partial_link_and_a_precompiled_header_leave_out_the_runtime) {
+  const std::string link = "spoke++ --spoke-targets=x86-64 ";
+  output_of(link + "-r" + objects + "-o merged.o && " + link + "merged.o -o merged");
+  EXPECT_THAT(output_of("spoke inspect merged"), HasSubstr("Targets: x86-64 "));
+  EXPECT_EQ(output_of("./merged"), "SYCL is right\n");
+  EXPECT_EQ(output_of("echo 'int f();' > own.hpp && spoke++ own.hpp -o own.pch && ls own.pch"), "own.pch\n");
+}
+
 TEST_F(install_test, ahead_of_time_code_runs_with_the_runtime_library_alone) {
   output_of("spoke++ --spoke-targets=x86-64,x86-64-v3" + objects + "-o finished");
   EXPECT_THAT(output_of("spoke inspect finished"), HasSubstr("Targets: x86-64-v3 x86-64 "));
@@ -80,9 +88,18 @@ TEST_F(install_test, a_gpu_takes_finished_code_for_its_own_or_an_earlier_archite
   }
 }
 
-TEST_F(install_test, a_wrong_target_or_clang_gets_one_sentence) {
+TEST_F(install_test, the_compiler_and_its_linker_have_help_and_a_version) {
+  EXPECT_THAT(output_of("spoke++ --help"), HasSubstr("--spoke-targets=LIST"));
+  EXPECT_THAT(output_of("spoke++ --version"), HasSubstr("spoke++ " SPOKE_VERSION));
+  EXPECT_THAT(output_of("moved/libexec/spoke-link --help"), HasSubstr("spoke-link " SPOKE_VERSION));
+  EXPECT_THAT(output_of("spoke++ --spoke-targets=x86-64 -Wl,--version"), HasSubstr("LLD"));
+}
+
+TEST_F(install_test, a_wrong_option_or_clang_gets_one_sentence) {
   for (const auto& [command, words] :
        {std::pair{"spoke++ --spoke-targets=sm_90,gfx90a plain.cpp", "no target called 'gfx90a'"},
+        {"spoke++ --spoke-targets sm_90 plain.cpp", "--spoke-targets=LIST"},
+        {"spoke++ -static plain.cpp", "drop -static"},
         {"SPOKE_CLANG=/absent spoke++ plain.cpp", "install Clang 22"},
         {"SPOKE_CLANG=$(command -v g++) spoke++ plain.cpp", "needs Clang 22"}}) {
     const outcome result = run(command);

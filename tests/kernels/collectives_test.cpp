@@ -49,6 +49,16 @@ TEST_P(group_algorithms, AWorkGroupReducesScansBroadcastsAndVotes) {
             }));
 }
 
+TEST_P(group_algorithms, AValueThatCannotBeAssignedIsBroadcast) {
+  struct fixed {
+    const size_t value;
+  };
+  const auto found = in_each_item(space, [](sycl::nd_item<1> it) {
+    return sycl::group_broadcast(it.get_group(), fixed{it.get_global_id(0)}).value;
+  });
+  EXPECT_EQ(found, tabulate(2 * size, [&](size_t i) { return i / size * size; }));
+}
+
 TEST_P(group_algorithms, ASubGroupReducesScansAndShuffles) {
   const auto found = in_each_item(space, [](sycl::nd_item<1> it) {
     const sycl::sub_group lanes = it.get_sub_group();
@@ -166,6 +176,17 @@ TEST_F(reductions, AUsersOperationNeedsNoIdentity) {
   EXPECT_EQ(least->index, 321);
   EXPECT_REFUSED(sycl::reduction(least, lesser, sycl::property::reduction::initialize_to_identity()),
                  sycl::errc::invalid, "Pass the identity");
+}
+
+TEST_F(reductions, APairNeedsNoIdentity) {
+  using place = std::pair<int, int>;
+  auto* const least = shared<place>(1);
+  *least = {9999, -1};
+  const auto lesser = [](const place& a, const place& b) { return b < a ? b : a; };
+  q.parallel_for(1000, sycl::reduction(least, lesser), [](int i, auto& found) {
+     found.combine({(i - 613) * (i - 613) + 4, i});
+   }).wait();
+  EXPECT_EQ(*least, place(4, 613));
 }
 
 TEST_F(reductions, ComplexNumbersHaveAKnownIdentity) {

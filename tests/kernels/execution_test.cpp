@@ -1,6 +1,7 @@
 // Where work-items are, and how they share memory.
 #include <CL/sycl.hpp>
 
+#include "compiler/inputs/look_alikes.hpp"
 #include "kernels/kernel_test.hpp"
 
 #include <array>
@@ -28,6 +29,19 @@ TEST_F(positions, ARangeRunsNoItemBeyondItsEnd) {
   int* const marks = shared<int>(300);
   q.parallel_for(37, [=](auto i) { marks[i] += 1; }).wait();
   EXPECT_EQ(std::vector(marks, marks + 300), tabulate(300, [](size_t i) { return i < 37 ? 1 : 0; }));
+}
+
+TEST_F(positions, AComparisonOfAnIdGuardsTheConditionThatFollowsIt) {
+  static_assert((sycl::id(1, 0) && true) == sycl::id(1, 0) && (sycl::range(0) || true) == sycl::range(1));
+  const auto evaluated = in_each_item(sycl::range(4), [](sycl::id<1> i) {
+    int count = 0;
+    const auto add = [&](int more) { return count += more; };
+    if (i < 2 && ++count > 0) count += 10;
+    if (i < 1 || add(100) < 0) count += 1000;
+    if (i == 3 && i + count++ > 0) count += 10000;
+    return count;
+  });
+  EXPECT_THAT(evaluated, ElementsAre(1011, 111, 100, 10101));
 }
 
 TEST_F(positions, AnNdItemAgreesWithItsGroupInEveryDimension) {
@@ -93,6 +107,16 @@ TEST_F(positions, FreeFunctionsAndTheKhrGroupsKnowTheCaller) {
   EXPECT_THAT(agreed, Each(1));
 }
 
+using closures = kernel_test;
+
+TEST_F(closures, ACapturedValueMayBeReadAtomically) {
+  long* const found = shared<long>(40);
+  q.parallel_for(40, [=, start = 7L](sycl::id<1> i) {
+     found[i] = __atomic_load_n(&start, __ATOMIC_RELAXED) + static_cast<long>(i);
+   }).wait();
+  EXPECT_EQ(std::vector(found, found + 40), tabulate(40, [](size_t i) { return 7 + static_cast<long>(i); }));
+}
+
 using local_memory = kernel_test;
 
 TEST_F(local_memory, ATileIsTransposedAcrossABarrier) {
@@ -135,6 +159,70 @@ TEST_F(local_memory, PrivateValuesSurviveBarriersInALoopOfUnknownLength) {
       }));
 }
 
+/// How much the next cell grows when every work-item doubles its own.
+int growth_of_neighbour(int* __restrict own, sycl::group<1> group) {
+  const int before = own[1];
+  sycl::group_barrier(group);
+  own[0] *= 2;
+  sycl::group_barrier(group);
+  return own[1] - before;
+}
+
+TEST_F(local_memory, ABarrierShowsWritesThroughARestrictPointer) {
+  int* const cells = shared<int>(41);
+  const auto expect_growth = [&](const auto& function) {
+    for (int i = 0; i <= 40; ++i) cells[i] = i % 40;
+    EXPECT_EQ(in_each_item(sycl::nd_range<1>(40, 40), function),
+              tabulate(40, [](int i) { return (i + 1) % 40; }));
+  };
+  expect_growth(
+      [=](sycl::nd_item<1> it) { return growth_of_neighbour(cells + it.get_local_id(0), it.get_group()); });
+  // The plugin simplifies this one, to find what it calls.
+  expect_growth([=](sycl::nd_item<1> it) {
+    return growth_of_neighbour(cells + it.get_local_id(0), it.get_group()) +
+           look_alike::constant_function_pointer(0);
+  });
+}
+
+/// A loop that some callers enter in its middle, and that each leaves in its own time.
+unsigned tangled(unsigned value, bool skip_ahead, const unsigned* table) {
+  int fuel = 9;
+  if (skip_ahead) goto middle;
+  for (;;) {
+    if (--fuel == 0) return value;
+    if ((value & 8) == 0) continue;
+  middle:
+    value += table[value % 48];
+    if (--fuel == 0) return value;
+  }
+}
+
+TEST_F(local_memory, ABarrierWaitsForThoseWhoEnteredALoopInItsMiddle) {
+  unsigned* const table = shared<unsigned>(48);
+  unsigned* const found = shared<unsigned>(48);
+  for (unsigned i = 0; i < 48; ++i) table[i] = found[i] = 5 * i + 3;
+  const int rounds = 3;
+  q.submit([&, count = rounds](sycl::handler& group) {
+     const sycl::local_accessor<unsigned> ring(48, group);
+     group.parallel_for(sycl::nd_range<1>(48, 48), [=](sycl::nd_item<1> it) {
+       const size_t me = it.get_local_id(0);
+       unsigned value = found[me];
+       for (int round = 0; round < count; ++round) {
+         ring[me] = tangled(value, me <= 20, table);
+         sycl::group_barrier(it.get_group());
+         value = ring[47 - me];
+         sycl::group_barrier(it.get_group());
+       }
+       found[me] = value;
+     });
+   }).wait();
+  std::vector expected(table, table + 48);
+  for (int round = 0; round < rounds; ++round) {
+    expected = tabulate(48, [&](size_t i) { return tangled(expected[47 - i], 47 - i <= 20, table); });
+  }
+  EXPECT_EQ(std::vector(found, found + 48), expected);
+}
+
 sycl::ext::oneapi::experimental::work_group_static<int[16]> namespace_tile;
 
 TEST_F(local_memory, EachWayToDeclareAVariableGivesEachGroupItsOwn) {
@@ -172,7 +260,7 @@ TEST_F(local_memory, AnAddressSpaceCastSucceedsOnlyForThePointersOwnSpace) {
   q.submit([&](sycl::handler& group) {
      const sycl::local_accessor<int> tile(1, group);
      group.parallel_for(sycl::nd_range<1>(1, 1), [=](sycl::nd_item<1>) {
-       const auto spaces_of = [](int* address) {
+       const auto spaces_of = [](volatile int* address) {
          return (sycl::khr::dynamic_addrspace_cast<sycl::addrspace_global>(address) != nullptr) +
                 2 * (sycl::khr::dynamic_addrspace_cast<sycl::addrspace_local>(address) != nullptr) +
                 4 * (sycl::khr::dynamic_addrspace_cast<sycl::addrspace_private>(address) != nullptr);
@@ -210,6 +298,20 @@ TEST_F(hierarchical, GroupCodeRunsOnceAndItsVariablesAreShared) {
   EXPECT_THAT(std::vector(visits, visits + 3), Each(1));
   EXPECT_EQ(std::vector(results, results + 24),
             tabulate(24, [](int i) { return 100 * (i / 8 + 1) * ((7 - i % 8) * (8 - i % 8) / 2) + i % 8; }));
+}
+
+TEST_F(hierarchical, VariablesStaySharedInAKernelThatOnlyLooksUnfitForADevice) {
+  int* const results = shared<int>(16);
+  q.submit([&](sycl::handler& handler) {
+     handler.parallel_for_work_group(sycl::range(2), sycl::range(8), [=](sycl::group<1> group) {
+       int chosen = look_alike::constant_function_pointer(static_cast<int>(group[0]));
+       group.parallel_for_work_item([&](sycl::h_item<1> it) {
+         if (it.get_local_id(0) == 3) chosen += look_alike::virtual_call_on_known_type(5);
+       });
+       group.parallel_for_work_item([&](sycl::h_item<1> it) { results[it.get_global_id(0)] = chosen; });
+     });
+   }).wait();
+  EXPECT_EQ(std::vector(results, results + 16), tabulate(16, [](int i) { return i / 8 * 2 + 25; }));
 }
 
 TEST_F(hierarchical, ALogicalRangeMayBeLargerOrSmallerThanTheGroup) {

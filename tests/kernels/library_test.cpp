@@ -2,6 +2,7 @@
 #include "compiler/inputs/look_alikes.hpp"
 #include "kernels/kernel_test.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cassert>
 #include <cmath>
@@ -62,11 +63,34 @@ TEST_F(vectors, FloatsBecomeTheNearestIntegersByDefault) {
   EXPECT_THAT(elements_of(found), ElementsAre(4, -4, 2, 0));
 }
 
+TEST_F(vectors, ABfloat16IsConvertedAsAFloatingPointNumber) {
+  using sycl::ext::oneapi::bfloat16;
+  using enum sycl::rounding_mode;
+  const auto found = on_device([x = sycl::float2(1.75F, -1.001F)] {
+    const auto nearest = x.convert<bfloat16>();
+    return sycl::float8(nearest.convert<float>(), x.convert<bfloat16, rtn>().convert<float>(),
+                        nearest.convert<int>().convert<float>(),
+                        nearest.convert<int, rtz>().convert<float>());
+  });
+  EXPECT_THAT(elements_of(found), ElementsAre(1.75, -1, 1.75, -1.0078125, 2, -1, 1, -1));
+}
+
 TEST_F(vectors, AnMarrayHasAnyLengthAndComparesToBools) {
   const auto found = on_device([m = sycl::marray<short, 5>(5, -4, 3, -2, 1)] {
     return sycl::select(sycl::abs(m), sycl::clamp(m, short{-3}, short{0}) * 10, m < -2 || m == 1);
   });
   EXPECT_THAT(elements_of(found), ElementsAre(5, -30, 3, 2, 0));
+}
+
+TEST_F(vectors, TheElementsOfAnMarrayMayBeVecsOrMarrays) {
+  using matrix = sycl::marray<sycl::mint2, 2>;
+  static_assert(sizeof(matrix) == 16 && sizeof(sycl::marray<sycl::int4, 2>) == 32);
+  const auto found = on_device([v = sycl::int2(1, 2), m = sycl::mint2(3, 4)] {
+    const auto vecs = sycl::marray<sycl::int2, 2>(v, v.swizzle<1, 0>()) * v;
+    const matrix rows = m + matrix(m, m * 10);
+    return sycl::int8(vecs[0], vecs[1], rows[0][0], rows[0][1], rows[1][0], rows[1][1]);
+  });
+  EXPECT_THAT(elements_of(found), ElementsAre(1, 4, 2, 2, 6, 8, 33, 44));
 }
 
 static_assert((~sycl::marray<bool, 2>(true, false))[0] && (~sycl::int2(5, 0))[0] == -6);
@@ -95,6 +119,32 @@ using namespace std;
 using namespace sycl;
 static_assert(std::is_same_v<decltype(sqrt(2.0L)), long double>);
 }  // namespace both
+
+TEST_F(builtins, ACallThatNamesItsTypeConvertsEveryArgumentToIt) {
+  const auto found = on_device([i = -1, size = size_t{9}] {
+    using namespace std;
+    using namespace sycl;
+    return std::array{min<int>(i, size), max<int>(i, size), min<int>(size, i), sycl::clamp<int>(i, 0, size)};
+  });
+  EXPECT_THAT(found, ElementsAre(-1, 9, -1, 0));
+}
+
+TEST_F(builtins, WideIntegersRoundToTheNearestFloat) {
+  // At every magnitude: an exact value, the ties on each side of an odd float, and their neighbours.
+  std::vector<std::uint64_t> values{0, UINT64_MAX};
+  for (unsigned shift = 0; shift < 64; ++shift) {
+    for (const std::uint64_t leading : {0x8000'0000U, 0x8000'0080U, 0x8000'0180U, 0xffff'ff80U}) {
+      const std::uint64_t value = leading << 32U >> shift;
+      values.insert(values.end(), {value - 1, value, value + 1, -value - 1, -value, -value + 1});
+    }
+  }
+  auto* const input = shared<std::uint64_t>(values.size());
+  std::ranges::copy(values, input);
+  const auto convert = [input](size_t i) {
+    return std::array{static_cast<float>(input[i]), static_cast<float>(static_cast<std::int64_t>(input[i]))};
+  };
+  EXPECT_EQ(in_each_item(sycl::range(values.size()), convert), tabulate(values.size(), convert));
+}
 
 TEST_F(builtins, IntegerFunctionsAreExactAtTheEdges) {
   const auto found = on_device([top = INT_MAX, low = INT_MIN, zero = 0U, wide = ~0UL] {

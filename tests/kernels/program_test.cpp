@@ -3,6 +3,7 @@
 
 #include <array>
 #include <mutex>
+#include <thread>
 
 namespace {
 
@@ -247,6 +248,26 @@ TEST_F(optional_features, ABuffersMutexKeepsCommandsAndTheUserApart) {
     lock.lock();
     EXPECT_EQ(value, expected);
   }
+}
+
+TEST_F(optional_features, SeveralThreadsMaySubmitToABufferWithAMutex) {
+  constexpr int each = 200;
+  std::mutex mutex;
+  int value = 0;
+  sycl::buffer guarded(&value, sycl::range(1), {sycl::property::buffer::use_mutex(mutex)});
+  const auto count = [&] {
+    for (int i = 0; i < each; ++i) {
+      q.submit([&](sycl::handler& group) {
+        const sycl::accessor data(guarded, group);
+        group.single_task([=] { ++data[0]; });
+      });
+    }
+  };
+  std::array<std::thread, 4> threads;
+  for (std::thread& thread : threads) thread = std::thread(count);
+  for (std::thread& thread : threads) thread.join();
+  q.wait();
+  EXPECT_EQ(value, 4 * each);
 }
 
 }  // namespace

@@ -82,7 +82,8 @@ TEST_F(Cache, ReplacesEntriesThatAreTruncatedOrCorrupt) {
 
 TEST_F(Cache, CopesWithEntriesThatAreNotFiles) {
   ASSERT_EQ(run("compute"), right);
-  shell("set cache/*.kernel; rm $* cache/lock; mkdir $1 cache/lock; mkfifo $2; ln -s absent $3");
+  ASSERT_EQ(shell("set cache/*.kernel; rm $* cache/lock; mkdir $1 cache/lock; mkfifo $2; ln -s absent $3"),
+            "");
   EXPECT_THAT(run("compute"), EndsWith(right));
   EXPECT_EQ(shell("find cache tmp -name '*kernel.*'"), "");
 }
@@ -173,6 +174,12 @@ TEST_F(Fault, RunningOutOfMemoryGivesNullOrAnExceptionAndTheQueueGoesOn) {
   EXPECT_THAT(
       run("out_of_memory"),
       AllOf(StartsWith("memory allocation error: Cannot allocate 70368744177664 bytes"), EndsWith(right)));
+}
+
+TEST_F(Fault, AMistakeInAVariableOfTheCpuIsNamedWhenAnotherDeviceNeedsTheHost) {
+  const std::string output = run("compute", "SPOKE_DEVICE=check SPOKE_CPU_THREADS=0");
+  EXPECT_THAT(output, HasSubstr("SPOKE_CPU_THREADS is \"0\""));
+  EXPECT_THAT(output, Not(EndsWith("status 139\n")));
 }
 
 TEST_F(Fault, HostTasksShareTheThreadsThatThereAreWhenNoMoreCanStart) {

@@ -114,7 +114,7 @@ outcome run_on_host(const plan& planned, const std::string& bitcode, const forma
 outcome run_on_device(const plan& planned, const std::string& bitcode, device& target) {
   backend::device& driver = target.driver();
   const compiled_kernel compiled(planned, bitcode, driver.target());
-  const auto code = driver.load(planned.kernel, planned.variant, compiled.binary, compiled.file);
+  const auto code = driver.load(planned.kernel, compiled.binary, compiled.file);
   std::filesystem::remove(compiled.file);
 
   const auto stream = driver.create_stream();

@@ -1,11 +1,16 @@
 // The parts of the runtime that need no device.
+#include <spoke/reduce.hpp>
+
 #include "backends/cpu/cores.hpp"
 #include "backends/cpu/thread_pool.hpp"
 #include "format/archive.hpp"
 #include "runtime/buffer_plan.hpp"
 #include "runtime/device_choice.hpp"
 #include "runtime/immortal.hpp"
+#include "runtime/platform.hpp"
 #include "runtime/specialiser.hpp"
+
+#include <sycl/exception.hpp>
 
 #include <gmock/gmock.h>
 
@@ -113,6 +118,19 @@ TEST(specialiser, common_promises_hold_for_both_launches_and_are_no_weaker_than_
   EXPECT_THAT(common.pointers, ElementsAre(a.pointers[0], format::known_pointer{16, 4, 0}));
   EXPECT_TRUE(keeps(a, common) && keeps(b, common));
   EXPECT_FALSE(keeps(a, b) || keeps(b, a));
+}
+
+TEST(reduction_plan, a_range_that_is_negative_or_overflows_is_refused) {
+  const auto plan = [](std::size_t columns, std::size_t rows) {
+    launch_shape space;
+    space.dimensions = 2;
+    space.global[0] = columns;
+    space.global[1] = rows;
+    plan_reduction(host_device(), space, sizeof(int));
+  };
+  EXPECT_THAT([&] { plan(SIZE_MAX, 1); }, ThrowsMessage<sycl::exception>(HasSubstr("negative number")));
+  EXPECT_THAT([&] { plan(std::size_t{1} << 32, std::size_t{1} << 32); },
+              ThrowsMessage<sycl::exception>(HasSubstr("{4294967296, 4294967296}")));
 }
 
 TEST(thread_pool, runs_every_unit_once_and_each_job_after_the_one_before) {

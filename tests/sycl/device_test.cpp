@@ -103,4 +103,14 @@ TEST_F(device_test, a_selector_gets_its_best_device_or_a_list_of_those_that_it_r
       is_refused([] { return sycl::context(std::vector<sycl::device>()); }, errc::invalid, {"at least one"}));
 }
 
+TEST_F(device_test, a_selector_may_be_any_function_of_a_device) {
+  struct selectors {
+    // NOLINTNEXTLINE(performance-unnecessary-value-param)
+    static int by_value(sycl::device candidate) { return candidate == sycl::device() ? 1 : -1; }
+    static bool as_bool(const sycl::device& candidate) noexcept { return candidate == sycl::device(); }
+  };
+  EXPECT_EQ(sycl::queue(selectors::by_value).get_device(), sycl::device());
+  EXPECT_EQ(sycl::device(&selectors::as_bool), sycl::device());
+}
+
 }  // namespace

@@ -217,4 +217,13 @@ TEST_F(buffer_test, random_uses_of_sub_buffers_on_two_devices_match_a_serial_run
   EXPECT_EQ(home, wanted);
 }
 
+TEST_F(buffer_test, takes_over_the_object_or_the_array_of_a_unique_ptr) {
+  auto array = std::make_unique<int[]>(3);
+  array[2] = 7;
+  sycl::buffer<int> three(std::move(array), 3);
+  sycl::buffer one(std::make_unique<int>(5), sycl::range(1));
+  EXPECT_THAT(three.get_host_access(), ElementsAre(0, 0, 7));
+  EXPECT_THAT(one.get_host_access(), ElementsAre(5));
+}
+
 }  // namespace

@@ -168,6 +168,17 @@ TEST_F(queue_test, profiling_times_follow_the_order_of_the_commands) {
                          {"enable_profiling"}));
 }
 
+TEST_F(queue_test, a_command_with_a_stream_is_timed_and_not_the_printing) {
+  using namespace sycl::info::event_profiling;
+  sycl::queue timed(q.get_device(), sycl::property::queue::enable_profiling());
+  const sycl::event e = timed.submit([](sycl::handler& h) {
+    const sycl::stream unused(16, 16, h);
+    h.host_task([] { std::this_thread::sleep_for(std::chrono::milliseconds(20)); });
+  });
+  EXPECT_LE(e.get_profiling_info<command_submit>(), e.get_profiling_info<command_start>());
+  EXPECT_GE(e.get_profiling_info<command_end>() - e.get_profiling_info<command_start>(), 19'000'000U);
+}
+
 TEST_F(queue_test, a_host_tasks_exception_reaches_the_queues_handler_or_else_the_contexts_once) {
   std::vector<std::string> seen;
   const auto recorder = [&seen](const std::string& owner) {
@@ -281,6 +292,25 @@ TEST_F(queue_test, the_enqueue_functions_take_reductions_after_the_kernel) {
       sycl::reduction(sum, sycl::plus<>()));
   oneapi::submit_with_event(ordered, [&](sycl::handler& h) { oneapi::copy(h, sum, values, 1); }).wait();
   EXPECT_EQ(values[0], 203);
+}
+
+TEST_F(queue_test, a_generic_lambda_may_be_the_handler_after_a_device_or_a_selector) {
+  std::size_t errors = 0;
+  const auto count = [&](const auto& list) { errors += list.size(); };
+  for (sycl::queue queue : {sycl::queue(q.get_device(), count),
+                            sycl::queue(sycl::default_selector_v, count, sycl::property::queue::in_order()),
+                            sycl::queue(q.get_context(), sycl::default_selector_v, count)}) {
+    queue.submit([](sycl::handler& h) { h.host_task([] { throw std::runtime_error("lost"); }); });
+    queue.wait_and_throw();
+  }
+  EXPECT_EQ(errors, 3U);
+}
+
+TEST_F(queue_test, parallel_for_follows_a_named_initializer_list_of_events) {
+  int* const number = shared<int>();
+  const auto earlier = {append_on_host(q, number, 1)};
+  q.parallel_for(1, earlier, [=](sycl::id<1>) { *number = *number * 10 + 2; }).wait();
+  EXPECT_EQ(*number, 12);
 }
 
 }  // namespace

@@ -292,6 +292,8 @@ TEST_F(Profiler, MergesRanksWhetherItStartsTheLauncherOrTheLauncherStartsIt) {
   here.run_quietly(R"(echo 'for r in 2 0 1; do PMI_RANK=$r PMI_SIZE=3 "$@" & done; wait' > launcher)");
   run("spoke profile --trace trace.json -- sh launcher tools_subject usm");
   EXPECT_THAT(processes(), ranks);
+  // What a killed job of eight ranks might leave.
+  run("spoke profile --save trace.json.ranks/7 -- tools_subject usm");
   run("rm trace.json; sh launcher spoke profile --trace trace.json -- tools_subject usm");
   EXPECT_THAT(processes(), ranks);
   EXPECT_THAT(events("cat", "kernel"), SizeIs(6));
@@ -307,6 +309,13 @@ TEST_F(Profiler, ReadsSavedLogsAsFarAsTheyAreWholeAndNamesOneThatItCannot) {
               "status 0\n");
   EXPECT_THAT(run("printf '\\2' | dd of=$(echo logs/*) bs=1 seek=8 conv=notrunc; spoke profile --load logs"),
               AllOf(ContainsRegex("logs/.*format version 2"), EndsWith("status 1\n")));
+}
+
+TEST_F(Profiler, KeepsAnEarlierTraceWhenTheFolderToLoadHasNoLogs) {
+  here.write("trace.json", "earlier");
+  EXPECT_THAT(run("mkdir wrong; spoke profile --load wrong --trace trace.json"),
+              AllOf(HasSubstr("wrong has no logs"), EndsWith("status 1\n")));
+  EXPECT_EQ(here.read("trace.json"), "earlier");
 }
 
 TEST_F(Profiler, RefusesBeforeRunningWhatItCouldNotFinish) {

@@ -81,6 +81,27 @@ detail::float_operand<T> smoothstep(detail::element_of<T> edge0, detail::element
   return sycl::smoothstep(edge0, edge1, x);
 }
 
+namespace detail {
+/// Whether the other arguments would give a call another scalar type than the `T` that it names.
+template <typename T, typename... Others>
+using when_overruled = when<is_number<T> && is_number<common_operand<1 + sizeof...(Others), T, Others...>> &&
+                            !std::is_same_v<common_operand<1 + sizeof...(Others), T, Others...>, T>>;
+}  // namespace detail
+
+// `min<int>(i, size)` converts every argument, as std::min does, for a program may use both namespaces.
+template <typename T, typename Y, detail::when_overruled<T, Y> = 0>
+T max(detail::not_deduced<T> x, Y y) {
+  return detail::scalar::max<T>(x, y);
+}
+template <typename T, typename Y, detail::when_overruled<T, Y> = 0>
+T min(detail::not_deduced<T> x, Y y) {
+  return detail::scalar::min<T>(x, y);
+}
+template <typename T, typename Low, typename High, detail::when_overruled<T, Low, High> = 0>
+T clamp(detail::not_deduced<T> x, Low low, High high) {
+  return detail::scalar::clamp<T>(x, low, high);
+}
+
 // std::max and its kin accept any type, so for a vec or an marray these must win the tie.
 #define SPOKE_PREFERRED_OVERLOADS(container, size_type)                                                      \
   template <typename T, size_type N>                                                                         \

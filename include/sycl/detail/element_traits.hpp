@@ -13,6 +13,10 @@ class vec;
 template <typename DataT, std::size_t NumElements>
 class marray;
 
+namespace ext::oneapi {
+class bfloat16;
+}
+
 namespace detail {
 
 template <typename Vec, int... Indexes>
@@ -83,10 +87,17 @@ constexpr element_of<Mask> mask_element(bool truth) noexcept {
   return static_cast<element_of<Mask>>(truth ? -1 : 0);
 }
 
+/// Whether a `T` is taken whole as an `Element`: a scalar always is, and so is a vec beside an marray of
+/// vecs.
+template <typename Element, typename T>
+inline constexpr bool is_one_element =
+    shape<T>::is_scalar || (std::is_class_v<Element> && !std::is_same_v<element_of<T>, Element> &&
+                            std::is_convertible_v<const T&, Element>);
+
 /// Element `i` of an operand, as an `Element`. A scalar, or a single element, stands for all of them.
 template <typename Element, typename T>
 constexpr Element element_at(const T& operand, [[maybe_unused]] int i) {
-  if constexpr (shape<T>::is_scalar)
+  if constexpr (is_one_element<Element, T>)
     return static_cast<Element>(operand);
   else
     return static_cast<Element>(operand[shape<T>::size == 1 ? 0 : i]);

@@ -9,6 +9,8 @@
 
 namespace sycl::detail::elementwise {
 
+/// A template, because an marray would be padded if it had the same empty base as its elements.
+template <typename Derived>
 struct operand {};
 
 /// Whether an `Other` may be the second operand beside a `T`, which then gives the result its shape.
@@ -114,7 +116,8 @@ inline constexpr bool concatenate_to = (contribution<V, Arguments> + ... + 0) ==
 template <typename T, typename... Arguments>
 constexpr void concatenate(T* elements, const Arguments&... arguments) {
   const auto append = [&](const auto& argument) {
-    for (int i = 0; i < shape<std::decay_t<decltype(argument)>>::size; ++i)
+    using Argument = std::decay_t<decltype(argument)>;
+    for (int i = 0; i < (is_one_element<T, Argument> ? 1 : shape<Argument>::size); ++i)
       *elements++ = element_at<T>(argument, i);
   };
   (append(arguments), ...);

@@ -103,6 +103,15 @@ template <int D, typename L> struct index_result<L, range<D>, true> { using type
 template <int D, typename L> struct index_result<L, id<D>, true> { using type = id<D>; };
 // clang-format on
 
+/// The same for && and ||. `i < n` is an id, and only the built-in operator stops before the second half of
+/// `i < n && data[i] > 0`.
+template <typename L, typename R>
+struct logical_result : index_result<L, R> {};
+template <>
+struct logical_result<id<1>, bool> {};
+template <>
+struct logical_result<bool, id<1>> {};
+
 template <typename T>
 constexpr std::size_t index_element(const T& operand, [[maybe_unused]] int dimension) noexcept {
   if constexpr (is_index_scalar<T>)
@@ -111,14 +120,14 @@ constexpr std::size_t index_element(const T& operand, [[maybe_unused]] int dimen
     return operand[dimension];
 }
 
-#define SPOKE_INDEX_BINARY(op)                                                                 \
-  template <typename L, typename R, typename Index = typename index_result<L, R>::type>        \
+#define SPOKE_INDEX_BINARY(op, result)                                                         \
+  template <typename L, typename R, typename Index = typename result<L, R>::type>              \
   constexpr Index operator op(const L& lhs, const R& rhs) noexcept {                           \
     return make_index<Index>(                                                                  \
         [&](int d) -> std::size_t { return index_element(lhs, d) op index_element(rhs, d); }); \
   }
 #define SPOKE_INDEX_ARITHMETIC(op)                                                                  \
-  SPOKE_INDEX_BINARY(op)                                                                            \
+  SPOKE_INDEX_BINARY(op, index_result)                                                              \
   template <typename L, typename R, when<std::is_same_v<typename index_result<L, R>::type, L>> = 0> \
   constexpr L& operator op## = (L & lhs, const R& rhs) noexcept {                                   \
     return lhs = lhs op rhs;                                                                        \
@@ -133,12 +142,12 @@ SPOKE_INDEX_ARITHMETIC(>>)
 SPOKE_INDEX_ARITHMETIC(&)
 SPOKE_INDEX_ARITHMETIC(|)
 SPOKE_INDEX_ARITHMETIC(^)
-SPOKE_INDEX_BINARY(&&)
-SPOKE_INDEX_BINARY(||)
-SPOKE_INDEX_BINARY(<)
-SPOKE_INDEX_BINARY(>)
-SPOKE_INDEX_BINARY(<=)
-SPOKE_INDEX_BINARY(>=)
+SPOKE_INDEX_BINARY(&&, logical_result)
+SPOKE_INDEX_BINARY(||, logical_result)
+SPOKE_INDEX_BINARY(<, index_result)
+SPOKE_INDEX_BINARY(>, index_result)
+SPOKE_INDEX_BINARY(<=, index_result)
+SPOKE_INDEX_BINARY(>=, index_result)
 #undef SPOKE_INDEX_ARITHMETIC
 #undef SPOKE_INDEX_BINARY
 

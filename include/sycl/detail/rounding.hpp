@@ -14,7 +14,8 @@ namespace detail {
 
 /// The type in which a `T` is computed.
 template <typename T>
-using promoted = std::conditional_t<std::is_same_v<T, half>, float, T>;
+using promoted =
+    std::conditional_t<std::is_same_v<T, half> || std::is_same_v<T, ext::oneapi::bfloat16>, float, T>;
 
 /// The neighbour of `x` that is further from zero, or nearer to it.
 template <typename T>
@@ -39,14 +40,16 @@ int rounding_direction(To nearest, From exact) {
 
 template <typename To, rounding_mode Mode, typename From>
 To convert_element(From x) {
-  if constexpr (is_float<From> && !is_float<To>) {
+  if constexpr (is_float<promoted<From>> && !is_float<promoted<To>>) {
     promoted<From> whole = x;
+    // The conformance suite takes the automatic mode from the source's type, so it does not truncate.
     if constexpr (Mode == rounding_mode::rte || Mode == rounding_mode::automatic)
       whole = __builtin_elementwise_roundeven(whole);
     if constexpr (Mode == rounding_mode::rtp) whole = __builtin_elementwise_ceil(whole);
     if constexpr (Mode == rounding_mode::rtn) whole = __builtin_elementwise_floor(whole);
     return static_cast<To>(whole);
-  } else if constexpr (is_float<To> && Mode != rounding_mode::automatic && Mode != rounding_mode::rte) {
+  } else if constexpr (is_float<promoted<To>> && Mode != rounding_mode::automatic &&
+                       Mode != rounding_mode::rte) {
     const auto nearest = static_cast<To>(x);
     const bool negative = x < From();
     const int error = rounding_direction(nearest, x);

@@ -15,7 +15,7 @@ namespace sycl::detail {
 inline constexpr int no_element = -1;
 
 template <typename Derived, typename T, int N>
-class vec_interface : public elementwise::operand {
+class vec_interface : public elementwise::operand<Derived> {
   static_assert(N == 1 || N == 2 || N == 3 || N == 4 || N == 8 || N == 16,
                 "A vec or a swizzle has 1, 2, 3, 4, 8 or 16 elements. An marray may have any number.");
 

@@ -11,12 +11,8 @@
 namespace spoke::backend::check {
 namespace {
 
-/// As the user writes an id, with the slowest axis first.
-std::string spell(const std::array<std::uint64_t, 3>& by_axis, unsigned dimensions) {
-  if (dimensions == 1) return concat(by_axis[0]);
-  std::string text = "{";
-  for (unsigned axis = dimensions; axis-- > 0;) text += concat(by_axis[axis], axis > 0 ? ", " : "}");
-  return text;
+std::string spell(const std::array<std::uint64_t, 3>& id, unsigned dimensions) {
+  return dimensions == 1 ? concat(id[0]) : spell_axes(id, dimensions);
 }
 
 }  // namespace

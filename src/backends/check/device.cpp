@@ -3,8 +3,8 @@
 #include "backends/check/session.hpp"
 #include "runtime/clock.hpp"
 #include "runtime/error.hpp"
+#include "runtime/listeners.hpp"
 #include "runtime/platform.hpp"
-#include "tools/listeners.hpp"
 
 namespace spoke::backend {
 namespace check {
@@ -88,7 +88,6 @@ public:
     return host;
   }
   std::unique_ptr<backend::kernel> load(const format::kernel_description& description,
-                                        const format::variant& /*variant*/,
                                         const format::kernel_binary& binary,
                                         const std::filesystem::path& file) override {
     return std::make_unique<kernel>(description, binary.facts, file);

@@ -3,9 +3,9 @@
 #include "backends/check/access_monitor.hpp"
 #include "backends/check/launch_monitor.hpp"
 #include "runtime/error.hpp"
+#include "runtime/listeners.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/queue.hpp"
-#include "tools/listeners.hpp"
 
 #include <unistd.h>
 

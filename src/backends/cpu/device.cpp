@@ -109,7 +109,6 @@ public:
   }
 
   std::unique_ptr<backend::kernel> load(const format::kernel_description& description,
-                                        const format::variant& /*variant*/,
                                         const format::kernel_binary& binary,
                                         const std::filesystem::path& file) override {
     return std::make_unique<kernel>(description, binary.facts, file);

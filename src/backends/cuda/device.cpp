@@ -137,7 +137,6 @@ public:
   }
 
   std::unique_ptr<backend::kernel> load(const format::kernel_description& description,
-                                        const format::variant& /*variant*/,
                                         const format::kernel_binary& binary,
                                         const std::filesystem::path& /*file*/) override {
     shared_.owner.enter();

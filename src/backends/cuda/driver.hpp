@@ -2,7 +2,9 @@
 // Device addresses are written as pointers, which the driver's ABI passes in the same way.
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 
 // Global, as in cuda.h, since programs pass these to CUDA's libraries.
 struct CUctx_st;
@@ -84,52 +86,67 @@ struct rectangle_copy {
   std::size_t rows;
 };
 
+/// CUlaunchAttribute.
+struct launch_attribute {
+  enum : std::uint64_t { start_early = 6 } which;
+  int value[16];
+};
+
+/// CUlaunchConfig.
+struct launch_configuration {
+  std::array<unsigned, 3> blocks;
+  std::array<unsigned, 3> block;
+  unsigned local_bytes;
+  stream_handle stream;
+  const launch_attribute* attributes = nullptr;
+  unsigned attribute_count = 0;
+};
+
 // The name, the suffix of the symbol that has these parameters, and the parameters.
-#define SPOKE_FOR_EACH_CUDA_CALL(X)                                                                  \
-  X(cuInit, "", unsigned)                                                                            \
-  X(cuDriverGetVersion, "", int*)                                                                    \
-  X(cuGetErrorName, "", status, const char**)                                                        \
-  X(cuGetErrorString, "", status, const char**)                                                      \
-  X(cuDeviceGetCount, "", int*)                                                                      \
-  X(cuDeviceGet, "", int*, int)                                                                      \
-  X(cuDeviceGetName, "", char*, int, int)                                                            \
-  X(cuDeviceGetAttribute, "", int*, device_attribute, int)                                           \
-  X(cuDeviceTotalMem, "_v2", std::size_t*, int)                                                      \
-  X(cuDevicePrimaryCtxRetain, "", context_handle*, int)                                              \
-  X(cuCtxGetCurrent, "", context_handle*)                                                            \
-  X(cuCtxSetCurrent, "", context_handle)                                                             \
-  X(cuCtxSynchronize, "")                                                                            \
-  X(cuMemGetInfo, "_v2", std::size_t*, std::size_t*)                                                 \
-  X(cuMemAlloc, "_v2", void**, std::size_t)                                                          \
-  X(cuMemAllocManaged, "", void**, std::size_t, unsigned)                                            \
-  X(cuMemHostAlloc, "", void**, std::size_t, unsigned)                                               \
-  X(cuMemFree, "_v2", void*)                                                                         \
-  X(cuMemGetAddressRange, "_v2", void**, std::size_t*, const void*)                                  \
-  X(cuMemFreeHost, "", void*)                                                                        \
-  X(cuPointerGetAttributes, "", unsigned, const pointer_attribute*, void**, const void*)             \
-  X(cuMemcpyAsync, "", void*, const void*, std::size_t, stream_handle)                               \
-  X(cuMemcpy2DAsync, "_v2", const rectangle_copy*, stream_handle)                                    \
-  X(cuMemsetD8Async, "", void*, unsigned char, std::size_t, stream_handle)                           \
-  X(cuMemsetD16Async, "", void*, unsigned short, std::size_t, stream_handle)                         \
-  X(cuMemsetD32Async, "", void*, unsigned, std::size_t, stream_handle)                               \
-  X(cuMemPrefetchAsync, "", const void*, std::size_t, int, stream_handle)                            \
-  X(cuMemAdvise, "", const void*, std::size_t, advice, int)                                          \
-  X(cuStreamCreate, "", stream_handle*, unsigned)                                                    \
-  X(cuStreamDestroy, "_v2", stream_handle)                                                           \
-  X(cuStreamSynchronize, "", stream_handle)                                                          \
-  X(cuStreamWaitEvent, "", stream_handle, event_handle, unsigned)                                    \
-  X(cuEventCreate, "", event_handle*, unsigned)                                                      \
-  X(cuEventDestroy, "_v2", event_handle)                                                             \
-  X(cuEventRecord, "", event_handle, stream_handle)                                                  \
-  X(cuEventQuery, "", event_handle)                                                                  \
-  X(cuEventSynchronize, "", event_handle)                                                            \
-  X(cuEventElapsedTime, "", float*, event_handle, event_handle)                                      \
-  X(cuModuleLoadDataEx, "", module_handle*, const void*, unsigned, const jit_option*, void**)        \
-  X(cuModuleGetFunction, "", function_handle*, module_handle, const char*)                           \
-  X(cuFuncGetAttribute, "", int*, function_attribute, function_handle)                               \
-  X(cuFuncSetAttribute, "", function_handle, function_attribute, int)                                \
-  X(cuLaunchKernel, "", function_handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
-    unsigned, stream_handle, void**, void**)
+#define SPOKE_FOR_EACH_CUDA_CALL(X)                                                           \
+  X(cuInit, "", unsigned)                                                                     \
+  X(cuDriverGetVersion, "", int*)                                                             \
+  X(cuGetErrorName, "", status, const char**)                                                 \
+  X(cuGetErrorString, "", status, const char**)                                               \
+  X(cuDeviceGetCount, "", int*)                                                               \
+  X(cuDeviceGet, "", int*, int)                                                               \
+  X(cuDeviceGetName, "", char*, int, int)                                                     \
+  X(cuDeviceGetAttribute, "", int*, device_attribute, int)                                    \
+  X(cuDeviceTotalMem, "_v2", std::size_t*, int)                                               \
+  X(cuDevicePrimaryCtxRetain, "", context_handle*, int)                                       \
+  X(cuCtxGetCurrent, "", context_handle*)                                                     \
+  X(cuCtxSetCurrent, "", context_handle)                                                      \
+  X(cuCtxSynchronize, "")                                                                     \
+  X(cuMemGetInfo, "_v2", std::size_t*, std::size_t*)                                          \
+  X(cuMemAlloc, "_v2", void**, std::size_t)                                                   \
+  X(cuMemAllocManaged, "", void**, std::size_t, unsigned)                                     \
+  X(cuMemHostAlloc, "", void**, std::size_t, unsigned)                                        \
+  X(cuMemFree, "_v2", void*)                                                                  \
+  X(cuMemGetAddressRange, "_v2", void**, std::size_t*, const void*)                           \
+  X(cuMemFreeHost, "", void*)                                                                 \
+  X(cuPointerGetAttributes, "", unsigned, const pointer_attribute*, void**, const void*)      \
+  X(cuMemcpyAsync, "", void*, const void*, std::size_t, stream_handle)                        \
+  X(cuMemcpy2DAsync, "_v2", const rectangle_copy*, stream_handle)                             \
+  X(cuMemsetD8Async, "", void*, unsigned char, std::size_t, stream_handle)                    \
+  X(cuMemsetD16Async, "", void*, unsigned short, std::size_t, stream_handle)                  \
+  X(cuMemsetD32Async, "", void*, unsigned, std::size_t, stream_handle)                        \
+  X(cuMemPrefetchAsync, "", const void*, std::size_t, int, stream_handle)                     \
+  X(cuMemAdvise, "", const void*, std::size_t, advice, int)                                   \
+  X(cuStreamCreate, "", stream_handle*, unsigned)                                             \
+  X(cuStreamDestroy, "_v2", stream_handle)                                                    \
+  X(cuStreamSynchronize, "", stream_handle)                                                   \
+  X(cuStreamWaitEvent, "", stream_handle, event_handle, unsigned)                             \
+  X(cuEventCreate, "", event_handle*, unsigned)                                               \
+  X(cuEventDestroy, "_v2", event_handle)                                                      \
+  X(cuEventRecord, "", event_handle, stream_handle)                                           \
+  X(cuEventQuery, "", event_handle)                                                           \
+  X(cuEventSynchronize, "", event_handle)                                                     \
+  X(cuEventElapsedTime, "", float*, event_handle, event_handle)                               \
+  X(cuModuleLoadDataEx, "", module_handle*, const void*, unsigned, const jit_option*, void**) \
+  X(cuModuleGetFunction, "", function_handle*, module_handle, const char*)                    \
+  X(cuFuncGetAttribute, "", int*, function_attribute, function_handle)                        \
+  X(cuFuncSetAttribute, "", function_handle, function_attribute, int)                         \
+  X(cuLaunchKernelEx, "", const launch_configuration*, function_handle, void**, void**)
 
 /// Throws a sycl::exception with the call, the driver's code and, where it is known, the likely cause.
 [[noreturn]] void fail_call(const char* name, status result);

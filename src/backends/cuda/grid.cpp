@@ -54,10 +54,13 @@ grid plan_grid(kernel_kind kind, const format::kernel_facts& facts, const format
   return plan;
 }
 
-std::optional<grid> coarsen_grid(const grid& plain, const format::kernel_facts& facts,
+std::optional<grid> coarsen_grid(kernel_kind kind, const grid& plain, const format::kernel_facts& facts,
                                  const gpu_capacity& capacity) {
   const std::uint32_t factor = facts.shape.coarsening;
   if (factor == 1 || plain.blocks[facts.shape.coarse_axis] < factor) return std::nullopt;
+  if (kind == kernel_kind::range && facts.shape.block_axes == 1 &&
+      plain.block[0] != format::ptx_block_threads)
+    return std::nullopt;
   grid coarse = plain;
   coarse.blocks[facts.shape.coarse_axis] = divide_up(plain.blocks[facts.shape.coarse_axis], factor);
   coarse.local_stride = round_up(plain.local_bytes, local_memory_alignment);

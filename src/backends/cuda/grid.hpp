@@ -32,7 +32,7 @@ grid plan_grid(kernel_kind kind, const format::kernel_facts& facts, const format
                const gpu_capacity& capacity);
 
 /// The same launch for the kernel's coarse entry, if it has one and that would still fill the GPU.
-std::optional<grid> coarsen_grid(const grid& plain, const format::kernel_facts& facts,
+std::optional<grid> coarsen_grid(kernel_kind kind, const grid& plain, const format::kernel_facts& facts,
                                  const gpu_capacity& capacity);
 
 }  // namespace spoke::backend::cuda

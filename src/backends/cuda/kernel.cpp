@@ -12,11 +12,14 @@ namespace {
 constexpr std::uint32_t local_padding_bytes = 1024;
 
 /// A grid that is too large for one launch goes in parts.
-void launch_grid(function_handle function, const grid& plan, stream_handle stream,
+void launch_grid(function_handle function, bool starts_early, const grid& plan, stream_handle stream,
                  const format::launch_parameters& parameters, const void* closure) {
   format::ptx_parameters header{
       parameters, {}, static_cast<std::uint32_t>(plan.local_stride / local_memory_alignment)};
   void* arguments[] = {&header, const_cast<void*>(closure)};
+  static constexpr launch_attribute early{launch_attribute::start_early, {1}};
+  launch_configuration configuration{{},     plan.block, static_cast<unsigned>(plan.local_bytes),
+                                     stream, &early,     starts_early ? 1U : 0U};
   auto& first = header.first_block;
   constexpr auto& most = format::ptx_max_grid;
   const auto part = [&](unsigned axis) {
@@ -25,8 +28,8 @@ void launch_grid(function_handle function, const grid& plan, stream_handle strea
   for (first[2] = 0; first[2] < plan.blocks[2]; first[2] += most[2]) {
     for (first[1] = 0; first[1] < plan.blocks[1]; first[1] += most[1]) {
       for (first[0] = 0; first[0] < plan.blocks[0]; first[0] += most[0]) {
-        cuLaunchKernel(function, part(0), part(1), part(2), plan.block[0], plan.block[1], plan.block[2],
-                       plan.local_bytes, stream, arguments, nullptr);
+        configuration.blocks = {part(0), part(1), part(2)};
+        cuLaunchKernelEx(&configuration, function, arguments, nullptr);
       }
     }
   }
@@ -58,6 +61,7 @@ kernel::kernel(const gpu& owner, const format::kernel_description& description,
                const format::kernel_binary& binary)
     : kind_(description.kind),
       facts_(binary.facts),
+      starts_early_(binary.code.find(format::ptx_waiting_body) != std::string::npos),
       capacity_{owner.attribute(device_attribute::multiprocessors),
                 owner.attribute(device_attribute::max_multiprocessor_threads),
                 owner.attribute(device_attribute::max_block_shared_bytes)} {
@@ -79,14 +83,14 @@ kernel::entry kernel::find_entry(module_handle module, const std::string& name) 
 
 void kernel::launch(stream_handle stream, const format::launch_parameters& parameters, const void* closure) {
   const grid plain = plan_grid(kind_, facts_, parameters, capacity_);
-  const std::optional<grid> coarse = coarsen_grid(plain, facts_, capacity_);
+  const std::optional<grid> coarse = coarsen_grid(kind_, plain, facts_, capacity_);
   if (!coarse || plain.block[0] * plain.block[1] * plain.block[2] > coarse_.max_block_threads) {
-    return launch_grid(plain_.function, plain, stream, parameters, closure);
+    return launch_grid(plain_.function, starts_early_, plain, stream, parameters, closure);
   }
   const auto& size = parameters.global_size;
   trial_.run(stream, size[0] * size[1] * size[2], [&](bool is_coarse) {
-    launch_grid(is_coarse ? coarse_.function : plain_.function, is_coarse ? *coarse : plain, stream,
-                parameters, closure);
+    launch_grid(is_coarse ? coarse_.function : plain_.function, starts_early_, is_coarse ? *coarse : plain,
+                stream, parameters, closure);
   });
 }
 

@@ -36,6 +36,7 @@ private:
 
   const kernel_kind kind_;
   const format::kernel_facts facts_;
+  const bool starts_early_;
   const gpu_capacity capacity_;
   entry plain_;
   entry coarse_;

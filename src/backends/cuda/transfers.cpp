@@ -230,7 +230,8 @@ void transfers::fill_word_pairs(const fill_command& command, stream_handle strea
   void* arguments[] = {static_cast<void*>(&to), &words, &even, &odd};
   const auto blocks =
       static_cast<unsigned>(divide_up(words, std::uint64_t{fill_block_threads} * fill_words_per_thread));
-  cuLaunchKernel(fill_kernel_, blocks, 1, 1, fill_block_threads, 1, 1, 0, stream, arguments, nullptr);
+  const launch_configuration configuration{{blocks, 1, 1}, {fill_block_threads, 1, 1}, 0, stream};
+  cuLaunchKernelEx(&configuration, fill_kernel_, arguments, nullptr);
 }
 
 }  // namespace spoke::backend::cuda

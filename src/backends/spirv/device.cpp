@@ -145,7 +145,6 @@ std::unique_ptr<kernel> device::build_or_reuse(const format::kernel_binary& bina
 }
 
 std::unique_ptr<backend::kernel> device::load(const format::kernel_description& description,
-                                              const format::variant& /*variant*/,
                                               const format::kernel_binary& binary,
                                               const std::filesystem::path& /*file*/) {
   std::unique_ptr<kernel> built;

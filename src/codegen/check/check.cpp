@@ -269,7 +269,10 @@ format::kernel_binary compile_for_check(kernel_module& kernel) {
   // Instrumenting moves blocks, which decide the meetings' numbers, so their sites come last.
   const std::vector<llvm::CallInst*> meetings = reference::meeting_sites(kernel);
   for (const llvm::CallInst* meeting : meetings) kernel.facts.sites.push_back(user_location(*meeting));
-  if (kernel.facts.sites.size() >> format::site_bits != 0) kernel.refuse("it is too large to check");
+  if (kernel.facts.sites.size() >> format::site_bits != 0)
+    kernel.refuse(
+        "it accesses memory in more places than the checking device can number; split it into smaller "
+        "kernels");
   llvm::StripDebugInfo(*kernel.module);
   drop_promises(*kernel.entry);
   make_divisions_safe(*kernel.entry);

@@ -38,6 +38,25 @@ std::optional<access_kind> simple_kind(const Instruction& access, const shape_an
   return std::nullopt;
 }
 
+std::optional<butterfly> match_butterfly(const Instruction& access, const shape_analysis& shapes) {
+  using namespace PatternMatch;
+  const auto* address = dyn_cast<GetElementPtrInst>(getLoadStorePointerOperand(&access));
+  if (!address || address->getNumIndices() != 1 || !shapes[address->getPointerOperand()].is_uniform() ||
+      std::cmp_not_equal(
+          access.getDataLayout().getTypeAllocSize(address->getSourceElementType()).getFixedValue(),
+          element_bytes(access))) {
+    return std::nullopt;
+  }
+  Value* index = address->getOperand(1);
+  butterfly found{address->getOperand(0), nullptr, nullptr, !isa<ZExtInst>(index)};
+  if (!match(index, m_ZExtOrSExtOrSelf(m_Xor(m_Value(found.position), m_Value(found.flipped)))))
+    return std::nullopt;
+  if (shapes[found.position].is_uniform()) std::swap(found.position, found.flipped);
+  const bool fits = shapes[found.position].stride == 1 && shapes[found.flipped].is_uniform() &&
+                    found.position->getType()->getIntegerBitWidth() >= 8;
+  return fits ? std::optional(found) : std::nullopt;
+}
+
 bool conflicts(Instruction& other, Instruction& access, AAResults& aliases) {
   if (!other.mayReadOrWriteMemory()) return false;
   const ModRefInfo effect = aliases.getModRefInfo(&other, MemoryLocation::get(&access));
@@ -46,18 +65,22 @@ bool conflicts(Instruction& other, Instruction& access, AAResults& aliases) {
 
 class group_finder {
 public:
-  group_finder(Instruction& first, const shape_analysis& shapes, processor& cpu, bool is_masked)
+  /// `earlier` has the groups that start before `first`.
+  group_finder(Instruction& first, const access_plan& earlier, const shape_analysis& shapes, processor& cpu,
+               bool is_masked)
       : first_(first),
+        earlier_(earlier),
         shapes_(shapes),
         cpu_(cpu),
         is_masked_(is_masked),
         address_(shapes[getLoadStorePointerOperand(&first)]),
         bytes_(element_bytes(first)) {}
 
-  access_group find(function_ref<bool(const Instruction&)> is_free) {
-    if (!address_.is_certain() && fits_vectors(first_) && cpu_.gathers(bytes_) &&
-        match_butterfly(first_, shapes_))
-      return alone(access_kind::permuted);
+  access_group find() {
+    if (!address_.is_certain() && fits_vectors(first_) && cpu_.gathers(bytes_)) {
+      if (const auto pattern = match_butterfly(first_, shapes_))
+        return alone(access_kind::permuted, *pattern);
+    }
     if (const auto kind = simple_kind(first_, shapes_)) return alone(*kind);
     // The distance between neighbouring lanes, in elements, if shuffling could cover it.
     const bool is_regular = address_.stride > 0 && *address_.stride % bytes_ == 0 && !is_masked_;
@@ -67,11 +90,11 @@ public:
     // Two-source shuffles are single instructions only with AVX-512.
     const std::int64_t quickest = bytes_ < 4 ? most_interleaved_members : cpu_.has_mask_registers() ? 4 : 3;
     if (step <= quickest && !address_.guarded) {
-      access_group group = collect(access_kind::interleaved, step, is_free);
+      access_group group = collect(access_kind::interleaved, step);
       if (loads || std::cmp_equal(group.span(), step)) return group;
     }
     if (bytes_ >= 4 && shapes_.lanes.width >= 4) {
-      access_group group = collect(access_kind::transposed, cache_line / bytes_, is_free);
+      access_group group = collect(access_kind::transposed, cache_line / bytes_);
       if (group.members.size() > 1) return group;
     }
     const std::int64_t worthwhile = std::clamp<std::int64_t>(
@@ -87,7 +110,9 @@ private:
     std::int64_t distance;
   };
 
-  access_group alone(access_kind kind) const { return {kind, {{&first_, 0}}, {&first_, 0}}; }
+  access_group alone(access_kind kind, butterfly permutation = {}) const {
+    return {kind, {{&first_, 0}}, {&first_, 0}, permutation};
+  }
 
   std::optional<std::int64_t> distance_to(Instruction& other) const {
     Value* pointer = getLoadStorePointerOperand(&other);
@@ -101,14 +126,15 @@ private:
   }
 
   /// In program order: the accesses near the first that could be done at the same moment.
-  SmallVector<neighbour> neighbours(std::int64_t span, function_ref<bool(const Instruction&)> is_free) const {
+  SmallVector<neighbour> neighbours(std::int64_t span) const {
     AAResults& aliases = cpu_.aliases(shapes_.region);
     SmallVector<neighbour> found = {{&first_, 0}};
     SmallVector<Instruction*> passed;
     unsigned candidates = 0;
     for (Instruction& other : make_range(std::next(first_.getIterator()), first_.getParent()->end())) {
       if (!other.mayReadOrWriteMemory()) continue;
-      const bool is_candidate = other.getOpcode() == first_.getOpcode() && is_free(other);
+      const access_group* taken = earlier_.group_of(other);
+      const bool is_candidate = other.getOpcode() == first_.getOpcode() && !taken;
       if (is_candidate && ++candidates > most_candidates) break;
       const auto distance = is_candidate ? distance_to(other) : std::nullopt;
       const auto is_near = [&](const neighbour& each) {
@@ -125,14 +151,18 @@ private:
         break;
       } else if (other.mayWriteToMemory()) {
         passed.push_back(&other);
+        if (!taken || taken->leader.access != &other) continue;
+        // Stores from before the first load may have moved down to this one.
+        for (const access_group::member& each : taken->members) {
+          if (each.access->comesBefore(&first_)) passed.push_back(each.access);
+        }
       }
     }
     return found;
   }
 
-  access_group collect(access_kind kind, std::int64_t span,
-                       function_ref<bool(const Instruction&)> is_free) const {
-    SmallVector<neighbour> found = neighbours(span, is_free);
+  access_group collect(access_kind kind, std::int64_t span) const {
+    SmallVector<neighbour> found = neighbours(span);
     const bool stores = isa<StoreInst>(first_);
     if (stores) {
       const auto is_present = [&](std::int64_t distance) {
@@ -154,6 +184,7 @@ private:
   }
 
   Instruction& first_;
+  const access_plan& earlier_;
   const shape_analysis& shapes_;
   processor& cpu_;
   const bool is_masked_;
@@ -176,33 +207,13 @@ const SCEV* start_of_row(LoadInst& load, const Loop& loop, const shape_analysis&
 }  // namespace
 
 access_plan::access_plan(const shape_analysis& shapes, processor& cpu, bool is_whole) {
-  const auto is_free = [&](const Instruction& access) { return !group_of_.contains(&access); };
   for (Instruction& access : instructions(shapes.region)) {
-    if (!isa<LoadInst, StoreInst>(access) || !is_free(access)) continue;
+    if (!isa<LoadInst, StoreInst>(access) || group_of(access)) continue;
     const bool is_masked = !is_whole || !shapes.control().runs_unmasked(access.getParent());
     const access_group& group =
-        groups_.emplace_back(group_finder(access, shapes, cpu, is_masked).find(is_free));
+        groups_.emplace_back(group_finder(access, *this, shapes, cpu, is_masked).find());
     for (const access_group::member& each : group.members) group_of_[each.access] = &group;
   }
-}
-
-std::optional<butterfly> match_butterfly(const Instruction& access, const shape_analysis& shapes) {
-  using namespace PatternMatch;
-  const auto* address = dyn_cast<GetElementPtrInst>(getLoadStorePointerOperand(&access));
-  if (!address || address->getNumIndices() != 1 || !shapes[address->getPointerOperand()].is_uniform() ||
-      std::cmp_not_equal(
-          access.getDataLayout().getTypeAllocSize(address->getSourceElementType()).getFixedValue(),
-          element_bytes(access))) {
-    return std::nullopt;
-  }
-  Value* index = address->getOperand(1);
-  butterfly found{address->getOperand(0), nullptr, nullptr, !isa<ZExtInst>(index)};
-  if (!match(index, m_ZExtOrSExtOrSelf(m_Xor(m_Value(found.position), m_Value(found.flipped)))))
-    return std::nullopt;
-  if (shapes[found.position].is_uniform()) std::swap(found.position, found.flipped);
-  const bool fits = shapes[found.position].stride == 1 && shapes[found.flipped].is_uniform() &&
-                    found.position->getType()->getIntegerBitWidth() >= 8;
-  return fits ? std::optional(found) : std::nullopt;
 }
 
 std::int64_t element_bytes(const Instruction& access) {

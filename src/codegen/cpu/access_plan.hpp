@@ -25,6 +25,15 @@ enum class access_kind {
   lane_by_lane,
 };
 
+/// The address `base[position ^ flipped]`, as in FFTs and sorting networks. Only `position` differs between
+/// lanes, and it counts up by one.
+struct butterfly {
+  llvm::Value* base;
+  llvm::Value* position;
+  llvm::Value* flipped;
+  bool is_signed;
+};
+
 /// Accesses of one block, of one size, whose addresses differ by constants.
 struct access_group {
   struct member {
@@ -39,6 +48,8 @@ struct access_group {
   llvm::SmallVector<member, 4> members;
   /// Where all of them are done: at the first load, or at the last store.
   member leader{};
+  /// Only for a permuted access.
+  butterfly permutation{};
 
   unsigned span() const { return members.back().position + 1; }
 };
@@ -55,17 +66,6 @@ private:
   std::deque<access_group> groups_;
   llvm::DenseMap<const llvm::Instruction*, const access_group*> group_of_;
 };
-
-/// The address `base[position ^ flipped]`, as in FFTs and sorting networks. Only `position` differs between
-/// lanes, and it counts up by one.
-struct butterfly {
-  llvm::Value* base;
-  llvm::Value* position;
-  llvm::Value* flipped;
-  bool is_signed;
-};
-
-std::optional<butterfly> match_butterfly(const llvm::Instruction& access, const shape_analysis& shapes);
 
 std::int64_t element_bytes(const llvm::Instruction& access);
 

@@ -42,9 +42,11 @@ bool could_notice(Instruction& later, AtomicRMWInst& update, AAResults& aliases)
   if (is_combinable(later) && other->getOperation() == update.getOperation() &&
       other->getType() == update.getType())
     return false;
-  if (later.isAtomic() && getAtomicSyncScopeID(&later) == SyncScope::SingleThread) return false;
+  // An atomic of the work-group's scope tells no other thread, but sees its address as any access does.
+  const bool stays_in_thread = getAtomicSyncScopeID(&later) == SyncScope::SingleThread;
+  if (stays_in_thread && isa<FenceInst>(later)) return false;
   const std::optional<MemoryLocation> place = MemoryLocation::getOrNone(&later);
-  if (!place || (later.isAtomic() && !is_combinable(later))) return true;
+  if (!place || (later.isAtomic() && !stays_in_thread && !is_combinable(later))) return true;
   return memory_behind(place->Ptr) == memory_kind::anywhere &&
          !aliases.isNoAlias(
              MemoryLocation::getBeforeOrAfter(place->Ptr, place->AATags),

@@ -23,10 +23,6 @@ namespace {
 /// A bound on the size of a work-group, well above the device's limit.
 constexpr std::uint64_t max_work_items = 1 << 20;
 
-bool calls_any(Module& module, std::initializer_list<builtin> builtins) {
-  return any_of(builtins, [&](builtin which) { return !calls_to(module, which).empty(); });
-}
-
 Value* launch_field(IRBuilderBase& builder, Value* launch, std::size_t offset, Type* type) {
   LoadInst* load = builder.CreateLoad(type, builder.CreateInBoundsPtrAdd(launch, builder.getInt64(offset)));
   load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(builder.getContext(), {}));
@@ -268,10 +264,11 @@ void lower_positions(kernel_module& kernel, const item_space& space) {
   replace(builtin::scratch, builder.CreateInBoundsPtrAdd(dynamic_local, scratch_offset));
   replace(builtin::workspace,
           launch_field(builder, launch, offsetof(launch_parameters, workspace), builder.getPtrTy()));
-  // The closure may have any alignment.
+  // The closure may have any alignment. An atomic load keeps its own, or it would become a library call.
   for (Instruction& instruction : instructions(*body)) {
     auto* load = dyn_cast<LoadInst>(&instruction);
-    if (load && getUnderlyingObject(load->getPointerOperand(), 0) == argument(*body, parameter::closure)) {
+    if (!load || load->isAtomic()) continue;
+    if (getUnderlyingObject(load->getPointerOperand(), 0) == argument(*body, parameter::closure)) {
       load->setAlignment(Align(1));
     }
   }

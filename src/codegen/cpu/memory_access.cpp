@@ -67,7 +67,7 @@ public:
 private:
   Value* guard() const {
     if (group_.kind == access_kind::permuted) {
-      Value* position = match_butterfly(source_, lanes_.shapes)->position;
+      Value* position = group_.permutation.position;
       return lanes_.CreateAnd(lanes_.guard(position), lanes_.CreateIsNull(lanes_.CreateAnd(
                                                           lanes_.first(position), slice_lanes_ - 1)));
     }
@@ -312,7 +312,7 @@ private:
   // Permuted accesses. The permutation is its own inverse, so loads, stores and masks share it.
 
   Value* move_permuted() {
-    const butterfly pattern = *match_butterfly(source_, lanes_.shapes);
+    const butterfly& pattern = group_.permutation;
     auto* type = FixedVectorType::get(element_, slice_lanes_);
     Value* flipped = lanes_.first(pattern.flipped);
     Value* sources =

@@ -31,16 +31,6 @@ constexpr unsigned transposing_tile_width = 256;
 constexpr double worthwhile_version = 0.9;
 constexpr double worthwhile_axis = 0.6;
 
-/// A lane that spins would hold up the lane that it waits for.
-bool may_spin(Function& body, processor& cpu) {
-  return any_of(instructions(body), [&](const Instruction& instruction) {
-    const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
-    const bool polls =
-        isa<AtomicCmpXchgInst>(instruction) || (update && update->getOperation() == AtomicRMWInst::Xchg);
-    return polls && cpu.loops(body).getLoopFor(instruction.getParent());
-  });
-}
-
 bool divides_for_address(const Instruction& instruction) {
   return instruction.isIntDivRem() && leads_to<GetElementPtrInst>(instruction);
 }
@@ -186,7 +176,8 @@ private:
 
   std::string reason_to_stay_scalar(double scalar) const {
     if (space_.extent(axis_) == 1) return "there is one work-item in a row";
-    if (may_spin(body_, cpu_)) return "a loop waits on an atomic exchange";
+    // A lane that spins would hold up the lane that it waits for.
+    if (may_spin(body_, cpu_.loops(body_))) return "a loop waits on an atomic exchange";
     if (stack_bytes_ * width_ > most_stack_bytes) return "its private arrays are too large";
     if (scalar > cycles) return "";
     return formatv(

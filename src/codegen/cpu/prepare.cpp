@@ -2,10 +2,10 @@
 
 #include "codegen/cpu/region.hpp"
 #include "codegen/errors.hpp"
+#include "codegen/passes/loop_entries.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -150,10 +150,7 @@ void lower_unshared_atomics(Function& function) {
 
 void make_structured(Function& function, processor& cpu) {
   cpu.run(function, "lower-switch,unreachableblockelim");
-  ReversePostOrderTraversal<const Function*> order(&function);
-  // LLVM 22's fix-irreducible gives a phi the wrong value where one block leads to two entries of a cycle.
-  if (containsIrreducibleCFG<const BasicBlock*>(order, cpu.loops(function)))
-    cpu.run(function, "reg2mem,fix-irreducible,mem2reg");
+  if (has_cycle_with_several_entries(function)) cpu.run(function, join_loop_entries);
   // loop-simplify may split a loop with several back edges into a nest, whose inner loop has several exits.
   constexpr unsigned most_rounds = 8;
   const auto has_one_exit = [](const Loop* loop) {

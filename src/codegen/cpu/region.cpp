@@ -2,7 +2,9 @@
 
 #include "codegen/builtins.hpp"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
 namespace spoke::codegen::cpu {
@@ -53,6 +55,15 @@ bool joins_lanes(const Instruction& instruction) {
   const std::optional<builtin> which = builtin_of(instruction);
   return which == builtin::shuffle32 || which == builtin::shuffle64 || which == builtin::ballot ||
          which == builtin::sub_group_barrier;
+}
+
+bool may_spin(const Function& region, const LoopInfo& loops) {
+  return any_of(instructions(region), [&](const Instruction& instruction) {
+    const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
+    const bool polls =
+        isa<AtomicCmpXchgInst>(instruction) || (update && update->getOperation() == AtomicRMWInst::Xchg);
+    return polls && loops.getLoopFor(instruction.getParent());
+  });
 }
 
 }  // namespace spoke::codegen::cpu

@@ -6,6 +6,10 @@
 
 #include <vector>
 
+namespace llvm {
+class LoopInfo;
+}
+
 namespace spoke::codegen::cpu {
 
 enum class parameter : unsigned {
@@ -79,5 +83,8 @@ bool changes_memory(const llvm::Instruction& instruction);
 
 /// Whether work-items of one sub-group meet at this instruction, and so must be the lanes of one vector.
 bool joins_lanes(const llvm::Instruction& instruction);
+
+/// Whether a loop repeats an atomic exchange, as one that waits for a lock does.
+bool may_spin(const llvm::Function& region, const llvm::LoopInfo& loops);
 
 }  // namespace spoke::codegen::cpu

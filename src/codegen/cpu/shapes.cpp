@@ -5,6 +5,7 @@
 #include "codegen/cpu/strides.hpp"
 
 #include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 namespace spoke::codegen::cpu {
@@ -24,6 +25,14 @@ bool decides_loop_exit(const Instruction& condition, const LoopInfo& loops) {
   });
 }
 
+bool acquires(const Instruction& instruction) {
+  if (const auto* fence = dyn_cast<FenceInst>(&instruction)) return isAcquireOrStronger(fence->getOrdering());
+  if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction))
+    return isAcquireOrStronger(update->getOrdering());
+  const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction);
+  return exchange && isAcquireOrStronger(exchange->getSuccessOrdering());
+}
+
 /// The least that is true of both.
 shape meet(shape one, shape other) {
   if (!one.stride || one.stride != other.stride) return shape::varying();
@@ -37,7 +46,8 @@ shape_analysis::shape_analysis(Function& region, processor& cpu, lane_set lanes)
       lanes(lanes),
       loops(cpu.loops(region)),
       evolution(cpu.evolution(region)),
-      schedule_(region, cpu.dominators(region), loops) {
+      schedule_(region, cpu.dominators(region), loops),
+      takes_locks_(lanes.width == 0 && may_spin(region, loops) && any_of(instructions(region), acquires)) {
   for (const Argument& given : region.args()) shapes_[&given] = of_parameter(given);
   // Shapes start hopeful and only worsen. Divergent branches make phis vary, which makes more branches
   // diverge.
@@ -90,8 +100,11 @@ shape shape_analysis::of_instruction(Instruction& instruction, bool may_restart)
   }
   if (all_of(instruction.operand_values(), is_uniform)) {
     // Lanes load at the same moment, but sub-groups do not.
-    if (const auto* load = dyn_cast<LoadInst>(&instruction))
-      return uniform_if(one_sub_group || load->isSimple());
+    if (const auto* load = dyn_cast<LoadInst>(&instruction)) {
+      const bool never_changes =
+          loads_launch_constant(*load) || load->hasMetadata(LLVMContext::MD_invariant_load);
+      return uniform_if(one_sub_group || (load->isSimple() && (never_changes || !takes_locks_)));
+    }
     return uniform_if(!instruction.mayWriteToMemory());
   }
 

@@ -31,8 +31,7 @@ enum class recovery {
   /// Nothing: guards travel with their values.
   none,
   /// Where a quotient steps between two lanes, as at the end of a row, it starts again with only the lanes
-  /// before
-  /// the step. Other guards travel.
+  /// before the step. Other guards travel.
   shorten,
   /// It is abandoned for another version.
   abandon,
@@ -84,6 +83,8 @@ private:
   schedule schedule_;
   llvm::DenseMap<const llvm::Value*, shape> shapes_;
   llvm::DenseSet<const llvm::Instruction*> restarts_;
+  /// Whether the work-items may take turns, and so find different values at one address.
+  const bool takes_locks_;
 };
 
 }  // namespace spoke::codegen::cpu

@@ -255,22 +255,23 @@ first_lane first_of_division(lane_builder& lanes, const Instruction& division) {
 
 // Comparisons, which usually give all lanes one answer, and clamps, which usually leave them alone.
 
-/// Whether both ends of two values are on the side that `wanted` gives, or on the same side if it is null.
+/// Whether both ends of two values satisfy the predicate, or, unless it `must_hold`, both fail it.
 Value* order_guard(lane_builder& lanes, CmpInst::Predicate predicate, Value* left, Value* right,
-                   Value* wanted) {
+                   bool must_hold) {
   const ends one(lanes, left);
   const ends other(lanes, right);
   const bool is_signed = CmpInst::isSigned(predicate);
   Value* at_first = lanes.CreateICmp(predicate, one.first, other.first);
   Value* at_last = lanes.CreateICmp(predicate, one.last, other.last);
-  Value* agree = wanted ? lanes.CreateAnd(at_first, at_last) : lanes.CreateICmpEQ(at_first, at_last);
+  Value* agree = must_hold ? lanes.CreateAnd(at_first, at_last) : lanes.CreateICmpEQ(at_first, at_last);
   return lanes.CreateAnd(agree, lanes.CreateAnd(one.do_not_wrap(is_signed), other.do_not_wrap(is_signed)));
 }
 
 Value* comparison_guard(lane_builder& lanes, const ICmpInst& comparison) {
   Value* left = comparison.getOperand(0);
   Value* right = comparison.getOperand(1);
-  if (!comparison.isEquality()) return order_guard(lanes, comparison.getPredicate(), left, right, nullptr);
+  if (!comparison.isEquality())
+    return order_guard(lanes, comparison.getPredicate(), left, right, /*must_hold=*/false);
   const ends one(lanes, left);
   const ends other(lanes, right);
   const std::int64_t closing = one.span - other.span;
@@ -291,7 +292,7 @@ Value* clamp_guard(lane_builder& lanes, const MinMaxIntrinsic& clamp) {
   Value* bound = clamp.getOperand(1 - usual);
   const bool either_will_do = lanes.shapes[moving].stride == lanes.shapes[bound].stride;
   return order_guard(lanes, CmpInst::getNonStrictPredicate(clamp.getPredicate()), moving, bound,
-                     either_will_do ? nullptr : lanes.getTrue());
+                     /*must_hold=*/!either_will_do);
 }
 
 Value* select_guard(lane_builder& lanes, SelectInst& select) {
@@ -310,7 +311,7 @@ Value* own_guard(lane_builder& lanes, Instruction& instruction) {
   if (auto* clamp = dyn_cast<MinMaxIntrinsic>(&instruction)) return clamp_guard(lanes, *clamp);
   if (auto* select = dyn_cast<SelectInst>(&instruction)) return select_guard(lanes, *select);
   return order_guard(lanes, CmpInst::ICMP_UGE, instruction.getOperand(0), instruction.getOperand(1),
-                     lanes.getTrue());
+                     /*must_hold=*/true);
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
-// Integer and pointer arithmetic that keeps a constant step from lane to lane, and so is done once, for lane
-// 0.
+// Integer and pointer arithmetic that keeps a constant step from lane to lane, and so is done only once.
 #pragma once
 
 #include <cstdint>

@@ -2,6 +2,7 @@
 
 #include "codegen/builtins.hpp"
 #include "codegen/errors.hpp"
+#include "codegen/private_files.hpp"
 #include "codegen/target_machine.hpp"
 #include "format/launch_abi.hpp"
 
@@ -81,9 +82,8 @@ std::vector<std::string> library_arguments(llvm::StringRef object) {
   if (!has_imports) return {};
 
   // The archive has the helpers for half, bfloat, 128-bit and complex arithmetic.
-  std::vector<std::string> arguments = {
-      "--as-needed", installed_library(LIBM_SO), installed_library(LIBC_SO),
-      std::filesystem::read_symlink("/proc/self/exe").replace_filename("cpu-helpers.a")};
+  std::vector<std::string> arguments = {"--as-needed", installed_library(LIBM_SO), installed_library(LIBC_SO),
+                                        private_file("cpu-helpers.a")};
   if (uses_libmvec) arguments.push_back(installed_library(LIBMVEC_SO));
   if (uses_sleef) {
     const std::filesystem::path sleef = installed_library(format::vector_maths_library);

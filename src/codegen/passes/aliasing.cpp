@@ -90,7 +90,48 @@ std::optional<region_set> regions_of(const llvm::Instruction& instruction, const
   return map.touched_through(pointer);
 }
 
-/// The regions that may change at an instruction.
+/// Null unless it is an atomic builtin.
+const llvm::Value* atomic_address(const llvm::CallInst& call) {
+  const std::optional<builtin> called = builtin_of(call);
+  if (called == builtin::atomic32 || called == builtin::atomic64) return call.getArgOperand(1);
+  const bool compares = called == builtin::compare_exchange32 || called == builtin::compare_exchange64;
+  return compares ? call.getArgOperand(0) : nullptr;
+}
+
+/// Of a barrier, a fence or an atomic.
+scope scope_of(const llvm::CallInst& call) {
+  return constant_argument<scope>(call, call.arg_size() - 1).value_or(scope::system);
+}
+
+/// Of a fence or an atomic.
+bool acquires(const llvm::CallInst& call) {
+  const auto wanted = constant_argument<order>(call, call.arg_size() - 2);
+  return wanted != order::relaxed && wanted != order::release;
+}
+
+/// Whether the kernel may see what another launch writes meanwhile. That takes an atomic read of memory that
+/// the other can reach, which acquires by itself or with a fence.
+bool hears_other_launches(const llvm::Function& function, const region_map& map) {
+  bool reads = false;
+  bool fences = false;
+  for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+    const std::optional<builtin> called = builtin_of(instruction);
+    if (!called) continue;
+    const auto& call = llvm::cast<llvm::CallInst>(instruction);
+    if (called == builtin::group_barrier || called == builtin::sub_group_barrier ||
+        (called == builtin::fence && acquires(call))) {
+      fences |= scope_of(call) >= scope::device;
+    }
+    const llvm::Value* address = atomic_address(call);
+    if (!address || call.use_empty() || scope_of(call) < scope::device) continue;
+    if (map.touched_through(address).reset(private_memory, other_global_memory).none()) continue;
+    if (acquires(call)) return true;
+    reads = true;
+  }
+  return reads && fences;
+}
+
+/// The regions that may change at an instruction, apart from what other launches write.
 region_set written_by(const llvm::Instruction& instruction, const region_map& map) {
   region_set none(map.count());
   if (!instruction.mayWriteToMemory()) return none;
@@ -102,20 +143,11 @@ region_set written_by(const llvm::Instruction& instruction, const region_map& ma
     // These show what other work-items of this launch wrote, and those writes are all in the function.
     // At system scope they could show what the host wrote.
     const std::optional<builtin> called = builtin_of(*call);
-    const auto is_within_launch = [&](unsigned scope_index) {
-      return constant_argument<scope>(*call, scope_index).value_or(scope::system) < scope::system;
-    };
-    if (called == builtin::group_barrier || called == builtin::sub_group_barrier) {
-      return is_within_launch(0) ? none : ~none;
-    }
+    if (called == builtin::group_barrier || called == builtin::sub_group_barrier || called == builtin::fence)
+      return scope_of(*call) < scope::system ? none : ~none;
     if (called == builtin::segment_barrier) return none;
-    if (called == builtin::fence) return is_within_launch(1) ? none : ~none;
-    if (called == builtin::atomic32 || called == builtin::atomic64) {
-      if (is_within_launch(4)) return map.touched_through(call->getArgOperand(1));
-    }
-    if (called == builtin::compare_exchange32 || called == builtin::compare_exchange64) {
-      if (is_within_launch(4)) return map.touched_through(call->getArgOperand(0));
-    }
+    if (const llvm::Value* address = atomic_address(*call); address && scope_of(*call) < scope::system)
+      return map.touched_through(address);
   }
   return regions_of(instruction, map).value_or(~none);
 }
@@ -137,7 +169,7 @@ void separate_memories(kernel_module& kernel) {
   llvm::SmallVector<llvm::Metadata*> scopes(map.count());
   for (llvm::Metadata*& scope : scopes) scope = builder.createAnonymousAliasScope(domain);
 
-  region_set written(map.count());
+  region_set written(map.count(), hears_other_launches(*kernel.entry, map));
   for (const llvm::Instruction& instruction : llvm::instructions(*kernel.entry)) {
     written |= written_by(instruction, map);
   }

@@ -3,6 +3,7 @@
 #include "codegen/builtins.hpp"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 namespace spoke::codegen {
 namespace {
@@ -108,6 +109,17 @@ void lower_atomic_builtins(llvm::Function& function,
     Value* result = lower(builder, call, name_scope(reach));
     if (!call.use_empty()) call.replaceAllUsesWith(result);
     call.eraseFromParent();
+  }
+}
+
+void make_plain(llvm::Instruction& access) {
+  if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&access)) return load->setAtomic(AtomicOrdering::NotAtomic);
+  if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&access))
+    return store->setAtomic(AtomicOrdering::NotAtomic);
+  if (auto* update = llvm::dyn_cast<AtomicRMWInst>(&access)) {
+    llvm::lowerAtomicRMWInst(update);
+  } else {
+    llvm::lowerAtomicCmpXchgInst(llvm::cast<llvm::AtomicCmpXchgInst>(&access));
   }
 }
 

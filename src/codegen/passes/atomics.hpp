@@ -12,4 +12,8 @@ void relax_atomics(kernel_module&);
 /// For targets: turns the atomic and fence builtins into LLVM's instructions, with the target's own scopes.
 void lower_atomic_builtins(llvm::Function&, llvm::function_ref<llvm::SyncScope::ID(scope)> name_scope);
 
+/// Turns one of LLVM's atomic accesses into ordinary ones, and may erase it. Neither PTX nor OpenCL has
+/// atomics on a work-item's own variables, and nobody else can see those.
+void make_plain(llvm::Instruction& access);
+
 }  // namespace spoke::codegen

@@ -27,6 +27,16 @@ void link_from(kernel_module& kernel, std::unique_ptr<llvm::Module> source) {
   }
 }
 
+/// A unit may be linked several times, and must not bring a second copy of a specialisation constant or of a
+/// variable. The plugin has given those that are internal names of their own.
+void link_unit(kernel_module& kernel, std::unique_ptr<llvm::Module> unit) {
+  for (llvm::GlobalVariable& variable : unit->globals()) {
+    if (variable.hasSection() && variable.hasLocalLinkage())
+      variable.setLinkage(llvm::GlobalValue::LinkOnceODRLinkage);
+  }
+  link_from(kernel, std::move(unit));
+}
+
 bool can_define_any(const llvm::Module& source, const llvm::Module& module) {
   return llvm::any_of(module.global_values(), [&](const llvm::GlobalValue& wanted) {
     const llvm::GlobalValue* offered = source.getNamedValue(wanted.getName());
@@ -53,7 +63,7 @@ void link_imports(kernel_module& kernel) {
     for (const std::string_view bitcode : kernel.job.bitcode) {
       auto unit = open_lazily(kernel, bitcode, "a unit's device code");
       if (!can_define_any(*unit, *kernel.module)) continue;
-      link_from(kernel, std::move(unit));
+      link_unit(kernel, std::move(unit));
       progress = true;
     }
   }
@@ -79,7 +89,7 @@ void load_kernel(kernel_module& kernel) {
           llvm::Intrinsic::fmuladd)) {
     kernel.module->getOrInsertNamedMetadata(contraction_mark);
   }
-  link_from(kernel, std::move(unit));
+  link_unit(kernel, std::move(unit));
   link_imports(kernel);
 
   kernel.entry = kernel.module->getFunction(symbol);

@@ -1,6 +1,9 @@
 // The PTX target's part of the pipeline.
+#include "codegen/passes/loop_entries.hpp"
+#include "codegen/ptx/assembler_faults.hpp"
 #include "codegen/ptx/c_library.hpp"
 #include "codegen/ptx/coarsen.hpp"
+#include "codegen/ptx/early_start.hpp"
 #include "codegen/ptx/kernel_function.hpp"
 #include "codegen/ptx/machine.hpp"
 #include "codegen/ptx/maths.hpp"
@@ -9,36 +12,7 @@
 #include "codegen/target_machine.hpp"
 #include "codegen/targets.hpp"
 
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/Regex.h>
-
 namespace spoke::codegen {
-namespace {
-
-/// LLVM stores the low bits of a register with a narrow `st`. If a floating-point instruction wrote that
-/// register, ptxas 13.0 stores its value converted to an integer instead. An explicit `cvt` costs nothing.
-std::string truncate_before_stores(llvm::StringRef ptx) {
-  const llvm::Regex store(R"(^(st\..*b(8|16|32)[[:space:]]+\[.*\], )(%(rs|r|rd)[0-9]+);$)");
-  std::string result;
-  for (const llvm::StringRef line : llvm::split(ptx, '\n')) {
-    llvm::SmallVector<llvm::StringRef> parts;
-    const bool is_store = line.ltrim().starts_with("st.") && store.match(line.ltrim(), &parts);
-    const llvm::StringRef register_bits = !is_store          ? ""
-                                          : parts[4] == "rs" ? "16"
-                                          : parts[4] == "r"  ? "32"
-                                                             : "64";
-    if (is_store && parts[2] != register_bits) {
-      result += llvm::formatv("\t{{ .reg .b{0} low; cvt.u{1}.u{2} low, {3}; {4}low; }\n",
-                              parts[2] == "32" ? 32 : 16, parts[2], register_bits, parts[3], parts[1]);
-    } else {
-      result += (line + "\n").str();
-    }
-  }
-  return result;
-}
-
-}  // namespace
 
 format::kernel_binary compile_for_ptx(kernel_module& kernel) {
   const auto machine = ptx::create_machine(kernel.job.target);
@@ -62,12 +36,22 @@ format::kernel_binary compile_for_ptx(kernel_module& kernel) {
       "function(loop-unroll<O3;no-runtime;no-partial>,sroa,early-cse<memssa>,slp-vectorizer,"
       "instcombine<no-verify-fixpoint>,loop-mssa(licm),infer-alignment,div-rem-pairs,simplifycfg),globaldce",
       machine.get());
+  kernel.step("private-atomics", ptx::drop_private_atomics);
+  // ptxas 13.0 lets a warp's threads leave such a cycle apart, and then takes one of them at a barrier for
+  // all.
+  if (llvm::any_of(*kernel.module, has_cycle_with_several_entries))
+    kernel.step("loop-entries", join_loop_entries);
+  // Copying a loop's header into the blocks before it would make such a cycle again.
+  set_llvm_option("disable-early-taildup", "true");
 
+  // LLVM would otherwise convert between floating point and wider integers by calling a library.
+  set_llvm_option("expand-fp-convert-bits", "64");
   std::string code;
   kernel.step("emit", [&](kernel_module&) {
     code = emit(*kernel.module, *machine, llvm::CodeGenFileType::AssemblyFile);
   });
-  return {truncate_before_stores(code), kernel.facts};
+  if (ptx::can_start_early(*machine, code)) code = ptx::wait_for_earlier_kernel(std::move(code));
+  return {ptx::avoid_assembler_faults(code), kernel.facts};
 }
 
 }  // namespace spoke::codegen

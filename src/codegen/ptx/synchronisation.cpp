@@ -165,4 +165,19 @@ void lower_atomics(kernel_module& kernel) {
   }
 }
 
+void drop_private_atomics(kernel_module& kernel) {
+  for (llvm::Function& function : *kernel.module) {
+    for (llvm::Instruction& access : llvm::make_early_inc_range(llvm::instructions(function))) {
+      if (const auto* fence = llvm::dyn_cast<llvm::FenceInst>(&access)) {
+        if (fence->getSyncScopeID() == llvm::SyncScope::SingleThread) access.eraseFromParent();
+      } else if (access.isAtomic()) {
+        llvm::SmallVector<const Value*> objects;
+        llvm::getUnderlyingObjects(access.getOperand(llvm::isa<llvm::StoreInst>(access) ? 1 : 0), objects,
+                                   nullptr, 0);
+        if (llvm::all_of(objects, llvm::IsaPred<llvm::AllocaInst>)) make_plain(access);
+      }
+    }
+  }
+}
+
 }  // namespace spoke::codegen::ptx

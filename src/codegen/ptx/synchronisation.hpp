@@ -12,4 +12,9 @@ void lower_collectives(kernel_module&);
 /// Assumes that local memory has its address space.
 void lower_atomics(kernel_module&);
 
+/// Removes what only the thread itself could notice, and PTX cannot say: the atomicity of an access to a
+/// private variable, and a fence against signals. It runs last, since optimisation shows where more pointers
+/// point.
+void drop_private_atomics(kernel_module&);
+
 }  // namespace spoke::codegen::ptx

@@ -1,27 +1,25 @@
 // The SPIR-V target's part of the pipeline.
-#include "codegen/errors.hpp"
 #include "codegen/passes/accelerator.hpp"
+#include "codegen/passes/load.hpp"
 #include "codegen/passes/simplify.hpp"
 #include "codegen/spirv/steps.hpp"
 #include "codegen/target_machine.hpp"
 #include "codegen/targets.hpp"
 
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/Support/CommandLine.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Operator.h>
 
 namespace spoke::codegen {
 namespace {
 
-/// The back end takes these from the command line alone, and declares those that a module uses.
-void allow_extensions() {
-  llvm::cl::Option* extensions = llvm::cl::getRegisteredOptions().lookup("spirv-ext");
-  if (!extensions || extensions->addOccurrence(0, "spirv-ext", "+SPV_EXT_shader_atomic_float_add")) {
-    internal_error("LLVM does not take the list of SPIR-V extensions");
-  }
+bool may_contract(const llvm::Instruction& instruction) {
+  return llvm::isa<llvm::FPMathOperator>(instruction) && instruction.hasAllowContract();
 }
 
 std::string emit_spirv(kernel_module& kernel) {
-  allow_extensions();
+  // The back end declares only those that a module uses.
+  set_llvm_option("spirv-ext", "+SPV_EXT_shader_atomic_float_add");
   const std::string triple = "spirv64v1." + std::to_string(kernel.job.target.spirv.minor_version);
   // The driver optimises, and the back end's own passes would undo our legalisation.
   const auto machine = create_target_machine(triple, "", "", llvm::CodeGenOptLevel::None);
@@ -29,7 +27,8 @@ std::string emit_spirv(kernel_module& kernel) {
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
   // Without this the back end forbids the driver to fuse multiplications and additions.
-  module.getOrInsertNamedMetadata("opencl.enable.FP_CONTRACT");
+  if (allows_contraction(module) || llvm::any_of(llvm::instructions(*kernel.entry), may_contract))
+    module.getOrInsertNamedMetadata("opencl.enable.FP_CONTRACT");
   return emit(module, *machine, llvm::CodeGenFileType::ObjectFile);
 }
 

@@ -20,14 +20,11 @@ using llvm::Value;
 
 constexpr std::uint64_t word_bytes = sizeof(std::uint64_t);
 
-bool uses(const kernel_module& kernel, std::initializer_list<builtin> wanted) {
-  return llvm::any_of(wanted, [&](builtin which) { return !calls_to(*kernel.module, which).empty(); });
-}
-
 /// Collectives are lowered by now, so the width is in the facts if they need one.
 bool uses_sub_groups(const kernel_module& kernel) {
   return known_sub_group_width(kernel.job) > 1 &&
-         (kernel.facts.sub_group_width > 1 || uses(kernel, {builtin::sub_group_id, builtin::sub_group_lane}));
+         (kernel.facts.sub_group_width > 1 ||
+          calls_any(*kernel.module, {builtin::sub_group_id, builtin::sub_group_lane}));
 }
 
 void choose_shape(kernel_module& kernel) {
@@ -41,7 +38,7 @@ void choose_shape(kernel_module& kernel) {
   shape.flat_groups = uses_sub_groups(kernel) && !rows_hold_whole_sub_groups;
   shape.closure_follows =
       sizeof(spirv_parameters) + kernel.job.kernel.closure_size <= kernel.job.target.spirv.parameter_bytes;
-  shape.has_local_memory = uses(kernel, {builtin::dynamic_local, builtin::scratch}) ||
+  shape.has_local_memory = calls_any(*kernel.module, {builtin::dynamic_local, builtin::scratch}) ||
                            llvm::any_of(kernel.module->globals(), is_local_variable);
 }
 

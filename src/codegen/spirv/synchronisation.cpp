@@ -226,26 +226,14 @@ Value* lower_access(builder_type& builder, llvm::Instruction& access, atomic_acc
   return builder.CreateInsertValue(outcome, builder.CreateICmpEQ(found, operand), 1);
 }
 
-/// OpenCL has no atomics on a work-item's own variables, and nobody else can see those.
-void make_plain(llvm::Instruction& access) {
-  if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&access)) return load->setAtomic(AtomicOrdering::NotAtomic);
-  if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&access))
-    return store->setAtomic(AtomicOrdering::NotAtomic);
-  if (auto* update = llvm::dyn_cast<AtomicRMWInst>(&access)) {
-    llvm::lowerAtomicRMWInst(update);
-  } else {
-    llvm::lowerAtomicCmpXchgInst(llvm::cast<llvm::AtomicCmpXchgInst>(&access));
-  }
-}
-
 }  // namespace
 
 void lower_collectives(kernel_module& kernel) {
   llvm::Module& module = *kernel.module;
   const std::uint32_t width = known_sub_group_width(kernel.job);
-  for (const builtin which :
-       {builtin::sub_group_barrier, builtin::shuffle32, builtin::shuffle64, builtin::ballot}) {
-    if (!calls_to(module, which).empty()) kernel.facts.sub_group_width = width;
+  if (calls_any(module,
+                {builtin::sub_group_barrier, builtin::shuffle32, builtin::shuffle64, builtin::ballot})) {
+    kernel.facts.sub_group_width = width;
   }
   lower_barrier(kernel, builtin::group_barrier, scope::work_group);
   lower_barrier(kernel, builtin::sub_group_barrier, scope::sub_group);
@@ -283,7 +271,8 @@ void lower_atomics(kernel_module& kernel) {
       make_plain(access);
       return nullptr;
     }
-    if (type->getScalarSizeInBits() > 64) kernel.refuse("it uses an atomic of more than 64 bits");
+    if (type->getScalarSizeInBits() > 64)
+      kernel.refuse("it uses an atomic of more than 64 bits, which this device lacks; use 32 or 64 bits");
 
     const bool needs_fences = !device.ordered_atomics && llvm::isStrongerThanMonotonic(ordering);
     if (needs_fences) memory_barrier(builder, reach, AtomicOrdering::AcquireRelease);

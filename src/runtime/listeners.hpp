@@ -1,3 +1,4 @@
+// Who listens to the runtime, and what each thread has open. Tools and the checking device share it.
 #pragma once
 
 #include <spoke/tools.hpp>
