@@ -39,9 +39,15 @@ public:
   DualView() = default;
   template <class... Options>
   DualView(const Impl::ViewCtorProp<Options...>& options, KOKKOS_IMPL_EXTENT_PARAMETERS)
-      : d_view(options, KOKKOS_IMPL_EXTENTS),
-        h_view(mirror_for<Impl::ViewCtorProp<Options...>>()),
-        newer_(new_record()) {}
+      : newer_(new_record()) {
+    if constexpr (Impl::ViewCtorProp<Options...>::sequential_host_init) {
+      h_view = t_host(options, KOKKOS_IMPL_EXTENTS);
+      d_view = copy_of_host();
+    } else {
+      d_view = t_dev(options, KOKKOS_IMPL_EXTENTS);
+      h_view = mirror_for<Impl::ViewCtorProp<Options...>>();
+    }
+  }
   DualView(const std::string& label, KOKKOS_IMPL_EXTENT_PARAMETERS)
       : DualView(view_alloc(label), KOKKOS_IMPL_EXTENTS) {}
 
@@ -110,7 +116,12 @@ public:
     const auto options = Impl::as_options(option);
     if (!newer_.is_allocated()) newer_ = new_record();
     if (Impl::has_layout(d_view, Impl::layout_from<t_dev>(extents...))) return;
-    if (need_sync_device() && !impl_dualview_is_single_device) {
+    if constexpr (decltype(options)::sequential_host_init) {
+      sync_host();
+      Kokkos::resize(options, h_view, extents...);
+      d_view = copy_of_host();
+      clear_sync_state();
+    } else if (need_sync_device()) {
       Kokkos::resize(for_host<decltype(options)>(), h_view, extents...);
       Kokkos::realloc(options, d_view, extents...);
     } else {
@@ -123,8 +134,18 @@ public:
 
   template <class Option, class... Extents, Impl::when_resize_option<Option> = 0>
   void realloc(const Option& option, Extents... extents) {
-    Kokkos::realloc(option, d_view, extents...);
-    h_view = mirror_for<decltype(Impl::as_options(option))>();
+    using Options = decltype(Impl::as_options(option));
+    if constexpr (Options::sequential_host_init) {
+      Kokkos::realloc(option, h_view, extents...);
+      d_view = copy_of_host();
+    } else {
+      Kokkos::realloc(option, d_view, extents...);
+      // If the extents stay, so does the memory of both sides, which copies of this DualView share.
+      if constexpr (impl_dualview_is_single_device)
+        h_view = d_view;
+      else
+        Kokkos::realloc(for_host<Options>(), h_view, extents...);
+    }
     if (!newer_.is_allocated()) newer_ = new_record();
     clear_sync_state();
   }
@@ -162,9 +183,7 @@ private:
   /// The options that say how to initialise, without those that say where.
   template <class Options>
   static auto for_host() {
-    if constexpr (Options::sequential_host_init)
-      return view_alloc(SequentialHostInit);
-    else if constexpr (Options::initialize)
+    if constexpr (Options::initialize)
       return view_alloc();
     else
       return view_alloc(WithoutInitializing);
@@ -173,6 +192,8 @@ private:
   t_host mirror_for() const {
     return create_mirror_view(for_host<Options>(), d_view);
   }
+  /// With SequentialHostInit the host owns the elements, and the device has only their bytes.
+  t_dev copy_of_host() const { return create_mirror_view_and_copy(typename t_dev::memory_space(), h_view); }
 
   bool is_behind(int side) const { return newer_.is_allocated() && newer_() != neither && newer_() != side; }
   bool is_stale(int side) const { return !impl_dualview_is_single_device && is_behind(side); }

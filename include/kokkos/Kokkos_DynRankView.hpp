@@ -27,12 +27,11 @@ public:
                        !is_detected_v<Impl::DeclaredValue, Source> &&
                        (std::is_convertible_v<Extents, std::size_t> && ...)> = 0>
   explicit DynRankView(const Source& source, Extents... extents)
-      : view_type(source, padded(array_layout(extents...))), rank_(sizeof...(Extents)) {}
+      : view_type(source, impl_padded(array_layout(extents...))), rank_(sizeof...(Extents)) {}
 
   template <class... Others>
   DynRankView(const View<Others...>& view, unsigned rank = ViewTraits<Others...>::rank)
-      : view_type(view.impl_tracker(), view.data(), view_type::impl_map_type::like(view.impl_map())),
-        rank_(rank) {
+      : view_type(view.impl_tracker(), view.data(), map_of(view)), rank_(rank) {
     using Traits = ViewTraits<Others...>;
     static_assert(Impl::MemorySpaceAccess<typename view_type::memory_space,
                                           typename Traits::memory_space>::assignable &&
@@ -57,13 +56,33 @@ public:
 
   template <class... Extents>
   static std::size_t shmem_size(Extents... extents) {
-    return view_type::shmem_size(padded(array_layout(extents...)));
+    return view_type::shmem_size(impl_padded(array_layout(extents...)));
+  }
+
+  const view_type& impl_view() const { return *this; }
+  template <class V>
+  auto impl_adapt(const V& view) const {
+    return DynRankView<typename V::value_type, array_layout, typename V::device_type>(view, rank_);
+  }
+  static array_layout impl_padded(array_layout layout) {
+    std::replace(layout.dimension, layout.dimension + most, Impl::no_extent, std::size_t{1});
+    return layout;
   }
 
 private:
-  static array_layout padded(array_layout layout) {
-    std::replace(layout.dimension, layout.dimension + most, Impl::no_extent, std::size_t{1});
-    return layout;
+  /// The unused dimensions are LayoutRight's fastest, which leaves it no stride for gaps between rows.
+  template <class Source>
+  static auto map_of(const Source& view) {
+    if constexpr (std::is_same_v<array_layout, LayoutRight> && Source::traits::rank < most) {
+      if (!view.span_is_contiguous())
+        Impl::abort_with(
+            "Kokkos::View \"%s\" has gaps, which a LayoutRight DynRankView cannot have. Use LayoutStride, or "
+            "deep_copy it.\n",
+            view.impl_tracker().label());
+      return typename view_type::impl_map_type(impl_padded(view.layout()));
+    } else {
+      return view_type::impl_map_type::like(view.impl_map());
+    }
   }
 
   unsigned rank_ = 0;
@@ -74,21 +93,48 @@ unsigned rank(const DynRankView<Properties...>& view) {
   return view.rank();
 }
 
+namespace Impl {
+
+template <class T>
+inline constexpr bool is_dyn_rank_view = false;
 template <class... Properties>
-typename DynRankView<Properties...>::HostMirror create_mirror(const DynRankView<Properties...>& source) {
-  return {create_mirror(source.ConstDownCast()), source.rank()};
+inline constexpr bool is_dyn_rank_view<DynRankView<Properties...>> = true;
+
+template <class To, class From>
+using when_ranks_mix =
+    when<(is_dyn_rank_view<To> && is_view_v<From>) || (is_view_v<To> && is_dyn_rank_view<From>)>;
+
+template <class V>
+auto with_rank_7(const V& view) {
+  return DynRankView<typename V::value_type, LayoutStride, typename V::device_type>(view).impl_view();
 }
-template <class... Properties>
-typename DynRankView<Properties...>::HostMirror create_mirror_view(const DynRankView<Properties...>& source) {
-  return {create_mirror_view(source.ConstDownCast()), source.rank()};
+
+}  // namespace Impl
+
+template <class To, class From, Impl::when_ranks_mix<To, From> = 0>
+void deep_copy(const To& to, const From& from) {
+  Kokkos::deep_copy(Impl::with_rank_7(to), Impl::with_rank_7(from));
 }
-template <class Space, class... Properties>
-auto create_mirror_view_and_copy(const Space& space, const DynRankView<Properties...>& source) {
-  const auto copy = create_mirror_view_and_copy(space, source.ConstDownCast());
-  using Copy = decltype(copy);
-  return DynRankView<typename Copy::value_type, typename Copy::array_layout, typename Copy::device_type>(
-      copy, source.rank());
+template <class Space, class To, class From, Impl::when_ranks_mix<To, From> = 0>
+void deep_copy(const Space& space, const To& to, const From& from) {
+  Kokkos::deep_copy(space, Impl::with_rank_7(to), Impl::with_rank_7(from));
 }
+
+// The number of extents becomes the rank.
+#define KOKKOS_IMPL_RESHAPE(name)                                                                      \
+  template <class Option, class... Properties, class... Extents, Impl::when_resize_option<Option> = 0> \
+  void name(const Option& option, DynRankView<Properties...>& view, Extents... extents) {              \
+    typename DynRankView<Properties...>::view_type& plain = view;                                      \
+    Kokkos::name(option, plain, view.impl_padded(decltype(view.layout())(extents...)));                \
+    view = DynRankView<Properties...>(plain, sizeof...(Extents));                                      \
+  }                                                                                                    \
+  template <class... Properties, class... Extents>                                                     \
+  void name(DynRankView<Properties...>& view, Extents... extents) {                                    \
+    Kokkos::name(view_alloc(), view, extents...);                                                      \
+  }
+KOKKOS_IMPL_RESHAPE(resize)
+KOKKOS_IMPL_RESHAPE(realloc)
+#undef KOKKOS_IMPL_RESHAPE
 
 /// Arguments beyond the rank are ignored.
 template <class T, class... Properties, class... Arguments>

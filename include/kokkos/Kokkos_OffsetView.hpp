@@ -66,6 +66,13 @@ public:
   /// The same elements, counted from 0.
   view_type view() const { return *this; }
 
+  const view_type& impl_view() const { return *this; }
+  template <class V>
+  auto impl_adapt(const V& other) const {
+    return OffsetView<typename V::data_type, typename V::array_layout, typename V::device_type>(other,
+                                                                                                begins_);
+  }
+
 private:
   template <std::size_t... R, class... Indices>
   KOKKOS_FORCEINLINE_FUNCTION reference_type at(std::index_sequence<R...>, Indices... indices) const {
@@ -76,25 +83,6 @@ private:
 };
 
 }  // namespace Experimental
-
-template <class... Properties>
-typename Experimental::OffsetView<Properties...>::HostMirror create_mirror(
-    const Experimental::OffsetView<Properties...>& source) {
-  return {create_mirror(source.view()), source.begins()};
-}
-template <class... Properties>
-typename Experimental::OffsetView<Properties...>::HostMirror create_mirror_view(
-    const Experimental::OffsetView<Properties...>& source) {
-  return {create_mirror_view(source.view()), source.begins()};
-}
-template <class Space, class DataType, class... Properties>
-auto create_mirror_view_and_copy(const Space& space,
-                                 const Experimental::OffsetView<DataType, Properties...>& source) {
-  const auto copy = create_mirror_view_and_copy(space, source.view());
-  using Copy = decltype(copy);
-  return Experimental::OffsetView<typename Copy::data_type, typename Copy::array_layout,
-                                  typename Copy::device_type>(copy, source.begins());
-}
 
 /// Refused, because it would silently count from 0.
 template <class... Properties, class... Arguments>

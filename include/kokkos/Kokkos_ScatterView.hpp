@@ -61,7 +61,13 @@ public:
   void operator++(int) const { ++*this; }
   void operator--(int) const { --*this; }
   void operator*=(const T& x) const { update_as<Experimental::ScatterProd>(x); }
-  void operator/=(const T& x) const { *this *= 1 / x; }
+  void operator/=(const T& x) const {
+    static_assert(std::is_same_v<Operation, Experimental::ScatterProd>, "Only a ScatterProd can divide.");
+    if constexpr (IsAtomic)
+      Kokkos::atomic_div(&element_, x);
+    else
+      element_ /= x;
+  }
 
 private:
   template <class Wanted>
@@ -192,6 +198,15 @@ public:
     realloc(KOKKOS_IMPL_EXTENTS);
     Impl::copy_overlap({}, first_, total);
   }
+  // Options change nothing: new elements are always the operation's identity.
+  template <class Option, class... Extents, Impl::when_resize_option<Option> = 0>
+  void realloc(const Option&, Extents... extents) {
+    realloc(extents...);
+  }
+  template <class Option, class... Extents, Impl::when_resize_option<Option> = 0>
+  void resize(const Option&, Extents... extents) {
+    resize(extents...);
+  }
 
 private:
   template <class, class, class, class, class, class>
@@ -252,9 +267,17 @@ template <class... Properties, class... Extents>
 void resize(Experimental::ScatterView<Properties...>& view, Extents... extents) {
   view.resize(extents...);
 }
+template <class Option, class... Properties, class... Extents, Impl::when_resize_option<Option> = 0>
+void resize(const Option& option, Experimental::ScatterView<Properties...>& view, Extents... extents) {
+  view.resize(option, extents...);
+}
 template <class... Properties, class... Extents>
 void realloc(Experimental::ScatterView<Properties...>& view, Extents... extents) {
   view.realloc(extents...);
+}
+template <class Option, class... Properties, class... Extents, Impl::when_resize_option<Option> = 0>
+void realloc(const Option& option, Experimental::ScatterView<Properties...>& view, Extents... extents) {
+  view.realloc(option, extents...);
 }
 
 }  // namespace Kokkos

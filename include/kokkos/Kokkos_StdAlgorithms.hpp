@@ -54,11 +54,24 @@ public:
   }
   template <class T>
   void fill(const T& value) const {
-    for_each([=](auto& x) { x = value; });
+    fill_n(value);
   }
   template <class Generator>
   void generate(Generator generator) const {
-    for_each([=](auto& x) { x = generator(); });
+    generate_n(generator);
+  }
+  template <class Function>
+  In for_each_n(Function function) const {
+    for_each(function);
+    return first_ + size_;
+  }
+  template <class T>
+  In fill_n(const T& value) const {
+    return for_each_n([=](auto& x) { x = value; });
+  }
+  template <class Generator>
+  In generate_n(Generator generator) const {
+    return for_each_n([=](auto& x) { x = generator(); });
   }
   template <class Test, class T>
   void replace_if(Test test, const T& value) const {
@@ -144,6 +157,10 @@ public:
   template <class Other, class Equal = std::equal_to<>>
   bool equal(Other other, Equal equal = {}) const {
     return first_where([=, in = first_](Index i) { return !equal(in[i], other[i]); }) == first_ + size_;
+  }
+  template <class Other, class Equal = std::equal_to<>>
+  bool equal(Other other, Other other_last, Equal same = {}) const {
+    return other_last - other == size_ && equal(other, same);
   }
 
   template <class Test>
@@ -303,7 +320,8 @@ auto run_algorithm(const Run& run, const char* label, const Space& space, const 
                    const Second& second, const Rest&... rest) {
   const auto start = as_iterator(first);
   if constexpr (Counted)
-    return run(Algorithms(label, space, start, start + second), as_iterator(rest)...);
+    return run(Algorithms(label, space, start, start + std::max<std::ptrdiff_t>(second, 0)),
+               as_iterator(rest)...);
   else if constexpr (is_view_v<First>)
     return run(Algorithms(label, space, start, start + first.extent(0)), as_iterator(second),
                as_iterator(rest)...);
@@ -344,8 +362,8 @@ KOKKOS_IMPL_ALGORITHM(transform_reduce) KOKKOS_IMPL_ALGORITHM(min_element) KOKKO
 KOKKOS_IMPL_ALGORITHM(exclusive_scan) KOKKOS_IMPL_ALGORITHM(inclusive_scan) KOKKOS_IMPL_ALGORITHM(copy_if)
 KOKKOS_IMPL_ALGORITHM(remove_copy_if) KOKKOS_IMPL_ALGORITHM(unique_copy) KOKKOS_IMPL_ALGORITHM(remove)
 KOKKOS_IMPL_ALGORITHM(remove_if) KOKKOS_IMPL_ALGORITHM(unique)
-KOKKOS_IMPL_ALGORITHM_AS(for_each_n, for_each, true) KOKKOS_IMPL_ALGORITHM_AS(fill_n, fill, true)
-KOKKOS_IMPL_ALGORITHM_AS(generate_n, generate, true) KOKKOS_IMPL_ALGORITHM_AS(copy_n, copy, true)
+KOKKOS_IMPL_ALGORITHM_AS(for_each_n, for_each_n, true) KOKKOS_IMPL_ALGORITHM_AS(fill_n, fill_n, true)
+KOKKOS_IMPL_ALGORITHM_AS(generate_n, generate_n, true) KOKKOS_IMPL_ALGORITHM_AS(copy_n, copy, true)
 // clang-format on
 #undef KOKKOS_IMPL_ALGORITHM
 #undef KOKKOS_IMPL_ALGORITHM_AS

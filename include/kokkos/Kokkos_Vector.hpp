@@ -45,12 +45,13 @@ public:
     size_ = size;
   }
   void resize(size_type size, const T& value) { assign(size, value); }
-  void assign(size_type size, const T& value) {
+  // Values are copied, because they may be elements that growing frees.
+  void assign(size_type size, T value) {
     resize(size);
     deep_copy(this->h_view, value);
     host_to_device();
   }
-  void push_back(const T& value) {
+  void push_back(T value) {
     if (size_ == this->span()) reserve(2 * size_ + 1);
     data()[size_++] = value;
   }

@@ -42,7 +42,8 @@ void Impl::initialize(const InitializationSettings& given, const char* program, 
     stop("Kokkos::initialize has been called already. A program may call it only once.");
   const InitializationSettings settings = with_environment(given);
   warnings = !settings.has_disable_warnings() || !settings.get_disable_warnings();
-  if (settings.has_num_threads()) {
+  // Programs pass 0 or -1 for the default.
+  if (settings.has_num_threads() && settings.get_num_threads() > 0) {
     set_host_concurrency(settings.get_num_threads());
     // The CPU device reads this when it is first used.
     setenv("SPOKE_CPU_THREADS", std::to_string(settings.get_num_threads()).c_str(), 0);

@@ -125,6 +125,13 @@ TYPED_TEST(algorithms, bin_sort_moves_whole_rows_with_their_keys) {
   EXPECT_THAT(values_of(subview(sorter.get_bin_count(), std::pair(0, 10))), Each(50));
 }
 
+TEST(bin_sort, few_integers_take_neighbouring_bins) {
+  using Keys = View<int*>;
+  BinSort<Keys, BinOp1D<Keys>> sorter(view_of<SYCL, int>({2, 0, 2, 1, 2}), BinOp1D<Keys>(3, 0, 2));
+  sorter.create_permute_vector();
+  EXPECT_THAT(values_of(sorter.get_bin_count()), ElementsAre(1, 1, 3, 0));
+}
+
 TYPED_TEST(algorithms, the_standard_algorithms_take_views_or_iterators) {
   const TypeParam space;
   const auto is_even = [](int x) { return x % 2 == 0; };
@@ -146,7 +153,10 @@ TYPED_TEST(algorithms, the_standard_algorithms_take_views_or_iterators) {
   EXPECT_THAT(values_of(out), ElementsAre(36, 30, 22, 6, 8, 8));
   EXPECT_EQ(ke::unique(space, out) - ke::begin(out), 5);
   ke::transform(space, numbers, out, std::negate<>());
-  ke::fill_n(space, ke::begin(out), 2, 0);
+  EXPECT_EQ(ke::fill_n(space, ke::begin(out), 2, 0), ke::begin(out) + 2);
+  EXPECT_EQ(ke::generate_n(space, out, -1, [] { return 7; }), ke::begin(out));
+  EXPECT_TRUE(ke::equal(space, ke::begin(out), ke::begin(out) + 1, ke::begin(out) + 1, ke::begin(out) + 2));
+  EXPECT_FALSE(ke::equal(space, ke::begin(out), ke::begin(out) + 1, ke::begin(out), ke::begin(out) + 2));
   EXPECT_THAT(values_of(out), ElementsAre(0, 0, -1, -8, -6, -1));
 }
 

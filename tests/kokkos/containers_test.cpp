@@ -44,12 +44,40 @@ TEST(dual_view, resize_keeps_the_newer_side) {
   EXPECT_THAT(values_of(both.h_view), ElementsAre(3, 7, 0));
 }
 
+TEST(dual_view, realloc_to_the_same_extents_keeps_copies_together) {
+  DualView<int*> both("both", 2);
+  DualView<int*> alias = both;
+  both.realloc(2);
+  alias.h_view(1) = 4;
+  alias.modify_host();
+  both.sync_device();
+  EXPECT_THAT(values_of(both.d_view), ElementsAre(0, 4));
+}
+
+TEST(dual_view, the_host_can_own_inner_views_that_kernels_use) {
+  const View<int> inner("inner");
+  {
+    DualView<View<int>*> outer(view_alloc("outer", SequentialHostInit), 1);
+    outer.h_view(0) = inner;
+    outer.modify_host();
+    outer.resize(view_alloc(SequentialHostInit), 2);
+    outer.sync_device();
+    parallel_for(1, [views = outer.d_view](int) { views(0)() = 9; });
+    EXPECT_EQ(inner.use_count(), 2);
+    outer.realloc(view_alloc(SequentialHostInit), 3);
+  }
+  EXPECT_EQ(inner.use_count(), 1);
+  EXPECT_THAT(values_of(inner), ElementsAre(9));
+}
+
 TEST(vector, growing_keeps_the_elements) {
   Kokkos::vector<int> numbers(2, 7);
   for (int i = 0; i < 3; ++i) numbers.push_back(i);
   numbers.host_to_device();
   EXPECT_THAT(values_of(subview(numbers.d_view, std::pair(0, 5))), ElementsAre(7, 7, 0, 1, 2));
   EXPECT_EQ(numbers.end() - numbers.begin(), 5);
+  numbers.push_back(numbers.front());
+  EXPECT_EQ(numbers.back(), 7);
 }
 
 TEST(static_crs_graph, rows_hold_what_they_were_made_from) {
@@ -80,6 +108,17 @@ TYPED_TEST(scatter_view, contributions_join_what_the_target_held) {
   contribute(least, minimiser);
   EXPECT_THAT(values_of(sums), Each(4001));
   EXPECT_THAT(values_of(least), ElementsAre(-9998, -9999));
+  resize(WithoutInitializing, minimiser, 1);
+  EXPECT_THAT(values_of(minimiser.subview()), ElementsAre(-9998));
+  realloc(WithoutInitializing, minimiser, 3);
+  EXPECT_EQ(minimiser.subview().size(), 3);
+}
+
+TEST(scatter_product, integers_are_divided) {
+  const auto numbers = view_of<SYCL, int>({96});
+  const auto divider = create_scatter_view<ScatterProd>(numbers);
+  parallel_for(3, KOKKOS_LAMBDA(int) { divider.access()(0) /= 2; });
+  EXPECT_THAT(values_of(numbers), ElementsAre(12));
 }
 
 SUITE_ON(device_and_host, containers);
@@ -135,6 +174,10 @@ TYPED_TEST(containers, an_offset_view_counts_from_its_lower_bounds) {
   const auto mirror = create_mirror_view(grid);
   deep_copy(mirror, grid);
   EXPECT_EQ(mirror(-1, 6), 59);
+  static_assert(std::is_same_v<decltype(mirror), const typename decltype(grid)::HostMirror>);
+  EXPECT_EQ(create_mirror_view_and_copy(HostSpace(), grid, "named")(1, 5), 51);
+  EXPECT_EQ(create_mirror_view(HostSpace(), grid).begin(0), -1);
+  EXPECT_EQ(create_mirror(WithoutInitializing, HostSpace(), grid).begin(1), 5);
   EXPECT_THAT(values_of(grid.view()), ElementsAre(49, 50, 51, 59, 60, 61));
 }
 
@@ -144,12 +187,26 @@ TYPED_TEST(containers, a_dynamic_rank_view_has_the_rank_that_it_was_given) {
   const auto mirror = create_mirror_view(grid);
   deep_copy(mirror, grid);
   EXPECT_EQ(mirror.rank(), 2);
+  EXPECT_EQ(create_mirror_view(WithoutInitializing, grid).rank(), 2);
   EXPECT_EQ(mirror(1, 2), 5);
   const auto row = subdynrankview(mirror, 1, ALL);
   EXPECT_EQ(row.rank(), 1);
   EXPECT_EQ(row(1), 3);
   const DynRankView<const int, TypeParam> from_view = view_of<TypeParam, int>({1, 2});
   EXPECT_EQ(from_view.rank() * 10 + from_view.size(), 12);
+  EXPECT_THAT(values_of(from_view), ElementsAre(1, 2));
+}
+
+TYPED_TEST(containers, a_dynamic_rank_view_is_copied_to_and_from_views_and_resized) {
+  DynRankView<int, TypeParam> list("list", 3);
+  deep_copy(list, view_of<HostSpace, int>({1, 2, 3}));
+  resize(list, 2, 2);
+  EXPECT_EQ(list.rank(), 2);
+  const View<int**, TypeParam> square("square", 2, 2);
+  deep_copy(TypeParam(), square, list);
+  EXPECT_THAT(values_of(square), ElementsAre(1, 2, 0, 0));
+  realloc(WithoutInitializing, list, 5);
+  EXPECT_EQ(list.rank() * 10 + list.size(), 15);
 }
 
 }  // namespace

@@ -46,7 +46,7 @@ TYPED_TEST(patterns, an_md_range_visits_each_point_once_in_either_direction) {
 }
 
 TYPED_TEST(patterns, several_reducers_work_together_and_ties_go_to_the_lowest_index) {
-  using Extremes = MinMaxLoc<int, int>;
+  using Extremes = MinMaxLoc<const int, int>;
   for (const int n : {25, 140'001}) {
     long count = -1;
     double product = 0;
@@ -78,6 +78,10 @@ TYPED_TEST(patterns, several_reducers_work_together_and_ties_go_to_the_lowest_in
     EXPECT_THAT(values_of(largest), ElementsAre(-1));
   }
 }
+
+static_assert(std::is_same_v<decltype(MinLoc(View<ValLocScalar<float, int>>())),
+                             MinLoc<float, int, SYCL::memory_space>>);
+static_assert(std::is_same_v<decltype(MinMax(View<MinMaxScalar<int>, HostSpace>())), MinMax<int>>);
 
 /// Its identity is not zero, and it has a tag and a final step.
 struct SmallestByResidue {
@@ -222,6 +226,14 @@ TYPED_TEST(kernels, complex_arithmetic_agrees_with_the_standard_librarys) {
   for (int i = 0; i < 4; ++i) EXPECT_LT(abs(values_of(results)[i] - expected[i]), 1e-13);
 }
 
+TYPED_TEST(kernels, functions_have_their_names_for_float_too) {
+  const auto x = view_of<TypeParam, float>({3});
+  parallel_for(
+      RangePolicy<TypeParam>(0, 1),
+      KOKKOS_LAMBDA(int) { x(0) = Kokkos::fdimf(Kokkos::exp2f(x(0)), Kokkos::logbf(x(0))); });
+  EXPECT_FLOAT_EQ(values_of(x)[0], 7);
+}
+
 TYPED_TEST(kernels, code_for_the_other_side_is_left_out) {
   int sides = 0;
   parallel_reduce(
@@ -237,6 +249,8 @@ TYPED_TEST(kernels, code_for_the_other_side_is_left_out) {
 static_assert(bit_ceil(17U) == 32 && bit_floor(17U) == 16 && countl_zero(std::uint8_t{1}) == 7 &&
               countr_zero(0U) == 32 && rotr(1U, 1) == 1U << 31 && byteswap(std::uint16_t{0x1234}) == 0x3412);
 
+TEST(instances, openmp_itself_has_the_threads_that_kokkos_was_given) { EXPECT_EQ(omp_get_max_threads(), 3); }
+
 TEST(instances, each_has_its_own_queue_and_a_global_fence_waits_for_all) {
   sycl::queue own(SYCL().sycl_queue().get_device(), sycl::property::queue::in_order());
   std::vector<SYCL> instances = Experimental::partition_space(SYCL(), 1, 2);
@@ -249,6 +263,16 @@ TEST(instances, each_has_its_own_queue_and_a_global_fence_waits_for_all) {
   fence();
   EXPECT_THAT((std::array{marks(0), marks(1), marks(2)}), ElementsAre(1, 2, 3));
   EXPECT_THAT([] { SYCL(sycl::queue{}); }, is_refused_with("in_order"));
+}
+
+TEST(instances, a_copy_of_rank_0_follows_the_copy_that_writes_its_source) {
+  const SYCL space(sycl::queue(SYCL().sycl_queue().get_device(), sycl::property::queue::in_order()));
+  const View<int> first("first"), second("second");
+  const View<int, HostSpace> between("between");
+  parallel_reduce(RangePolicy(space, 0, 1'000'000), KOKKOS_LAMBDA(int i, int& sum) { sum += i % 2; }, first);
+  deep_copy(space, between, first);
+  deep_copy(space, second, between);
+  EXPECT_THAT(values_of(second), ElementsAre(500'000));
 }
 
 std::vector<std::string> events;

@@ -29,6 +29,10 @@ TEST_F(kokkos_program, flags_win_over_variables_and_leave_the_command_line) {
   EXPECT_THAT(subject("--kokkos-help").output, HasSubstr("--kokkos-tools-libs=FILE"));
 }
 
+TEST_F(kokkos_program, a_program_that_sets_no_threads_gets_the_default) {
+  EXPECT_THAT(subject("no-threads").output, testing::ContainsRegex("^threads [1-9]"));
+}
+
 TEST_F(kokkos_program, a_bad_setting_is_named) {
   expect_failure("--kokkos-num-threads=many", "--kokkos-num-threads is \"many\"");
   expect_failure("--kokkos-device-id=99", "asked for device 99");

@@ -6,7 +6,10 @@ using namespace Kokkos;
 int main(int argc, char** argv) {
   const std::string scene = argc > 1 ? argv[1] : "";
   if (scene == "too-early") const View<int*> early("eager", 1);
-  initialize(argc, argv);
+  if (scene == "no-threads")
+    initialize(InitializationSettings().set_num_threads(0));
+  else
+    initialize(argc, argv);
   View<int*> survivor;
   {
     const View<int**> grid("grid", 2, 3);

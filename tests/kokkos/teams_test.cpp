@@ -79,6 +79,10 @@ TYPED_TEST(teams, every_lane_gets_the_results_of_scans_and_collectives) {
           int value = rank + 1;
           team.team_reduce(Sum<int>(value));
           expect(2, value == size * (size + 1) / 2);
+          int highest = -1;
+          value = rank;
+          team.team_reduce(Max<int>(highest), value);
+          expect(2, highest == size - 1);
           value = rank;
           team.team_broadcast(value, size - 1);
           expect(3, value == size - 1);
@@ -143,6 +147,20 @@ TYPED_TEST(team_tools, a_team_sorts_a_length_that_is_no_power_of_two) {
   deep_copy(subview(rows, 1, ALL), view_of<TypeParam>(tabulate(77, [](int i) { return i * 30 % 77; })));
   parallel_for(TeamPolicy<TypeParam>(2, 3, 2), SortRows<TypeParam>{rows});
   EXPECT_EQ(values_of(subview(rows, 1, ALL)), tabulate(77, [](int i) { return 76 - i; }));
+}
+
+template <class Space>
+struct CountsGrants {
+  std::size_t shmem_size(int team_size) const { return 512 * team_size; }
+  void operator()(const Member<Space>& team, int& count) const {
+    count += team.team_shmem().get_shmem(1024) != nullptr;
+  }
+};
+
+TYPED_TEST(team_tools, a_functor_may_ask_for_scratch_memory_with_shmem_size) {
+  int granted = 0;
+  parallel_reduce(TeamPolicy<TypeParam>(3, 2), CountsGrants<TypeParam>(), granted);
+  EXPECT_EQ(granted, 6);
 }
 
 TYPED_TEST(team_tools, no_two_threads_hold_one_token) {

@@ -76,6 +76,7 @@ TEST(view, memory_lasts_as_long_as_a_managed_copy) {
   EXPECT_EQ(first.use_count(), 2);
   first(2) = 'c';
   const View<char*, HostSpace> moved = std::move(first);
+  EXPECT_EQ(moved.use_count(), 3);
   first = {};
   EXPECT_EQ(moved.use_count(), 2);
   EXPECT_EQ(tail(1), 'c');
@@ -90,6 +91,23 @@ TEST(view, inner_views_end_with_the_view_that_holds_them) {
     const View<Inner*, HostSpace> outer(view_alloc("outer", SequentialHostInit), 2);
     outer(0) = outer(1) = shared;
     EXPECT_EQ(shared.use_count(), 3);
+  }
+  EXPECT_EQ(shared.use_count(), 1);
+}
+
+TEST(view, a_fill_and_a_resize_count_inner_views) {
+  using Inner = View<int*, HostSpace>;
+  const Inner shared("shared", 1);
+  {
+    View<Inner*, HostSpace> host("host", 2);
+    deep_copy(host, shared);
+    EXPECT_EQ(shared.use_count(), 3);
+    resize(host, 5);
+    EXPECT_EQ(shared.use_count(), 3);
+    View<Inner*, SharedSpace> both(view_alloc("both", SequentialHostInit), 1);
+    both(0) = shared;
+    resize(view_alloc(SequentialHostInit), both, 2);
+    EXPECT_EQ(shared.use_count(), 4);
   }
   EXPECT_EQ(shared.use_count(), 1);
 }
@@ -123,6 +141,10 @@ TEST(view, raw_memory_keeps_its_contents_when_it_grows) {
   raw = static_cast<int*>(kokkos_realloc(raw, 100 * sizeof(int)));
   EXPECT_THAT(values_of(View<int*>(raw, 2)), ElementsAre(7, 7));
   kokkos_free(raw);
+  raw = static_cast<int*>(SharedSpace().allocate(SYCL(), sizeof(int)));
+  deep_copy(View<int>(raw), 3);
+  EXPECT_EQ(*raw, 3);
+  SharedSpace().deallocate(raw, sizeof(int));
 }
 
 SUITE_ON(device_and_host, views);

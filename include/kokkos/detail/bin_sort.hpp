@@ -9,7 +9,10 @@ template <class Keys>
 struct BinOp1D {
   BinOp1D() = default;
   BinOp1D(int bins, typename Keys::const_value_type min, typename Keys::const_value_type max)
-      : bins_(bins + 1), min_(min), scale_(max > min ? bins / (static_cast<double>(max) - min_) : 0) {}
+      : bins_(bins + 1), min_(min), scale_(max > min ? bins / (static_cast<double>(max) - min_) : 0) {
+    // Integers that are no more than the bins take one each, in a row. Programs index the counts by key.
+    if (std::is_integral_v<typename Keys::value_type> && scale_ > 1) scale_ = 1;
+  }
 
   template <class V>
   int bin(const V& keys, int i) const {

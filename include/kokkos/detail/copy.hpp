@@ -114,11 +114,17 @@ template <class V>
 inline constexpr bool is_always_contiguous =
     V::traits::rank == 0 || (V::traits::rank == 1 && !std::is_same_v<typename V::array_layout, LayoutStride>);
 
-template <class To, class FromValue, bool FromIsContiguous>
+/// Whether a View's elements may own something on the host, as Views do, which copies of their bytes would
+/// free twice. Fills and resize assign such elements. Between two Views, Kokkos too copies bytes.
+template <class V>
+inline constexpr bool has_owning_elements =
+    !std::is_trivially_destructible_v<typename V::value_type> && !is_on_device<typename V::memory_space>;
+
+template <class To, class FromValue, bool FromIsContiguous, bool MustAssign = false>
 void copy_into(const CopyOrder& order, const CopyOperand& to, const CopyOperand& from) {
   using ToValue = typename To::value_type;
   static_assert(!std::is_const_v<ToValue>, "deep_copy cannot write to a View of const.");
-  constexpr bool same_type = std::is_same_v<ToValue, FromValue>;
+  constexpr bool same_type = std::is_same_v<ToValue, FromValue> && !MustAssign;
   AssignElements assign = nullptr;
   if constexpr (!same_type || !is_always_contiguous<To> || !FromIsContiguous)
     assign = ElementAssignment<ToValue, FromValue>::template run<is_on_device<typename To::memory_space>>;
@@ -129,11 +135,15 @@ template <class To, class From>
 void copy(const CopyOrder& order, const To& to, const From& from) {
   if constexpr (is_view_v<From> && !std::is_same_v<typename To::value_type, From>) {
     static_assert(To::traits::rank == From::traits::rank, "deep_copy needs two Views of the same rank.");
-    copy_into<To, typename From::non_const_value_type, is_always_contiguous<From>>(order, operand_of(to),
-                                                                                   operand_of(from));
+    CopyOperand sides[] = {operand_of(to), operand_of(from)};
+    // A source of rank 0 would be read at once, as a scalar is, and not after the space's earlier work.
+    if constexpr (From::traits::rank == 0)
+      for (CopyOperand& side : sides) side.rank = side.extent[0] = side.stride[0] = 1;
+    copy_into<To, typename From::non_const_value_type, is_always_contiguous<From>>(order, sides[0], sides[1]);
   } else {
     const typename To::non_const_value_type value = from;
-    copy_into<To, typename To::non_const_value_type, true>(order, operand_of(to), scalar_operand(value));
+    copy_into<To, typename To::non_const_value_type, true, has_owning_elements<To>>(order, operand_of(to),
+                                                                                    scalar_operand(value));
   }
 }
 

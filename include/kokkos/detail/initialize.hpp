@@ -48,22 +48,22 @@ SPOKE_API InitializationSettings take_flags(int& argc, char** argv);
 /// `openmp_threads` is OpenMP's own default, or 0 in a program without it.
 SPOKE_API void initialize(const InitializationSettings& settings, const char* program, int openmp_threads);
 
-inline int openmp_threads() {
+inline void initialize(const InitializationSettings& settings, const char* program) {
 #ifdef KOKKOS_ENABLE_OPENMP
-  return omp_get_max_threads();
+  initialize(settings, program, omp_get_max_threads());
+  // Programs size their arrays for each thread by omp_get_max_threads.
+  omp_set_num_threads(host_concurrency());
 #else
-  return 0;
+  initialize(settings, program, 0);
 #endif
 }
 
 }  // namespace Impl
 
-inline void initialize(const InitializationSettings& settings = {}) {
-  Impl::initialize(settings, "", Impl::openmp_threads());
-}
+inline void initialize(const InitializationSettings& settings = {}) { Impl::initialize(settings, ""); }
 inline void initialize(int& argc, char* argv[]) {
   const InitializationSettings settings = Impl::take_flags(argc, argv);
-  Impl::initialize(settings, argc > 0 ? argv[0] : "", Impl::openmp_threads());
+  Impl::initialize(settings, argc > 0 ? argv[0] : "");
 }
 
 SPOKE_API void finalize();

@@ -21,8 +21,10 @@ using std::pow, std::sqrt, std::cbrt, std::hypot;
 using std::sin, std::cos, std::tan, std::asin, std::acos, std::atan, std::atan2;
 using std::sinh, std::cosh, std::tanh, std::asinh, std::acosh, std::atanh;
 
+using ::exp2f, ::expm1f, ::log1pf, ::tgammaf, ::lgammaf, ::asinhf, ::acoshf, ::atanhf;
 using ::expf, ::logf, ::log2f, ::log10f, ::powf, ::sqrtf, ::cbrtf, ::hypotf, ::erff, ::erfcf;
 using ::fabsf, ::fmodf, ::fmaf, ::fmaxf, ::fminf, ::ceilf, ::floorf, ::truncf, ::roundf, ::copysignf;
+using ::fdimf, ::logbf, ::nearbyintf, ::nextafterf, ::remainderf;
 using ::sinf, ::cosf, ::tanf, ::asinf, ::acosf, ::atanf, ::atan2f, ::sinhf, ::coshf, ::tanhf;
 
 template <class T, Impl::when<std::is_arithmetic_v<T>> = 0>

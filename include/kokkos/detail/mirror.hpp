@@ -33,6 +33,11 @@ template <class T>
 using when_mirror_option =
     when<is_space<T>::value || is_view_ctor_prop<T> || std::is_same_v<T, WithoutInitializing_t>>;
 
+/// An adapter is a View that is indexed in another way. `impl_view()` gives the plain View, and
+/// `impl_adapt(view)` indexes another as this one is.
+template <class T>
+using PlainView = decltype(std::declval<const T&>().impl_view());
+
 template <class Source, class Space>
 using Mirror =
     std::conditional_t<std::is_void_v<Space>, typename Source::HostMirror,
@@ -108,14 +113,21 @@ void copy_overlap(const CopyOrder& order, const V& to_view, const V& from_view) 
   CopyOperand from = operand_of(from_view);
   for (unsigned r = 0; r != to.rank; ++r)
     to.extent[r] = from.extent[r] = std::min(to.extent[r], from.extent[r]);
-  copy_into<V, typename V::value_type, true>(order, to, from);
+  copy_into<V, typename V::value_type, true, has_owning_elements<V>>(order, to, from);
 }
 
 template <class Options, class V>
 void resize_to(const Options& options, V& view, const typename V::array_layout& layout) {
   if (has_layout(view, layout)) return;
   const V resized(options.labelled(view.label()), layout);
-  copy_overlap(order_of(options), resized, view);
+  if constexpr (Options::sequential_host_init) {
+    // The host ends these elements, so it must copy them too, even in SharedSpace.
+    using OnHost = View<typename V::data_type, typename V::array_layout, HostSpace>;
+    copy_overlap({}, OnHost(resized.impl_tracker(), resized.data(), resized.impl_map()),
+                 OnHost(view.impl_tracker(), view.data(), view.impl_map()));
+  } else {
+    copy_overlap(order_of(options), resized, view);
+  }
   view = resized;
 }
 
@@ -168,6 +180,18 @@ using when_resize_option = when<is_view_ctor_prop<T> || is_execution_space_v<T> 
   template <class Space, class... Source, Impl::when<is_space<Space>::value> = 0>              \
   auto name(Impl::WithoutInitializing_t option, const Space&, const View<Source...>& source) { \
     return Impl::make<Space>(view_alloc(option), source);                                      \
+  }                                                                                            \
+  template <class Adapter, class = Impl::PlainView<Adapter>>                                   \
+  auto name(const Adapter& source) {                                                           \
+    return source.impl_adapt(Kokkos::name(source.impl_view()));                                \
+  }                                                                                            \
+  template <class Option, class Adapter, class = Impl::PlainView<Adapter>>                     \
+  auto name(const Option& option, const Adapter& source) {                                     \
+    return source.impl_adapt(Kokkos::name(option, source.impl_view()));                        \
+  }                                                                                            \
+  template <class Space, class Adapter, class = Impl::PlainView<Adapter>>                      \
+  auto name(Impl::WithoutInitializing_t option, const Space& space, const Adapter& source) {   \
+    return source.impl_adapt(Kokkos::name(option, space, source.impl_view()));                 \
   }
 KOKKOS_IMPL_MIRROR(create_mirror, new_mirror)
 KOKKOS_IMPL_MIRROR(create_mirror_view, mirror_view)
@@ -179,6 +203,10 @@ auto create_mirror_view_and_copy(const Option& option, const View<Source...>& so
   const auto options = Impl::as_options(Impl::as_mirror_option(option));
   return Impl::mirror_view_and_copy<typename Impl::NamedSpace<Option>::type>(
       label.empty() ? options : options.labelled(label), source);
+}
+template <class Option, class Adapter, class = Impl::PlainView<Adapter>>
+auto create_mirror_view_and_copy(const Option& option, const Adapter& source, const std::string& label = "") {
+  return source.impl_adapt(Kokkos::create_mirror_view_and_copy(option, source.impl_view(), label));
 }
 
 // resize keeps the elements that still fit, and realloc keeps none. Both take extents or a layout.

@@ -52,6 +52,10 @@ private:
   bool references_scalar_ = false;
 };
 
+/// The scalar may be named as the `value_type` of a View of const.
+template <template <class...> class Value, class Scalar, class... Index>
+using Unqualified = Value<std::remove_cv_t<Scalar>, Index...>;
+
 /// Takes the other value and its location if it is better. Of equal values the lower location wins, so the
 /// result does not depend on the order of the joins.
 template <class Scalar, class Index>
@@ -91,12 +95,13 @@ KOKKOS_IMPL_REDUCER(BOr, bor, a = a | b)
 #undef KOKKOS_IMPL_REDUCER
 
 template <class Scalar, class Index, class Space = HostSpace>
-struct MinLoc : Impl::Reducer<MinLoc<Scalar, Index, Space>, ValLocScalar<Scalar, Index>, Space> {
-  using value_type = ValLocScalar<Scalar, Index>;
+struct MinLoc
+    : Impl::Reducer<MinLoc<Scalar, Index, Space>, Impl::Unqualified<ValLocScalar, Scalar, Index>, Space> {
+  using value_type = Impl::Unqualified<ValLocScalar, Scalar, Index>;
   using Impl::Reducer<MinLoc, value_type, Space>::Reducer;
 
   void init(value_type& a) const {
-    a = {reduction_identity<Scalar>::min(), reduction_identity<Index>::min()};
+    a = {reduction_identity<std::remove_cv_t<Scalar>>::min(), reduction_identity<Index>::min()};
   }
   void join(value_type& a, const value_type& b) const {
     Impl::keep_best(b.val < a.val, a.val, a.loc, b.val, b.loc);
@@ -104,12 +109,13 @@ struct MinLoc : Impl::Reducer<MinLoc<Scalar, Index, Space>, ValLocScalar<Scalar,
 };
 
 template <class Scalar, class Index, class Space = HostSpace>
-struct MaxLoc : Impl::Reducer<MaxLoc<Scalar, Index, Space>, ValLocScalar<Scalar, Index>, Space> {
-  using value_type = ValLocScalar<Scalar, Index>;
+struct MaxLoc
+    : Impl::Reducer<MaxLoc<Scalar, Index, Space>, Impl::Unqualified<ValLocScalar, Scalar, Index>, Space> {
+  using value_type = Impl::Unqualified<ValLocScalar, Scalar, Index>;
   using Impl::Reducer<MaxLoc, value_type, Space>::Reducer;
 
   void init(value_type& a) const {
-    a = {reduction_identity<Scalar>::max(), reduction_identity<Index>::min()};
+    a = {reduction_identity<std::remove_cv_t<Scalar>>::max(), reduction_identity<Index>::min()};
   }
   void join(value_type& a, const value_type& b) const {
     Impl::keep_best(b.val > a.val, a.val, a.loc, b.val, b.loc);
@@ -117,12 +123,13 @@ struct MaxLoc : Impl::Reducer<MaxLoc<Scalar, Index, Space>, ValLocScalar<Scalar,
 };
 
 template <class Scalar, class Space = HostSpace>
-struct MinMax : Impl::Reducer<MinMax<Scalar, Space>, MinMaxScalar<Scalar>, Space> {
-  using value_type = MinMaxScalar<Scalar>;
+struct MinMax : Impl::Reducer<MinMax<Scalar, Space>, Impl::Unqualified<MinMaxScalar, Scalar>, Space> {
+  using value_type = Impl::Unqualified<MinMaxScalar, Scalar>;
   using Impl::Reducer<MinMax, value_type, Space>::Reducer;
 
   void init(value_type& a) const {
-    a = {reduction_identity<Scalar>::min(), reduction_identity<Scalar>::max()};
+    a = {reduction_identity<std::remove_cv_t<Scalar>>::min(),
+         reduction_identity<std::remove_cv_t<Scalar>>::max()};
   }
   void join(value_type& a, const value_type& b) const {
     a = {b.min_val < a.min_val ? b.min_val : a.min_val, b.max_val > a.max_val ? b.max_val : a.max_val};
@@ -130,13 +137,15 @@ struct MinMax : Impl::Reducer<MinMax<Scalar, Space>, MinMaxScalar<Scalar>, Space
 };
 
 template <class Scalar, class Index, class Space = HostSpace>
-struct MinMaxLoc : Impl::Reducer<MinMaxLoc<Scalar, Index, Space>, MinMaxLocScalar<Scalar, Index>, Space> {
-  using value_type = MinMaxLocScalar<Scalar, Index>;
+struct MinMaxLoc : Impl::Reducer<MinMaxLoc<Scalar, Index, Space>,
+                                 Impl::Unqualified<MinMaxLocScalar, Scalar, Index>, Space> {
+  using value_type = Impl::Unqualified<MinMaxLocScalar, Scalar, Index>;
   using Impl::Reducer<MinMaxLoc, value_type, Space>::Reducer;
 
   void init(value_type& a) const {
-    a = {reduction_identity<Scalar>::min(), reduction_identity<Scalar>::max(),
-         reduction_identity<Index>::min(), reduction_identity<Index>::min()};
+    a = {reduction_identity<std::remove_cv_t<Scalar>>::min(),
+         reduction_identity<std::remove_cv_t<Scalar>>::max(), reduction_identity<Index>::min(),
+         reduction_identity<Index>::min()};
   }
   void join(value_type& a, const value_type& b) const {
     Impl::keep_best(b.min_val < a.min_val, a.min_val, a.min_loc, b.min_val, b.min_loc);
@@ -151,9 +160,9 @@ using MaxFirstLoc = MaxLoc<Scalar, Index, Space>;
 
 /// Of equal largest values, the last wins.
 template <class Scalar, class Index, class Space = HostSpace>
-struct MinMaxFirstLastLoc
-    : Impl::Reducer<MinMaxFirstLastLoc<Scalar, Index, Space>, MinMaxLocScalar<Scalar, Index>, Space> {
-  using value_type = MinMaxLocScalar<Scalar, Index>;
+struct MinMaxFirstLastLoc : Impl::Reducer<MinMaxFirstLastLoc<Scalar, Index, Space>,
+                                          Impl::Unqualified<MinMaxLocScalar, Scalar, Index>, Space> {
+  using value_type = Impl::Unqualified<MinMaxLocScalar, Scalar, Index>;
   using Impl::Reducer<MinMaxFirstLastLoc, value_type, Space>::Reducer;
 
   void init(value_type& a) const {
@@ -184,5 +193,18 @@ struct LastLoc : Impl::Reducer<LastLoc<Index, Space>, LastLocScalar<Index>, Spac
   void init(value_type& a) const { a.max_loc_true = reduction_identity<Index>::max(); }
   void join(value_type& a, const value_type& b) const { a = b.max_loc_true > a.max_loc_true ? b : a; }
 };
+
+#define KOKKOS_IMPL_FROM_VIEW(Name, Value)          \
+  template <class... Types, class... Properties>    \
+  Name(const View<Value<Types...>, Properties...>&) \
+      -> Name<Types..., typename ViewTraits<Value<Types...>, Properties...>::memory_space>;
+KOKKOS_IMPL_FROM_VIEW(MinLoc, ValLocScalar)
+KOKKOS_IMPL_FROM_VIEW(MaxLoc, ValLocScalar)
+KOKKOS_IMPL_FROM_VIEW(MinMax, MinMaxScalar)
+KOKKOS_IMPL_FROM_VIEW(MinMaxLoc, MinMaxLocScalar)
+KOKKOS_IMPL_FROM_VIEW(MinMaxFirstLastLoc, MinMaxLocScalar)
+KOKKOS_IMPL_FROM_VIEW(FirstLoc, FirstLocScalar)
+KOKKOS_IMPL_FROM_VIEW(LastLoc, LastLocScalar)
+#undef KOKKOS_IMPL_FROM_VIEW
 
 }  // namespace Kokkos

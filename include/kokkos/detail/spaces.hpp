@@ -73,6 +73,15 @@ public:
     return Impl::allocate(Kind, nullptr, label, bytes);
   }
   void* allocate(std::size_t bytes) const { return allocate("[unlabeled]", bytes); }
+  template <class Space, when<is_execution_space_v<Space>> = 0>
+  void* allocate(const Space& space, const char* label, std::size_t bytes,
+                 std::size_t /*logical_bytes*/ = 0) const {
+    return Impl::allocate(Kind, space.impl_instance(), label, bytes);
+  }
+  template <class Space, when<is_execution_space_v<Space>> = 0>
+  void* allocate(const Space& space, std::size_t bytes) const {
+    return allocate(space, "[unlabeled]", bytes);
+  }
   void deallocate(void* address, std::size_t /*bytes*/) const { Impl::deallocate(address); }
   void deallocate(const char* /*label*/, void* address, std::size_t /*bytes*/,
                   std::size_t /*logical_bytes*/ = 0) const {

@@ -58,6 +58,7 @@ public:
       reducer.join(a, b);
       return a;
     });
+    reducer.reference() = value;
   }
   template <class Reducer>
   void team_reduce(const Reducer& reducer) const {

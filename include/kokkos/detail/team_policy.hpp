@@ -29,6 +29,17 @@ struct SizeOrAuto {
 
 template <class Functor>
 using TeamShmemSize = decltype(std::declval<const Functor&>().team_shmem_size(0));
+template <class Functor>
+using ShmemSize = decltype(std::declval<const Functor&>().shmem_size(0));
+
+/// A functor may ask for level-0 scratch memory under either name.
+template <class Functor>
+std::size_t scratch_asked_by(const Functor& functor, int team_size) {
+  if constexpr (is_detected_v<TeamShmemSize, Functor>)
+    return functor.team_shmem_size(team_size);
+  else
+    return functor.shmem_size(team_size);
+}
 
 inline constexpr std::size_t host_scratch_capacity[] = {std::size_t{256} << 10, std::size_t{1} << 30};
 
@@ -120,12 +131,12 @@ public:
   template <class Functor>
   Impl::TeamRequest impl_request(const Functor& functor) const {
     Impl::TeamRequest request = request_;
-    if constexpr (is_detected_v<Impl::TeamShmemSize, Functor>) {
+    if constexpr (is_detected_v<Impl::TeamShmemSize, Functor> || is_detected_v<Impl::ShmemSize, Functor>) {
       if (request.team_size == 0) {
-        request.team_scratch[0] += functor.team_shmem_size(1);
+        request.team_scratch[0] += Impl::scratch_asked_by(functor, 1);
         request.team_size = on_device ? Impl::recommended_team(this->space().impl_instance(), request) : 1;
       }
-      request.team_scratch[0] = request_.team_scratch[0] + functor.team_shmem_size(request.team_size);
+      request.team_scratch[0] = request_.team_scratch[0] + Impl::scratch_asked_by(functor, request.team_size);
     }
     return request;
   }

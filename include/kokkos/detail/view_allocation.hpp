@@ -28,7 +28,7 @@ struct AllocationRequest {
 };
 
 /// A View's share in an allocation. Only the host counts, and copies of a share that does not count do not
-/// count either.
+/// count either. A move is a copy, because a View that was moved from keeps its address and extents.
 class SPOKE_API Tracker {
 public:
   Tracker() = default;
@@ -38,7 +38,6 @@ public:
   KOKKOS_FORCEINLINE_FUNCTION Tracker(const Tracker& other) noexcept : bits_(other.bits_) {
     if (!__spoke_is_device() && counts()) bits_ = share(bits_);
   }
-  Tracker(Tracker&& other) noexcept : bits_(other.bits_) { other.bits_ &= ~counted; }
   Tracker& operator=(Tracker other) noexcept {
     std::swap(bits_, other.bits_);
     return *this;
