@@ -19,10 +19,10 @@
 namespace spoke::maths {
 
 template <typename T>
-using real = std::conditional_t<std::is_same_v<T, double>, double, float>;
+using computed = std::conditional_t<std::is_same_v<T, double>, double, float>;
 
 template <typename T>
-inline constexpr real<T> pi = static_cast<real<T>>(3.14159265358979323846);
+inline constexpr computed<T> pi = static_cast<computed<T>>(3.14159265358979323846);
 
 #define SPOKE_LIBM(name, ...)                 \
   template <typename T, typename... Rest>     \
@@ -48,8 +48,8 @@ inline long double host_sinpi(long double x) noexcept {
 }
 
 template <typename T>
-real<T> sinpi(T x) noexcept {
-  if (!__spoke_is_device()) return static_cast<real<T>>(host_sinpi(x));
+computed<T> sinpi(T x) noexcept {
+  if (!__spoke_is_device()) return static_cast<computed<T>>(host_sinpi(x));
   if constexpr (std::is_same_v<T, double>)
     return __spoke_sinpi(x);
   else
@@ -57,9 +57,9 @@ real<T> sinpi(T x) noexcept {
 }
 
 template <typename T>
-real<T> cospi(T x) noexcept {
+computed<T> cospi(T x) noexcept {
   if (!__spoke_is_device())
-    return static_cast<real<T>>(host_sinpi(0.5L - __builtin_fabsl(__builtin_remainderl(x, 2))));
+    return static_cast<computed<T>>(host_sinpi(0.5L - __builtin_fabsl(__builtin_remainderl(x, 2))));
   if constexpr (std::is_same_v<T, double>)
     return __spoke_cospi(x);
   else
@@ -67,7 +67,7 @@ real<T> cospi(T x) noexcept {
 }
 
 template <typename T>
-real<T> rsqrt(T x) noexcept {
+computed<T> rsqrt(T x) noexcept {
   if (!__spoke_is_device()) return 1 / maths::sqrt(x);
   if constexpr (std::is_same_v<T, double>)
     return __spoke_rsqrt(x);
@@ -76,55 +76,55 @@ real<T> rsqrt(T x) noexcept {
 }
 
 template <typename T>
-real<T> tanpi(T x) noexcept {
+computed<T> tanpi(T x) noexcept {
   return maths::sinpi(x) / maths::cospi(x);
 }
 template <typename T>
-real<T> acospi(T x) noexcept {
+computed<T> acospi(T x) noexcept {
   return maths::acos(x) / pi<T>;
 }
 template <typename T>
-real<T> asinpi(T x) noexcept {
+computed<T> asinpi(T x) noexcept {
   return maths::asin(x) / pi<T>;
 }
 template <typename T>
-real<T> atanpi(T x) noexcept {
+computed<T> atanpi(T x) noexcept {
   return maths::atan(x) / pi<T>;
 }
 template <typename T>
-real<T> atan2pi(T y, T x) noexcept {
+computed<T> atan2pi(T y, T x) noexcept {
   return maths::atan2(y, x) / pi<T>;
 }
 
 /// pow for x >= 0, with NaN wherever exp(y log x) has no limit.
 template <typename T>
-real<T> powr(T base, T exponent) noexcept {
-  const real<T> x = base;
-  const real<T> y = exponent;
+computed<T> powr(T base, T exponent) noexcept {
+  const computed<T> x = base;
+  const computed<T> y = exponent;
   const bool undefined = !(x >= 0) || __builtin_isnan(y) || (y == 0 && (x == 0 || __builtin_isinf(x))) ||
                          (x == 1 && __builtin_isinf(y));
   return undefined ? __builtin_nanf("") : maths::pow(maths::fabs(x), y);
 }
 
 template <typename T>
-real<T> pown(T base, int n) noexcept {
-  const real<T> x = base;
+computed<T> pown(T base, int n) noexcept {
+  const computed<T> x = base;
   if (n >= 0 && n < 8) return (n & 1 ? x : 1) * (n & 2 ? x * x : 1) * (n & 4 ? (x * x) * (x * x) : 1);
   // A float cannot hold the low bits of a large exponent, and the lowest decides the sign.
   const int low = std::is_same_v<T, double> || (n > -(1 << 24) && n < 1 << 24) ? 0 : n % 256;
-  const real<T> most = maths::pow(x, static_cast<real<T>>(n - low));
-  return low == 0 ? most : most * maths::pow(x, static_cast<real<T>>(low));
+  const computed<T> most = maths::pow(x, static_cast<computed<T>>(n - low));
+  return low == 0 ? most : most * maths::pow(x, static_cast<computed<T>>(low));
 }
 
 template <typename T>
-real<T> rootn(T radicand, int n) noexcept {
-  const real<T> x = radicand;
+computed<T> rootn(T radicand, int n) noexcept {
+  const computed<T> x = radicand;
   if (n == 0 || (x < 0 && n % 2 == 0)) return __builtin_nanf("");
-  const auto degree = static_cast<real<T>>(n);
-  const real<T> exponent = 1 / degree;
-  real<T> root = maths::pow(maths::fabs(x), exponent);
+  const auto degree = static_cast<computed<T>>(n);
+  const computed<T> exponent = 1 / degree;
+  computed<T> root = maths::pow(maths::fabs(x), exponent);
   // The rounding of 1/n is magnified by log x, so it is made up for.
-  const real<T> lost = maths::fma(-exponent, degree, real<T>(1)) * exponent;
+  const computed<T> lost = maths::fma(-exponent, degree, computed<T>(1)) * exponent;
   if (root != 0 && __builtin_isfinite(root)) root += root * (lost * maths::log(maths::fabs(x)));
   return n % 2 == 0 ? root : maths::copysign(root, x);
 }

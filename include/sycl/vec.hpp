@@ -18,6 +18,10 @@ struct elem {
 template <typename DataT, int NumElements>
 class vec : public detail::vec_interface<vec<DataT, NumElements>, DataT, NumElements> {
   static constexpr int stored = NumElements == 3 ? 4 : NumElements;
+  /// Braces would refuse to narrow it on the way to `const DataT&`.
+  template <typename T>
+  static constexpr bool is_other_number =
+      std::is_arithmetic_v<T> && std::is_arithmetic_v<DataT> && !std::is_same_v<T, DataT>;
 
 public:
   vec() = default;
@@ -31,7 +35,7 @@ public:
   /// From any mixture of scalars, vecs and swizzles.
   template <typename First, typename... Rest,
             detail::when<detail::elementwise::concatenate_to<vec, First, Rest...> &&
-                         (NumElements > 1 || detail::shape<First>::is_vec)> = 0>
+                         (NumElements > 1 || detail::shape<First>::is_vec || is_other_number<First>)> = 0>
   constexpr vec(const First& first, const Rest&... rest) : elements_{} {
     detail::elementwise::concatenate(elements_, first, rest...);
   }
@@ -77,7 +81,7 @@ public:
 
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): the elements are read before any is written
   constexpr const swizzled_vec& operator=(const swizzled_vec& other) const { return *this = value(other); }
-  template <typename Source, when<!std::is_const_v<Vec> && elementwise::leads<value, Source>> = 0>
+  template <typename Source = value, when<!std::is_const_v<Vec> && elementwise::leads<value, Source>> = 0>
   constexpr const swizzled_vec& operator=(const Source& source) const {
     // The source may be another view of the same vec.
     const auto copy = generate<value>([&](int i) { return element_at<T>(source, i); });

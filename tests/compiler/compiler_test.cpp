@@ -259,6 +259,12 @@ TEST(attributes, BadArgumentsAndUnknownNamesAreReportedAtTheAttribute) {
   EXPECT_THAT(result.output, testing::ContainsRegex("bad_attributes.cpp:6:.*no attribute 'reqd_group_size'"));
 }
 
+TEST(headers, MayFollowTheUsersNamesForPrecisionAndMaths) {
+  const workspace here(SPOKE_TEST_INPUTS);
+  here.run_quietly("spoke++ -fsyntax-only own_names.cpp");
+  here.run_quietly("spoke++ -fsyntax-only -Dreal=float -include sycl/sycl.hpp -x c++ /dev/null");
+}
+
 TEST(driver, DefinesTheSingleSourceMacroOnly) {
   const outcome macros = workspace().run("spoke++ -fsycl -E -dM -x c++ /dev/null");
   EXPECT_THAT(macros.output, HasSubstr("__SYCL_SINGLE_SOURCE__"));

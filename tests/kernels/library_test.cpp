@@ -93,6 +93,30 @@ TEST_F(vectors, TheElementsOfAnMarrayMayBeVecsOrMarrays) {
   EXPECT_THAT(elements_of(found), ElementsAre(1, 4, 2, 2, 6, 8, 33, 44));
 }
 
+TEST_F(vectors, BracesConvertTheOnlyElementAsTheyDoSeveral) {
+  const auto found = on_device([whole = -6, fine = 2.75] {
+    return sycl::float4{sycl::vec<float, 1>{whole}, sycl::vec<int, 1>{fine}[0],
+                        sycl::marray<float, 1>{whole}[0], fine};
+  });
+  EXPECT_THAT(elements_of(found), ElementsAre(-6, 2, -6, 2.75));
+}
+
+TEST_F(vectors, AnAssignmentTakesAListInBraces) {
+  const auto found = on_device([one = 1] {
+    sycl::int2 v(10, 20);
+    v += {one, 2};
+    v.swizzle<1, 0>() *= {2, 3};
+    sycl::int2 w;
+    w.swizzle<1, 0>() = {one, 2};
+    sycl::mint2 m(10, 20);
+    m -= {one, 2};
+    sycl::id<2> i(10, 20);
+    i /= {2, 5};
+    return sycl::int8(v, w, m[0], m[1], i[0], i[1]);
+  });
+  EXPECT_THAT(elements_of(found), ElementsAre(33, 44, 2, 1, 9, 18, 5, 4));
+}
+
 static_assert((~sycl::marray<bool, 2>(true, false))[0] && (~sycl::int2(5, 0))[0] == -6);
 
 TEST_F(vectors, NarrowFloatsRoundToNearestEven) {

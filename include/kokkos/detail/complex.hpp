@@ -9,25 +9,25 @@
 
 namespace Kokkos {
 
-template <class Real>
-class alignas(2 * sizeof(Real)) complex {
+template <class Part>
+class alignas(2 * sizeof(Part)) complex {
 public:
-  using value_type = Real;
+  using value_type = Part;
 
   complex() = default;
-  constexpr complex(const Real& real, const Real& imaginary = Real()) noexcept
+  constexpr complex(const Part& real, const Part& imaginary = Part()) noexcept
       : real_(real), imaginary_(imaginary) {}
   template <class Other>
   constexpr complex(const complex<Other>& z) noexcept : real_(z.real()), imaginary_(z.imag()) {}
-  constexpr complex(const std::complex<Real>& z) noexcept : real_(z.real()), imaginary_(z.imag()) {}
-  constexpr operator std::complex<Real>() const noexcept { return {real_, imaginary_}; }
+  constexpr complex(const std::complex<Part>& z) noexcept : real_(z.real()), imaginary_(z.imag()) {}
+  constexpr operator std::complex<Part>() const noexcept { return {real_, imaginary_}; }
 
-  constexpr Real& real() noexcept { return real_; }
-  constexpr Real& imag() noexcept { return imaginary_; }
-  constexpr Real real() const noexcept { return real_; }
-  constexpr Real imag() const noexcept { return imaginary_; }
-  constexpr void real(Real value) noexcept { real_ = value; }
-  constexpr void imag(Real value) noexcept { imaginary_ = value; }
+  constexpr Part& real() noexcept { return real_; }
+  constexpr Part& imag() noexcept { return imaginary_; }
+  constexpr Part real() const noexcept { return real_; }
+  constexpr Part imag() const noexcept { return imaginary_; }
+  constexpr void real(Part value) noexcept { real_ = value; }
+  constexpr void imag(Part value) noexcept { imaginary_ = value; }
 
   template <class T>
   constexpr complex& operator+=(const T& x) noexcept {
@@ -47,8 +47,8 @@ public:
   }
 
 private:
-  Real real_{};
-  Real imaginary_{};
+  Part real_{};
+  Part imaginary_{};
 };
 
 namespace Impl {

@@ -13,15 +13,15 @@ using point = if_float<common_operand<Count, Points...>>;
 /// Halves are summed as floats, in which their squares cannot overflow.
 template <typename V>
 promoted<element_of<V>> inner_product(const V& p, const V& q) {
-  using real = promoted<element_of<V>>;
-  real sum = element_at<real>(p, 0) * element_at<real>(q, 0);
-  for (int i = 1; i < shape<V>::size; ++i) sum += element_at<real>(p, i) * element_at<real>(q, i);
+  using wide = promoted<element_of<V>>;
+  wide sum = element_at<wide>(p, 0) * element_at<wide>(q, 0);
+  for (int i = 1; i < shape<V>::size; ++i) sum += element_at<wide>(p, i) * element_at<wide>(q, i);
   return sum;
 }
 
-template <typename V, typename Real>
-V scaled(const V& p, Real factor) {
-  return generate<V>([&](int i) { return element_at<Real>(p, i) * factor; });
+template <typename V, typename Factor>
+V scaled(const V& p, Factor factor) {
+  return generate<V>([&](int i) { return element_at<Factor>(p, i) * factor; });
 }
 
 }  // namespace detail

@@ -10,7 +10,9 @@
 namespace sycl {
 namespace detail::scalar {
 
+// To an unqualified name these look global, and so would clash with the user's own.
 using namespace spoke::maths;
+using spoke::maths::computed;
 
 template <typename T>
 T mad(T a, T b, T c) {
@@ -66,18 +68,18 @@ T sincos(T x, T* cosine) {
 /// SYCL promises seven bits of the quotient, where the C library gives three.
 template <typename T>
 T remquo(T x, T y, int* quotient) {
-  const real<T> rest = scalar::remainder(x, y);
-  const real<T> unit = scalar::fabs(y);
-  const real<T> near_zero = scalar::fmod(real<T>(x), 128 * unit);
-  const real<T> units = scalar::rint(near_zero / unit - rest / unit);
+  const computed<T> rest = scalar::remainder(x, y);
+  const computed<T> unit = scalar::fabs(y);
+  const computed<T> near_zero = scalar::fmod(computed<T>(x), 128 * unit);
+  const computed<T> units = scalar::rint(near_zero / unit - rest / unit);
   *quotient = units != units ? 0 : static_cast<int>(y < 0 ? -units : units) % 128;
   return rest;
 }
 template <typename T>
 T lgamma_r(T x, int* sign) {
   // Gamma is negative from -1 to 0, from -3 to -2, and so on.
-  const real<T> halved = scalar::floor(x) / 2;
-  *sign = __builtin_signbit(real<T>(x)) && (x == 0 || scalar::floor(halved) != halved) ? -1 : 1;
+  const computed<T> halved = scalar::floor(x) / 2;
+  *sign = __builtin_signbit(computed<T>(x)) && (x == 0 || scalar::floor(halved) != halved) ? -1 : 1;
   return scalar::lgamma(x);
 }
 
@@ -166,11 +168,11 @@ detail::with_element<V, int> ilogb(T... x) {
 template <typename T, typename V = detail::if_integer<detail::common_operand<1, T>>>
 auto nan(T code) {
   using bits = detail::unsigned_bits<sizeof(detail::element_of<V>)>;
-  using real =
+  using floating =
       std::conditional_t<sizeof(bits) == 2, half, std::conditional_t<sizeof(bits) == 4, float, double>>;
-  const auto quiet = __builtin_bit_cast(bits, std::numeric_limits<real>::quiet_NaN());
-  return detail::generate<detail::with_element<V, real>>([&](int i) {
-    return __builtin_bit_cast(real, static_cast<bits>(quiet | detail::element_at<bits>(code, i)));
+  const auto quiet = __builtin_bit_cast(bits, std::numeric_limits<floating>::quiet_NaN());
+  return detail::generate<detail::with_element<V, floating>>([&](int i) {
+    return __builtin_bit_cast(floating, static_cast<bits>(quiet | detail::element_at<bits>(code, i)));
   });
 }
 

@@ -24,6 +24,7 @@ using result = std::enable_if_t<leads<L, R> || leads<R, L>, owning<std::conditio
 template <typename T>
 element_of<T> an_element();
 
+// The default for `R` serves a list in braces.
 #define SPOKE_ELEMENTWISE_ARITHMETIC(op)                                                       \
   template <typename L, typename R, typename V = result<L, R>,                                 \
             typename = decltype(an_element<V>() op an_element<V>())>                           \
@@ -31,7 +32,8 @@ element_of<T> an_element();
     using T = element_of<V>;                                                                   \
     return generate<V>([&](int i) { return element_at<T>(lhs, i) op element_at<T>(rhs, i); }); \
   }                                                                                            \
-  template <typename L, typename R, typename = std::enable_if_t<leads<std::decay_t<L>, R>>>    \
+  template <typename L, typename R = owning<std::decay_t<L>>,                                  \
+            typename = std::enable_if_t<leads<std::decay_t<L>, R>>>                            \
   constexpr auto operator op## = (L && lhs, const R& rhs)->decltype(lhs = lhs op rhs) {        \
     return lhs = lhs op rhs;                                                                   \
   }

@@ -126,11 +126,11 @@ constexpr std::size_t index_element(const T& operand, [[maybe_unused]] int dimen
     return make_index<Index>(                                                                  \
         [&](int d) -> std::size_t { return index_element(lhs, d) op index_element(rhs, d); }); \
   }
-#define SPOKE_INDEX_ARITHMETIC(op)                                                                  \
-  SPOKE_INDEX_BINARY(op, index_result)                                                              \
-  template <typename L, typename R, when<std::is_same_v<typename index_result<L, R>::type, L>> = 0> \
-  constexpr L& operator op## = (L & lhs, const R& rhs) noexcept {                                   \
-    return lhs = lhs op rhs;                                                                        \
+#define SPOKE_INDEX_ARITHMETIC(op)                                                                      \
+  SPOKE_INDEX_BINARY(op, index_result)                                                                  \
+  template <typename L, typename R = L, when<std::is_same_v<typename index_result<L, R>::type, L>> = 0> \
+  constexpr L& operator op## = (L & lhs, const R& rhs) noexcept {                                       \
+    return lhs = lhs op rhs;                                                                            \
   }
 SPOKE_INDEX_ARITHMETIC(+)
 SPOKE_INDEX_ARITHMETIC(-)
