@@ -21,3 +21,6 @@ dependencies:
   - xxhash
   - zlib
   - zstd
+variables:
+  # CMake would otherwise take the system's compiler, whose C++ library may be too old for what is built here.
+  CXX: clang++
