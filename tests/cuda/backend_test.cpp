@@ -277,6 +277,18 @@ TEST_F(cuda_backend, a_failed_move_of_a_buffer_reaches_the_queue_that_needed_it)
   EXPECT_NO_THROW(data.get_host_access());
 }
 
+struct chain_link {
+  const chain_link* next;
+};
+constexpr chain_link ring[3] = {{ring + 1}, {ring + 2}, {ring}};
+
+TEST_F(cuda_backend, a_constant_that_points_to_itself_is_refused_by_name) {
+  int* const place = shared<int>(1);
+  const auto follow = [=] { *place = static_cast<int>(ring[*place].next - ring); };
+  EXPECT_TRUE(
+      is_refused([&] { q.single_task(follow).wait(); }, sycl::errc::build, {"ring", "store indices"}));
+}
+
 /// Made before the driver is initialised, and so destroyed after the driver's exit handler would have run.
 struct last_user {
   std::optional<sycl::queue> queue;

@@ -3,6 +3,7 @@
 #include "codegen/ptx/assembler_faults.hpp"
 #include "codegen/ptx/c_library.hpp"
 #include "codegen/ptx/coarsen.hpp"
+#include "codegen/ptx/constants.hpp"
 #include "codegen/ptx/early_start.hpp"
 #include "codegen/ptx/kernel_function.hpp"
 #include "codegen/ptx/machine.hpp"
@@ -37,6 +38,7 @@ format::kernel_binary compile_for_ptx(kernel_module& kernel) {
       "instcombine<no-verify-fixpoint>,loop-mssa(licm),infer-alignment,div-rem-pairs,simplifycfg),globaldce",
       machine.get());
   kernel.step("private-atomics", ptx::drop_private_atomics);
+  ptx::refuse_circular_constants(kernel);
   // ptxas 13.0 lets a warp's threads leave such a cycle apart, and then takes one of them at a barrier for
   // all.
   if (llvm::any_of(*kernel.module, has_cycle_with_several_entries))
