@@ -110,6 +110,13 @@ TEST_F(Cache, AndTemporaryFolderBothFullIsAnErrorThatNamesTheWayOut) {
                     EndsWith("status 0\n")));
 }
 
+TEST_F(Cache, WithNoHomeAndNoTemporaryFolderIsNamedInAWarning) {
+  shell("touch file");
+  EXPECT_THAT(run("compute", "SPOKE_CACHE_DIR= XDG_CACHE_HOME= HOME= TMPDIR=\"$PWD/file\""),
+              AllOf(HasSubstr("not using the kernel cache in "), HasSubstr("Set SPOKE_CACHE_DIR or TMPDIR"),
+                    EndsWith("status 0\n")));
+}
+
 TEST_F(Cache, MayLoseAnEntryBetweenFindingAndLoadingIt) {
   EXPECT_EQ(run("compute", "EVICTED_FOLDER=\"$PWD/cache\""), right);
   EXPECT_EQ(shell("ls tmp"), "");
