@@ -26,6 +26,8 @@ using collectives = std::conditional_t<std::is_same_v<Group, sub_group>, spoke::
 
 template <typename Group>
 using when_group = when<is_group_v<Group>>;
+template <typename Group>
+using when_sub_group = when<std::is_same_v<std::decay_t<Group>, sub_group>>;
 
 }  // namespace detail
 
@@ -39,23 +41,23 @@ T group_broadcast(Group g, T x, typename Group::id_type local_id) {
   return sycl::group_broadcast(g, x, detail::linear_index(local_id, g.get_local_range()));
 }
 
-template <typename T>
-T select_from_group(sub_group g, T x, sub_group::id_type remote_local_id) {
+template <typename Group, typename T, detail::when_sub_group<Group> = 0>
+T select_from_group(Group g, T x, sub_group::id_type remote_local_id) {
   return g.shuffle(x, remote_local_id);
 }
 
-template <typename T>
-T shift_group_left(sub_group g, T x, sub_group::linear_id_type delta = 1) {
+template <typename Group, typename T, detail::when_sub_group<Group> = 0>
+T shift_group_left(Group g, T x, sub_group::linear_id_type delta = 1) {
   return g.shuffle_down(x, delta);
 }
 
-template <typename T>
-T shift_group_right(sub_group g, T x, sub_group::linear_id_type delta = 1) {
+template <typename Group, typename T, detail::when_sub_group<Group> = 0>
+T shift_group_right(Group g, T x, sub_group::linear_id_type delta = 1) {
   return g.shuffle_up(x, delta);
 }
 
-template <typename T>
-T permute_group_by_xor(sub_group g, T x, sub_group::linear_id_type mask) {
+template <typename Group, typename T, detail::when_sub_group<Group> = 0>
+T permute_group_by_xor(Group g, T x, sub_group::linear_id_type mask) {
   return g.shuffle_xor(x, mask);
 }
 

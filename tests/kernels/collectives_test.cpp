@@ -110,6 +110,21 @@ TEST_P(group_algorithms, JointAlgorithmsCoverARangeOfAnyLength) {
             }));
 }
 
+using shuffles = kernel_test;
+
+TEST_F(shuffles, ACallThatNamesItsGroupAndTypeConvertsTheValue) {
+  using sycl::sub_group;
+  const auto found = in_each_item(sycl::nd_range<1>(4, 4), [](sycl::nd_item<1> it) {
+    const sub_group lanes = it.get_sub_group();
+    const float x = 7.5F;
+    return std::array{sycl::select_from_group<sub_group, int>(lanes, x, 0),
+                      sycl::shift_group_left<sub_group, int>(lanes, x, 0),
+                      sycl::shift_group_right<sub_group, int>(lanes, x, 0),
+                      sycl::permute_group_by_xor<sub_group, int>(lanes, x, 0)};
+  });
+  EXPECT_THAT(found, Each(Each(7)));
+}
+
 using reductions = kernel_test;
 
 TEST_F(reductions, SeveralReductionsShareAKernelAndIncludeTheirOldValues) {
