@@ -12,6 +12,9 @@
 
 namespace spoke {
 
+/// Of the memory that the runtime provides. It is that of the widest sycl::vec.
+inline constexpr std::size_t buffer_alignment = 128;
+
 /// Provides a buffer's host memory. If it is empty, the runtime does.
 struct host_allocator {
   std::function<void*()> allocate;

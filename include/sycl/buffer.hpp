@@ -280,6 +280,8 @@ private:
         from.deallocate(static_cast<element*>(data), count);
       };
     }
+    static_assert(alignof(T) <= spoke::buffer_alignment,
+                  "A buffer is aligned to at most 128 bytes. For more, use sycl::aligned_alloc_device.");
     impl_ = spoke::make_buffer(detail::byte_count(extent, sizeof(T)), std::move(source), at);
   }
   buffer(const own_copy& copy, AllocatorT allocator, const property_list& properties, site at)

@@ -6,14 +6,13 @@
 #include "runtime/immortal.hpp"
 #include "runtime/observer.hpp"
 
+#include <spoke/buffer.hpp>
+
 #include <map>
 #include <mutex>
 
 namespace spoke {
 namespace {
-
-/// The alignment of the widest sycl::vec.
-constexpr std::size_t own_alignment = 128;
 
 struct registry {
   std::mutex mutex;
@@ -49,7 +48,7 @@ void* try_allocate(device& owner, sycl::usm::alloc kind, std::size_t bytes, std:
 
 std::byte* allocate(device& owner, std::size_t bytes, const char* purpose) {
   const tools::allocation_label label(purpose);
-  void* const address = try_allocate(owner, sycl::usm::alloc::device, bytes, own_alignment, nullptr);
+  void* const address = try_allocate(owner, sycl::usm::alloc::device, bytes, buffer_alignment, nullptr);
   if (!address) {
     fail(sycl::errc::memory_allocation, "Cannot allocate ", bytes, " bytes for ", purpose, " on ",
          owner.title(), ", which has ", owner.free_memory(), " of its ", owner.global_mem_size(),

@@ -158,6 +158,7 @@ TEST(misuse, TheHeadersExplainWhatTheyRefuse) {
   EXPECT_THAT(result.output, HasSubstr("not a mutable lambda"));
   EXPECT_THAT(result.output, HasSubstr("which capture their arguments"));
   EXPECT_THAT(result.output, HasSubstr("An marray may have any number"));
+  EXPECT_THAT(result.output, HasSubstr("A buffer is aligned to at most 128 bytes"));
 }
 
 /// described.cpp, compiled once.

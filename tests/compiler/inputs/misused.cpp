@@ -10,5 +10,7 @@ void misuse(sycl::queue& q, int* p, int n, const std::vector<int>& table) {
   q.parallel_for(4, [=](sycl::id<1>) mutable { ++n; });
   q.submit([&](sycl::handler& group) { group.set_arg(0, p); });
   sycl::vec<int, 5> five;
+  struct alignas(256) padded {};
+  const sycl::buffer<padded> over_aligned(1);
 #endif
 }
