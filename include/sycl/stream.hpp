@@ -148,6 +148,11 @@ const stream& operator<<(const stream& out, T x) {
                           x);
 }
 
+template <typename T, detail::when<std::is_same_v<T, ext::oneapi::bfloat16>> = 0>
+const stream& operator<<(const stream& out, const T& x) {
+  return out << static_cast<float>(x);
+}
+
 /// A vec, a swizzle or an marray.
 template <typename T, detail::when<!detail::shape<T>::is_scalar> = 0>
 const stream& operator<<(const stream& out, const T& elements) {

@@ -329,6 +329,22 @@ TEST_F(standard_library, ArraysAndAlgorithmsWork) {
   EXPECT_THAT(found, ElementsAre(9, 7, 4, 5, 3));
 }
 
+TEST_F(standard_library, AlgorithmsWalkOnlyTheBoxOfARangedAccessor) {
+  std::array values{0, 1, 2, 3, 4, 5, 6, 7, 8};
+  {
+    sycl::buffer grid(values.data(), sycl::range(3, 3));
+    q.submit([&](sycl::handler& group) {
+      const sycl::accessor corner(grid, group, sycl::range(2, 2), sycl::id(1, 1));
+      static_assert(std::random_access_iterator<decltype(corner.begin())>);
+      group.single_task([=] {
+        std::reverse(corner.begin(), corner.end());
+        corner.begin()[2] += static_cast<int>(corner.cend() - corner.begin()) * 10;
+      });
+    });
+  }
+  EXPECT_THAT(values, ElementsAre(0, 1, 2, 3, 8, 7, 6, 45, 4));
+}
+
 TEST_F(standard_library, CodeThatOnlyLooksUnfitForADeviceGivesTheHostsAnswers) {
   const auto compute = [x = 2] {
 #define X(function) look_alike::function(x),
@@ -371,6 +387,15 @@ TEST_F(output, AStreamFormatsAsTheStandardStreamsDo) {
     });
   });
   EXPECT_EQ(text, "a string of some length ctrue65 -3\n0xff 0xffffffff ten letters\n0.12 {1.00, 2.00}{3, 4}");
+}
+
+TEST_F(output, AStreamTakesABfloat16AloneOrAsAnElement) {
+  using sycl::ext::oneapi::bfloat16;
+  const std::string text = printed_by([](sycl::handler& group) {
+    const sycl::stream out(64, 64, group);
+    group.single_task([=] { out << bfloat16(1.5F) << sycl::marray<bfloat16, 2>(bfloat16(-0.25F)); });
+  });
+  EXPECT_EQ(text, "1.5{-0.25, -0.25}");
 }
 
 TEST_F(output, LinesOfDifferentWorkItemsAreNeverMixed) {

@@ -101,7 +101,7 @@ struct MinLoc
   using Impl::Reducer<MinLoc, value_type, Space>::Reducer;
 
   void init(value_type& a) const {
-    a = {reduction_identity<std::remove_cv_t<Scalar>>::min(), reduction_identity<Index>::min()};
+    a = {Impl::Unqualified<reduction_identity, Scalar>::min(), reduction_identity<Index>::min()};
   }
   void join(value_type& a, const value_type& b) const {
     Impl::keep_best(b.val < a.val, a.val, a.loc, b.val, b.loc);
@@ -115,7 +115,7 @@ struct MaxLoc
   using Impl::Reducer<MaxLoc, value_type, Space>::Reducer;
 
   void init(value_type& a) const {
-    a = {reduction_identity<std::remove_cv_t<Scalar>>::max(), reduction_identity<Index>::min()};
+    a = {Impl::Unqualified<reduction_identity, Scalar>::max(), reduction_identity<Index>::min()};
   }
   void join(value_type& a, const value_type& b) const {
     Impl::keep_best(b.val > a.val, a.val, a.loc, b.val, b.loc);
@@ -128,8 +128,8 @@ struct MinMax : Impl::Reducer<MinMax<Scalar, Space>, Impl::Unqualified<MinMaxSca
   using Impl::Reducer<MinMax, value_type, Space>::Reducer;
 
   void init(value_type& a) const {
-    a = {reduction_identity<std::remove_cv_t<Scalar>>::min(),
-         reduction_identity<std::remove_cv_t<Scalar>>::max()};
+    a = {Impl::Unqualified<reduction_identity, Scalar>::min(),
+         Impl::Unqualified<reduction_identity, Scalar>::max()};
   }
   void join(value_type& a, const value_type& b) const {
     a = {b.min_val < a.min_val ? b.min_val : a.min_val, b.max_val > a.max_val ? b.max_val : a.max_val};
@@ -143,8 +143,8 @@ struct MinMaxLoc : Impl::Reducer<MinMaxLoc<Scalar, Index, Space>,
   using Impl::Reducer<MinMaxLoc, value_type, Space>::Reducer;
 
   void init(value_type& a) const {
-    a = {reduction_identity<std::remove_cv_t<Scalar>>::min(),
-         reduction_identity<std::remove_cv_t<Scalar>>::max(), reduction_identity<Index>::min(),
+    a = {Impl::Unqualified<reduction_identity, Scalar>::min(),
+         Impl::Unqualified<reduction_identity, Scalar>::max(), reduction_identity<Index>::min(),
          reduction_identity<Index>::min()};
   }
   void join(value_type& a, const value_type& b) const {

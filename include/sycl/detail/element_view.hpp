@@ -1,6 +1,7 @@
 // Indexing and iteration, which every kind of accessor shares.
 #pragma once
 
+#include <spoke/positional_iterator.hpp>
 #include <spoke/subscript.hpp>
 #include <sycl/access.hpp>
 #include <sycl/atomic.hpp>
@@ -19,53 +20,14 @@ namespace sycl::detail {
 constexpr int stored_dimensions(int dimensions) { return dimensions == 0 ? 1 : dimensions; }
 
 /// Walks a box of elements that lies inside a larger array, in the array's order.
-template <typename T, int D>
-class box_iterator {
-public:
-  using iterator_category = std::random_access_iterator_tag;
-  using value_type = std::remove_const_t<T>;
-  using difference_type = std::ptrdiff_t;
-  using pointer = T*;
-  using reference = T&;
+template <int D>
+struct box_offsets {
+  range<D> box;
+  range<D> array;
 
-  box_iterator() = default;
-  box_iterator(T* first, range<D> box, range<D> array, difference_type position)
-      : first_(first), box_(box), array_(array), position_(position) {}
-  operator box_iterator<const T, D>() const { return {first_, box_, array_, position_}; }
-
-  reference operator*() const {
-    return box_ == array_ ? first_[position_] : first_[linear_index(position_of(position_, box_), array_)];
+  std::size_t operator()(std::size_t position) const {
+    return box == array ? position : linear_index(position_of(position, box), array);
   }
-  pointer operator->() const { return &**this; }
-  reference operator[](difference_type n) const { return *(*this + n); }
-
-  box_iterator& operator+=(difference_type n) {
-    position_ += n;
-    return *this;
-  }
-  box_iterator& operator-=(difference_type n) { return *this += -n; }
-  box_iterator& operator++() { return *this += 1; }
-  box_iterator& operator--() { return *this -= 1; }
-  box_iterator operator++(int) { return ++*this - 1; }
-  box_iterator operator--(int) { return --*this + 1; }
-  friend box_iterator operator+(box_iterator it, difference_type n) { return it += n; }
-  friend box_iterator operator+(difference_type n, box_iterator it) { return it += n; }
-  friend box_iterator operator-(box_iterator it, difference_type n) { return it -= n; }
-  friend difference_type operator-(const box_iterator& a, const box_iterator& b) {
-    return a.position_ - b.position_;
-  }
-  friend bool operator==(const box_iterator& a, const box_iterator& b) { return a - b == 0; }
-  friend bool operator!=(const box_iterator& a, const box_iterator& b) { return a - b != 0; }
-  friend bool operator<(const box_iterator& a, const box_iterator& b) { return a - b < 0; }
-  friend bool operator>(const box_iterator& a, const box_iterator& b) { return a - b > 0; }
-  friend bool operator<=(const box_iterator& a, const box_iterator& b) { return a - b <= 0; }
-  friend bool operator>=(const box_iterator& a, const box_iterator& b) { return a - b >= 0; }
-
-private:
-  T* first_ = nullptr;
-  range<D> box_;
-  range<D> array_;
-  difference_type position_ = 0;
 };
 
 /// What indexing gives: a reference, or for access_mode::atomic the old atomic class.
@@ -118,7 +80,7 @@ class element_view {
   static constexpr int D = stored_dimensions(Dimensions);
   using indexed = element_reference<T, Mode, Space>;
   template <typename U>
-  using iterator_to = std::conditional_t<D == 1, U*, box_iterator<U, D>>;
+  using iterator_to = std::conditional_t<D == 1, U*, spoke::positional_iterator<U, box_offsets<D>>>;
 
 public:
   using value_type = T;
@@ -179,7 +141,7 @@ private:
     if constexpr (D == 1) {
       return first() + position;
     } else {
-      return iterator(first(), self().get_range(), self().array_range(), position);
+      return iterator(first(), {self().get_range(), self().array_range()}, position);
     }
   }
 };
