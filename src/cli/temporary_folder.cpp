@@ -11,7 +11,7 @@
 namespace spoke::cli {
 
 temporary_folder::temporary_folder() {
-  const std::filesystem::path parent = environment::text("TMPDIR").value_or("/tmp");
+  const std::filesystem::path parent = environment::temporary_root();
   std::string pattern = std::filesystem::absolute(parent) / "spoke-XXXXXX";
   if (!mkdtemp(pattern.data())) {
     throw std::runtime_error(concat("cannot make a folder in ", parent.c_str(), " (", std::strerror(errno),

@@ -18,6 +18,10 @@ inline std::optional<std::string_view> text(const char* name) {
   return value;
 }
 
+/// Unlike std::filesystem::temp_directory_path, it does not throw if the folder is missing, so that the
+/// caller can name it.
+inline std::string_view temporary_root() { return text("TMPDIR").value_or("/tmp"); }
+
 /// Throws errc::invalid unless the value is a whole number from 1 to `most`.
 inline std::optional<std::uint64_t> number(const char* name, std::uint64_t most) {
   const std::optional<std::string_view> value = text(name);

@@ -27,7 +27,7 @@ fs::path chosen_folder() {
   if (const auto folder = environment::text("SPOKE_CACHE_DIR")) return *folder;
   if (const auto caches = environment::text("XDG_CACHE_HOME")) return fs::path(*caches) / "spoke";
   if (const auto home = environment::text("HOME")) return fs::path(*home) / ".cache" / "spoke";
-  return fs::path(environment::text("TMPDIR").value_or("/tmp")) / concat("spoke-cache-", geteuid());
+  return fs::path(environment::temporary_root()) / concat("spoke-cache-", geteuid());
 }
 
 /// Returns why the folder cannot be used, or nothing.
