@@ -162,7 +162,9 @@ private:
   /// How many sub-groups meet at once. 32 serves the largest group of a GPU; narrower sub-groups, and types
   /// that would take too much local memory, meet in several rounds.
   template <typename T>
-  static constexpr unsigned slots = sizeof(T) <= 64 ? 32 : (2048 + sizeof(T) - 1) / sizeof(T);
+  static constexpr unsigned slots = sizeof(T) <= 32     ? 32
+                                    : sizeof(T) <= 1024 ? 1024 / sizeof(T)
+                                                        : 1;
 
   template <typename T>
   static T* inbox() noexcept {

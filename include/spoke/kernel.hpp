@@ -41,6 +41,16 @@ struct variable_record {
   std::uint64_t bytes;
 };
 
+/// A SYCL_EXTERNAL function that a unit defines or imports.
+struct symbol_record {
+  const char* symbol;
+  /// The unit's own definition. Null for an import, and for a weak one, which the linker may have dropped.
+  const void* own;
+  /// What the host's linkers made of the symbol in this unit. Null for a definition that is hidden and
+  /// strong.
+  const void* resolved;
+};
+
 /// One per translation unit with device code, emitted by the plugin and registered when it is loaded.
 struct image_record {
   /// The image, as format/image.hpp lays it out.
@@ -88,6 +98,8 @@ SPOKE_API spoke::kernel_slot* __spoke_kernel_slot(void (*entry)(const void*), sp
 
 // Called by each unit's constructor and destructor, which the plugin emits.
 SPOKE_API void __spoke_register_image(spoke::image_record* image) noexcept;
+SPOKE_API void __spoke_register_symbols(spoke::image_record* image, const spoke::symbol_record* symbols,
+                                        std::size_t count) noexcept;
 SPOKE_API void __spoke_unregister_image(spoke::image_record* image) noexcept;
 }
 

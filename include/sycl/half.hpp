@@ -10,8 +10,8 @@
 
 namespace sycl {
 
-/// IEEE binary16. Arithmetic with another half or an integer gives a half. Everything else, comparisons
-/// included, goes through the conversion to float.
+/// IEEE binary16. Arithmetic with another half or an integer gives a half, and only the result has to
+/// fit one. Everything else, comparisons included, goes through the conversion to float.
 class half {
   template <typename L, typename R>
   using result = std::enable_if_t<(std::is_same_v<L, half> || std::is_integral_v<L>) &&
@@ -27,14 +27,17 @@ public:
 
   constexpr operator float() const noexcept { return static_cast<float>(value_); }
 
-#define SPOKE_HALF_ARITHMETIC(op)                                    \
-  template <typename L, typename R>                                  \
-  friend constexpr result<L, R> operator op(L lhs, R rhs) noexcept { \
-    return half(half(lhs).value_ op half(rhs).value_);               \
-  }                                                                  \
-  template <typename R>                                              \
-  constexpr half& operator op## = (const R& rhs) noexcept {          \
-    return *this = half(*this op rhs);                               \
+#define SPOKE_HALF_ARITHMETIC(op)                                      \
+  template <typename L, typename R>                                    \
+  friend constexpr result<L, R> operator op(L lhs, R rhs) noexcept {   \
+    if constexpr (std::is_same_v<L, R>)                                \
+      return half(half(lhs).value_ op half(rhs).value_);               \
+    else                                                               \
+      return half(static_cast<float>(lhs) op static_cast<float>(rhs)); \
+  }                                                                    \
+  template <typename R>                                                \
+  constexpr half& operator op## = (const R& rhs) noexcept {            \
+    return *this = half(*this op rhs);                                 \
   }
   SPOKE_HALF_ARITHMETIC(+)
   SPOKE_HALF_ARITHMETIC(-)

@@ -49,6 +49,13 @@ void report(const std::vector<process_profile>& processes, const profile_options
             std::ostream& out) {
   print_summaries(processes, options.rows, out);
   if (!options.trace.empty()) write_trace(processes, options.trace);
+  std::string cut;
+  for (const process_profile& process : processes)
+    cut += process.is_cut ? "\n  " + process.file.string() : "";
+  if (!cut.empty())
+    throw std::runtime_error(
+        "the report is incomplete, because these logs are cut short. Copy them again, or rerun the program:" +
+        cut);
 }
 
 /// The program's own status matters more than a failure to report on it.

@@ -1,7 +1,10 @@
 #include "cli/sections.hpp"
 
+#include "format/job.hpp"
+#include "runtime/codegen_process.hpp"
 #include "runtime/error.hpp"
 #include "runtime/file.hpp"
+#include "runtime/installation.hpp"
 
 #include <fcntl.h>
 #include <gelf.h>
@@ -33,9 +36,24 @@ void append_sections(Elf& object, std::string_view name, std::string& bytes) {
   }
 }
 
+/// What `-flto` writes, or empty for any other file.
+std::string_view bitcode_in(Elf& object) {
+  std::size_t size = 0;
+  const char* const start = elf_rawfile(&object, &size);
+  const std::string_view bytes(start, start ? size : 0);
+  return bytes.starts_with("BC\xc0\xde") ? bytes : "";
+}
+
+/// Only codegen can read bitcode, and images are all that is in it before the link.
+std::string read_from_bitcode(std::string_view bitcode, std::string_view name) {
+  if (bitcode.empty() || name != format::image_section) return "";
+  return format::unseal(run_codegen(codegen_program(), bitcode, "an object for LTO")).code;
+}
+
 std::string read_from(const file& input, std::string_view name) {
   elf_version(EV_CURRENT);
   const elf_handle whole(elf_begin(input.descriptor(), ELF_C_READ, nullptr), elf_end);
+  if (whole && !bitcode_in(*whole).empty()) return read_from_bitcode(bitcode_in(*whole), name);
   if (elf_kind(whole.get()) == ELF_K_NONE)
     throw std::runtime_error("it is not a program, library or object file");
   std::string bytes;
@@ -43,6 +61,7 @@ std::string read_from(const file& input, std::string_view name) {
   for (Elf_Cmd next = ELF_C_READ; next != ELF_C_NULL;) {
     const elf_handle member(elf_begin(input.descriptor(), next, whole.get()), elf_end);
     if (elf_kind(member.get()) == ELF_K_ELF) append_sections(*member, name, bytes);
+    if (member && elf_kind(member.get()) == ELF_K_NONE) bytes += read_from_bitcode(bitcode_in(*member), name);
     next = elf_next(member.get());
   }
   return bytes;

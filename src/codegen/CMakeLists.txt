@@ -6,12 +6,15 @@ add_executable(spoke-codegen
   offline.cpp
   pipeline.cpp
   private_files.cpp
+  stored_images.cpp
   target_machine.cpp
   passes/accelerator.cpp
   passes/aliasing.cpp
   passes/atomics.cpp
   passes/closure.cpp
   passes/declarations.cpp
+  passes/floating_point.cpp
+  passes/footprint.cpp
   passes/group_variables.cpp
   passes/hierarchical.cpp
   passes/inline.cpp

@@ -15,6 +15,14 @@ constexpr llvm::StringLiteral symbols[] = {
 
 llvm::StringRef symbol_of(builtin which) { return symbols[static_cast<int>(which)]; }
 
+llvm::StringRef name_of(native_op operation) {
+  static constexpr llvm::StringLiteral names[] = {"sin", "cos",  "tan",   "exp",  "exp2",  "exp10",
+                                                  "log", "log2", "log10", "sqrt", "rsqrt", "recip"};
+  const auto index = static_cast<std::size_t>(operation);
+  if (index >= std::size(names)) refuse("a kernel uses a native function that does not exist");
+  return names[index];
+}
+
 std::optional<builtin> builtin_of(const llvm::Value& value) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&value);
   const auto* function = call ? call->getCalledFunction() : llvm::dyn_cast<llvm::Function>(&value);
@@ -54,6 +62,18 @@ void replace_calls(llvm::Module& module, llvm::StringRef symbol, lowering lower)
 
 void replace_calls(llvm::Module& module, builtin which, lowering lower) {
   replace_calls(module, symbol_of(which), lower);
+}
+
+llvm::Function* declare_pure(llvm::IRBuilderBase& builder, llvm::StringRef symbol, llvm::Type* result,
+                             llvm::ArrayRef<llvm::Type*> parameters) {
+  llvm::Module& module = *builder.GetInsertBlock()->getModule();
+  auto* function = llvm::cast<llvm::Function>(
+      module.getOrInsertFunction(symbol, llvm::FunctionType::get(result, parameters, false)).getCallee());
+  function->setDoesNotAccessMemory();
+  function->setDoesNotThrow();
+  function->setWillReturn();
+  function->setNoSync();
+  return function;
 }
 
 }  // namespace spoke::codegen

@@ -4,6 +4,8 @@
 #include "codegen/errors.hpp"
 #include "format/image.hpp"
 
+#include <spoke/builtins.hpp>
+
 #include <llvm/IR/IRBuilder.h>
 
 #include <optional>
@@ -31,6 +33,9 @@ enum class builtin {
 /// Such as `__spoke_global_id`.
 llvm::StringRef symbol_of(builtin);
 
+/// Such as `sin`.
+llvm::StringRef name_of(native_op);
+
 /// Which builtin a function is, or a call calls.
 std::optional<builtin> builtin_of(const llvm::Value&);
 
@@ -44,6 +49,10 @@ bool calls_any(llvm::Module&, std::initializer_list<builtin>);
 using lowering = llvm::function_ref<llvm::Value*(llvm::IRBuilder<>&, llvm::CallInst&)>;
 void replace_calls(llvm::Module&, llvm::StringRef symbol, lowering lower);
 void replace_calls(llvm::Module&, builtin, lowering lower);
+
+/// Declares, in the builder's module, a function whose result depends on its arguments alone.
+llvm::Function* declare_pure(llvm::IRBuilderBase&, llvm::StringRef symbol, llvm::Type* result,
+                             llvm::ArrayRef<llvm::Type*> parameters);
 
 /// An argument as an integer or an enumeration, if it is constant.
 template <typename T>

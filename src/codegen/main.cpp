@@ -2,9 +2,11 @@
 #include "codegen/errors.hpp"
 #include "codegen/offline.hpp"
 #include "codegen/pipeline.hpp"
+#include "codegen/stored_images.hpp"
 #include "format/archive.hpp"
 #include "format/link.hpp"
 
+#include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
 
@@ -15,7 +17,9 @@ namespace {
 
 int serve_job() {
   const auto input = value_or_refuse(llvm::errorOrToExpected(llvm::MemoryBuffer::getSTDIN()), "read the job");
-  llvm::outs() << format::seal(compile(format::decode<format::job>(input->getBuffer())));
+  const bool is_object = llvm::identify_magic(input->getBuffer()) == llvm::file_magic::bitcode;
+  llvm::outs() << format::seal(is_object ? format::kernel_binary{images_in(*input), {}}
+                                         : compile(format::decode<format::job>(input->getBuffer())));
   return EXIT_SUCCESS;
 }
 

@@ -2,14 +2,15 @@
 
 #include "codegen/errors.hpp"
 #include "codegen/pipeline.hpp"
+#include "codegen/stored_images.hpp"
 #include "format/link.hpp"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IRReader/IRReader.h>
-#include <llvm/Object/ObjectFile.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/SourceMgr.h>
 
 #include <set>
@@ -52,20 +53,12 @@ struct options {
   cl::list<std::uint64_t> values{"values", cl::CommaSeparated, ours,
                                  cl::desc("Promises integers in the closure: offset,bytes,value,...")};
   cl::opt<bool> distinct{"distinct", ours,
-                         cl::desc("Promises that the closure's pointers start different allocations")};
+                         cl::desc("Promises that the closure's pointers reach different arrays")};
 };
 
 std::string images_of_binary(const options& given) {
-  const auto binary =
-      value_or_refuse(llvm::object::ObjectFile::createObjectFile(given.input), "read " + given.input);
-  std::string bytes;
-  for (const llvm::object::SectionRef& section : binary.getBinary()->sections()) {
-    if (value_or_refuse(section.getName(), "read " + given.input) != llvm::StringRef(format::image_section)) {
-      continue;
-    }
-    bytes += value_or_refuse(section.getContents(), "read " + given.input);
-  }
-  return bytes;
+  return images_in(*value_or_refuse(llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(given.input)),
+                                    "read " + given.input));
 }
 
 std::string image_of_ir(const options& given) {
@@ -122,18 +115,14 @@ format::job job_for(const options& given, const format::kernel_description& kern
          given.values[i + 2]});
   }
 
-  const format::linked_kernel linked =
-      format::link(kernel, unit, llvm::to_vector(llvm::make_pointer_range(units)));
-  job.kernel = linked.description;
-  for (const format::image* part : linked.images) job.bitcode.push_back(part->bitcode);
-  return job;
+  return format::link(kernel, unit, units).job_for(job.target, job.variant);
 }
 
 format::kernel_binary compile_as_asked(const options& given, format::job job) {
   if (given.distinct) {
     for (const format::closure_field& pointer : compile(job).facts.pointers) {
-      const std::uint32_t allocation = job.variant.pointers.size() + 1;
-      job.variant.pointers.push_back({pointer.offset, 64, allocation});
+      const std::uint32_t array = job.variant.pointers.size() + 1;
+      job.variant.pointers.push_back({pointer.offset, 64, array});
     }
   }
   return compile(job);

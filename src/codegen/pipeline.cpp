@@ -6,6 +6,8 @@
 #include "codegen/passes/atomics.hpp"
 #include "codegen/passes/closure.hpp"
 #include "codegen/passes/declarations.hpp"
+#include "codegen/passes/floating_point.hpp"
+#include "codegen/passes/footprint.hpp"
 #include "codegen/passes/group_variables.hpp"
 #include "codegen/passes/hierarchical.hpp"
 #include "codegen/passes/inline.hpp"
@@ -23,11 +25,20 @@ bool has_segments(format::target_kind kind) {
   return kind == format::target_kind::ptx || kind == format::target_kind::reference;
 }
 
+void settle_for_target(kernel_module& kernel) {
+  switch (kernel.job.target.kind) {
+    case format::target_kind::cpu: return settle_for_cpu(kernel);
+    case format::target_kind::ptx: return settle_for_ptx(kernel);
+    default: return settle_floating_point(kernel, {.orders_zeros = false});
+  }
+}
+
 }  // namespace
 
 void flatten(kernel_module& kernel) {
   kernel.step("inline", inline_everything);
   kernel.step("program-variables", resolve_program_variables);
+  kernel.step("strict-operations", relax_strict_operations);
   kernel.step("group-variables", create_group_variables);
   kernel.step("hierarchical", lower_hierarchical);
 }
@@ -54,7 +65,10 @@ format::kernel_binary compile(const format::job& job) {
   kernel.step("axes", fix_axes);
   kernel.step("atomics", relax_atomics);
   kernel.step("closure", mark_closure_loads);
+  kernel.step("floating-point", settle_for_target);
   kernel.step("opportunities", find_opportunities);
+  kernel.step("footprint", find_footprint);
+  // From here on variants differ.
 
   kernel.step("geometry", apply_launch_geometry);
   kernel.step("fields", apply_known_fields);

@@ -6,8 +6,8 @@
 // - Builtins are calls, whose attributes say what they touch and what range they return. Every axis is a
 //   constant, and sizes that the variant fixes are constants instead of calls.
 // - Loads from the closure are invariant, and the variant's promises are applied.
-// - Maths is LLVM intrinsics or calls to the C library's names, and never sets errno.
-// - The facts about specialisation (`has_loops`, `useful_*`, `pointers`) are filled in.
+// - Floating point is settled: see passes/floating_point.hpp. Maths never sets errno.
+// - The facts about specialisation (`has_loops`, `useful_*`, `pointers`, `footprint`) are filled in.
 #pragma once
 
 #include "codegen/kernel_module.hpp"
@@ -16,6 +16,10 @@ namespace spoke::codegen {
 
 /// The width of every sub-group on an NVIDIA GPU.
 inline constexpr unsigned warp_size = 32;
+
+// These settle floating point for the target's arithmetic.
+void settle_for_cpu(kernel_module&);
+void settle_for_ptx(kernel_module&);
 
 format::kernel_binary compile_for_cpu(kernel_module&);
 format::kernel_binary compile_for_reference(kernel_module&);

@@ -35,7 +35,7 @@ inline constexpr std::string_view support_functions[] = {
 
 /// True for the functions of <spoke/builtins.hpp>.
 inline bool is_device_builtin(std::string_view name) {
-  return name.starts_with("__spoke_") && name != "__spoke_kernel_slot" && !name.ends_with("register_image");
+  return name.starts_with("__spoke_") && name != "__spoke_kernel_slot" && name.find("register_") == name.npos;
 }
 
 inline bool is_in_device_library(std::string_view name) {

@@ -13,8 +13,10 @@ std::string encode_finished_code(const finished_code& code) { return encode(fini
 
 finished_code decode_finished_code(std::string_view bytes) {
   reader in(bytes);
-  finished.expect_in(in);
-  return decode<finished_code>(in.rest());
+  const std::uint32_t version = finished.expect_in(in);
+  auto code = decode<finished_code>(in.rest());
+  code.version = version;
+  return code;
 }
 
 }  // namespace spoke::format

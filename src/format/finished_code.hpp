@@ -12,7 +12,8 @@
 
 namespace spoke::format {
 
-inline constexpr std::uint32_t finished_code_version = 1;
+/// Version 2 added kernel_facts::later_fields, and gives the same bits as code compiled at run time.
+inline constexpr std::uint32_t finished_code_version = 2;
 
 /// The ELF section that holds a binary's one `finished_code`.
 inline constexpr std::string_view finished_code_section = ".spoke.code";
@@ -40,6 +41,8 @@ struct finished_code {
   std::vector<finished_kernel> kernels;
   /// The shared library of vector maths, if CPU kernels call it: a compute node need not have its own.
   std::string_view cpu_library;
+  /// As it was read.
+  std::uint32_t version = finished_code_version;
 
   static void fields(auto& self, auto& visit) { visit(self.targets, self.kernels, self.cpu_library); }
 };

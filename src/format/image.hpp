@@ -41,7 +41,7 @@ struct requirements {
   std::vector<sycl::aspect> aspects;
   std::vector<local_variable> local_variables;
   bool uses_scratch = false;
-  /// External functions that other units must export.
+  /// External functions that other units must export, or may override. So a weak function imports itself.
   std::vector<std::string> imports;
   /// The symbols of its specialisation constants and of its device variables.
   std::vector<std::string> constants;
@@ -92,6 +92,15 @@ struct exported_function {
   requirements needs;
 
   static void fields(auto& self, auto& visit) { visit(self.symbol, self.needs); }
+};
+
+/// Says where a unit's import is defined. Units go by their positions among those of one kernel.
+struct binding {
+  std::uint32_t unit = 0;
+  std::string symbol;
+  std::uint32_t definer = 0;
+
+  static void fields(auto& self, auto& visit) { visit(self.unit, self.symbol, self.definer); }
 };
 
 struct image {

@@ -17,7 +17,10 @@ T take_last(std::string_view& bytes) {
 }  // namespace
 
 std::string seal(const kernel_binary& binary) {
-  const std::string body = binary.code + encode(binary.facts, std::uint64_t{binary.code.size()});
+  writer facts;
+  facts(binary.facts);
+  kernel_facts::later_fields(binary.facts, facts);
+  const std::string body = binary.code + facts.take() + encode(std::uint64_t{binary.code.size()});
   return body + encode(digest::of(body));
 }
 
@@ -26,7 +29,12 @@ kernel_binary unseal(std::string_view bytes) {
   if (checksum != digest::of(bytes)) throw malformed("its checksum is wrong");
   const auto code_size = take_last<std::uint64_t>(bytes);
   if (code_size > bytes.size()) throw malformed("it ends early");
-  return {std::string(bytes.substr(0, code_size)), decode<kernel_facts>(bytes.substr(code_size))};
+  kernel_binary binary{std::string(bytes.substr(0, code_size)), {}};
+  reader facts(bytes.substr(code_size));
+  facts(binary.facts);
+  if (!facts.rest().empty()) kernel_facts::later_fields(binary.facts, facts);
+  if (!facts.rest().empty()) throw malformed("it has bytes left over");
+  return binary;
 }
 
 }  // namespace spoke::format

@@ -3,8 +3,10 @@
 //
 // spoke-codegen reads one encoded `job` from its standard input and writes one sealed `kernel_binary` to its
 // standard output. It reports on standard error, and exits with a status other than 0 if it fails.
+// Given an object of LLVM bitcode instead, it seals the images that are in it.
 #pragma once
 
+#include "format/footprint.hpp"
 #include "format/image.hpp"
 #include "format/ptx_abi.hpp"
 #include "format/spirv_abi.hpp"
@@ -65,11 +67,11 @@ struct known_pointer {
   std::uint32_t offset = 0;
   /// A power of two that divides the address.
   std::uint32_t alignment = 1;
-  /// Pointers with different numbers point into different allocations. 0 promises nothing.
-  std::uint32_t allocation = 0;
+  /// The launch touches no byte through two pointers that have different numbers. 0 promises nothing.
+  std::uint32_t array = 0;
 
   friend bool operator==(const known_pointer&, const known_pointer&) = default;
-  static void fields(auto& self, auto& visit) { visit(self.offset, self.alignment, self.allocation); }
+  static void fields(auto& self, auto& visit) { visit(self.offset, self.alignment, self.array); }
 };
 
 /// A specialisation constant that does not have its default value.
@@ -93,10 +95,14 @@ struct variant {
   std::vector<known_pointer> pointers;
   /// Unlike the rest, these change what the kernel does.
   std::vector<known_constant> constants;
+  /// The processor whose floating-point results to reproduce, if not the target's own: that of the kernel's
+  /// ahead-of-time code. The target can run its instructions.
+  std::string arithmetic;
 
   friend bool operator==(const variant&, const variant&) = default;
   static void fields(auto& self, auto& visit) {
-    visit(self.local_size, self.small_range, self.global_size, self.values, self.pointers, self.constants);
+    visit(self.local_size, self.small_range, self.global_size, self.values, self.pointers, self.constants,
+          self.arithmetic);
   }
 };
 
@@ -106,8 +112,11 @@ struct job {
   kernel_description kernel;
   /// The kernel's own unit, then those that define its imports.
   std::vector<std::string_view> bitcode;
+  std::vector<binding> bindings = {};
 
-  static void fields(auto& self, auto& visit) { visit(self.target, self.variant, self.kernel, self.bitcode); }
+  static void fields(auto& self, auto& visit) {
+    visit(self.target, self.variant, self.kernel, self.bitcode, self.bindings);
+  }
 };
 
 /// What the runtime needs to know about generated code.
@@ -135,6 +144,17 @@ struct kernel_facts {
   std::vector<std::string> sites;
   /// For the check target, in the order of their addresses.
   std::vector<local_variable> local_variables;
+
+  // Version 1 of ahead-of-time code lacks the rest.
+  format::footprint footprint;
+  /// False if it cannot be waiting for the host, or for another launch.
+  bool may_wait = true;
+  /// On the CPU, the most that it takes of the stack.
+  std::uint64_t frame_bytes = 0;
+
+  static void later_fields(auto& self, auto& visit) {
+    visit(self.footprint, self.may_wait, self.frame_bytes);
+  }
 
   static void fields(auto& self, auto& visit) {
     visit(self.entry, self.sub_group_width, self.static_local_bytes, self.context_bytes_per_item,

@@ -15,24 +15,13 @@ void add_new(std::vector<T>& to, const std::vector<T>& from, Key key = {}) {
   }
 }
 
-void add_import(linked_kernel& kernel, const std::string& symbol, std::span<const image* const> units) {
-  requirements& needs = kernel.description.needs;
-  for (const image* unit : units) {
-    const auto found = std::ranges::find(unit->exports, symbol, &exported_function::symbol);
-    if (found == unit->exports.end()) continue;
-    add_new(kernel.images, {unit});
-    add_new(needs.aspects, found->needs.aspects);
-    add_new(needs.local_variables, found->needs.local_variables, &local_variable::symbol);
-    add_new(needs.imports, found->needs.imports);
-    add_new(needs.constants, found->needs.constants);
-    add_new(needs.device_variables, found->needs.device_variables);
-    needs.uses_scratch |= found->needs.uses_scratch;
-    return;
-  }
-  throw undefined_import(
-      "Kernel '" + kernel.description.name + "' calls " + symbol +
-      ", but nothing defines it for devices. Mark its definition SYCL_EXTERNAL and compile "
-      "it with spoke++.");
+void add_needs(requirements& needs, const requirements& more) {
+  add_new(needs.aspects, more.aspects);
+  add_new(needs.local_variables, more.local_variables, &local_variable::symbol);
+  add_new(needs.imports, more.imports);
+  add_new(needs.constants, more.constants);
+  add_new(needs.device_variables, more.device_variables);
+  needs.uses_scratch |= more.uses_scratch;
 }
 
 }  // namespace
@@ -44,14 +33,57 @@ digest linked_kernel::identity() const {
   return digest::of(parts.take());
 }
 
-linked_kernel link(const kernel_description& kernel, const image& home, std::span<const image* const> units) {
+job linked_kernel::job_for(target processor, variant promises) const {
+  job made{std::move(processor), std::move(promises), description, {}, bindings};
+  for (const image* unit : images) made.bitcode.push_back(unit->bitcode);
+  return made;
+}
+
+const exported_function* find_export(const image& unit, const std::string& symbol) {
+  const auto found = std::ranges::find(unit.exports, symbol, &exported_function::symbol);
+  return found == unit.exports.end() ? nullptr : &*found;
+}
+
+linked_kernel link(const kernel_description& kernel, const image& home, const resolver& resolve) {
   linked_kernel linked{kernel, {&home}};
-  const requirements& needs = linked.description.needs;
+  const auto want = [&](std::uint32_t unit, const requirements& needs) {
+    for (const std::string& symbol : needs.imports) {
+      add_new(linked.bindings, {{unit, symbol}},
+              [](const binding& one) { return std::tie(one.unit, one.symbol); });
+    }
+  };
+  want(0, kernel.needs);
   // Importing a function can add to the list.
-  for (std::size_t i = 0; i < needs.imports.size(); ++i)
-    add_import(linked, std::string(needs.imports[i]), units);
-  linked.description.extend_closure(needs.device_variables.size() - kernel.needs.device_variables.size());
+  for (std::size_t next = 0; next < linked.bindings.size(); ++next) {
+    binding& wanted = linked.bindings[next];
+    const image* const unit = resolve(*linked.images[wanted.unit], wanted.symbol);
+    if (!unit) {
+      throw undefined_import(
+          "Kernel '" + kernel.name + "' calls " + wanted.symbol +
+          ", but nothing defines it for devices. Mark its definition SYCL_EXTERNAL and compile "
+          "it with spoke++.");
+    }
+    add_new(linked.images, {unit});
+    wanted.definer = std::ranges::find(linked.images, unit) - linked.images.begin();
+    const requirements& needs = find_export(*unit, wanted.symbol)->needs;
+    add_needs(linked.description.needs, needs);
+    want(wanted.definer, needs);
+  }
+  linked.description.extend_closure(linked.description.needs.device_variables.size() -
+                                    kernel.needs.device_variables.size());
   return linked;
+}
+
+linked_kernel link(const kernel_description& kernel, const image& home, std::span<const image> units) {
+  return link(kernel, home, [&](const image& /*importer*/, const std::string& symbol) {
+    const image* weak = nullptr;
+    for (const image& unit : units) {
+      const exported_function* const found = find_export(unit, symbol);
+      if (found && std::ranges::count(found->needs.imports, symbol) == 0) return &unit;
+      if (found && !weak) weak = &unit;
+    }
+    return weak;
+  });
 }
 
 }  // namespace spoke::format

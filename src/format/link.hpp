@@ -1,8 +1,9 @@
 // Finds the units that a kernel needs, from their manifests alone.
 #pragma once
 
-#include "format/image.hpp"
+#include "format/job.hpp"
 
+#include <functional>
 #include <span>
 #include <stdexcept>
 #include <vector>
@@ -14,9 +15,12 @@ struct linked_kernel {
   kernel_description description;
   /// The kernel's own first.
   std::vector<const image*> images;
+  std::vector<binding> bindings = {};
 
   /// Equal for kernels that compile to the same code.
   digest identity() const;
+
+  job job_for(target processor, variant promises) const;
 };
 
 class undefined_import : public std::runtime_error {
@@ -24,7 +28,16 @@ public:
   using runtime_error::runtime_error;
 };
 
-/// Each import comes from the first of `units` that exports it. Throws `undefined_import` if none does.
-linked_kernel link(const kernel_description& kernel, const image& home, std::span<const image* const> units);
+/// Null if the unit does not export it.
+const exported_function* find_export(const image& unit, const std::string& symbol);
+
+/// Gives the unit whose definition of a symbol an importer gets, or null.
+using resolver = std::function<const image*(const image& importer, const std::string& symbol)>;
+
+/// Throws `undefined_import` if an import has no definition.
+linked_kernel link(const kernel_description& kernel, const image& home, const resolver& resolve);
+
+/// Among the units of one binary. As in the host's link, the first strong definition wins, or else the first.
+linked_kernel link(const kernel_description& kernel, const image& home, std::span<const image> units);
 
 }  // namespace spoke::format

@@ -9,14 +9,15 @@ struct stored_format {
   std::array<char, 8> magic{};
   std::uint32_t version = 0;
 
-  /// Steps past this header, or throws `malformed`.
-  void expect_in(reader& in) const {
+  /// Steps past the header of this version or an earlier one, and returns which. Otherwise throws
+  /// `malformed`.
+  std::uint32_t expect_in(reader& in) const {
     stored_format found;
     in(found);
     if (found.magic != magic) throw malformed("it was not written by Spoke");
-    if (found.version == version) return;
+    if (found.version >= 1 && found.version <= version) return found.version;
     throw malformed("it has format version " + std::to_string(found.version) +
-                    ", and this Spoke reads version " + std::to_string(version) +
+                    ", and this Spoke reads up to version " + std::to_string(version) +
                     "; use the Spoke that built the program, or a newer one");
   }
 

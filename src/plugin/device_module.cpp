@@ -148,7 +148,9 @@ public:
     auto* copy = cast<Function>(map(root));
     reach(*copy);
     while (!pending_.empty()) define(*pending_.pop_back_val());
-    copy->setLinkage(root.isWeakForLinker() ? GlobalValue::WeakODRLinkage : GlobalValue::ExternalLinkage);
+    copy->setLinkage(root.hasWeakAnyLinkage() ? GlobalValue::WeakAnyLinkage
+                     : root.isWeakForLinker() ? GlobalValue::WeakODRLinkage
+                                              : GlobalValue::ExternalLinkage);
     copy->setDSOLocal(false);
     return copy;
   }

@@ -53,6 +53,35 @@ Function* add_hook_caller(Module& host, StringRef hook, GlobalVariable* record) 
   return caller;
 }
 
+/// Naming the imports also makes the linker find their units, and so their images.
+void register_symbols(Function& constructor, GlobalVariable* record, const unit_contents& unit,
+                      const device_module& device) {
+  Module& host = *constructor.getParent();
+  IRBuilder<> builder(constructor.getEntryBlock().getTerminator());
+  Constant* none = ConstantPointerNull::get(builder.getPtrTy());
+  SmallVector<Constant*> symbols;
+  const auto add = [&](const Function& function, Constant* own, Constant* resolved) {
+    symbols.push_back(
+        ConstantStruct::getAnon({builder.CreateGlobalString(function.getName()), own, resolved}));
+  };
+  for (const Function& function : *device.code) {
+    if (is_import(function)) add(function, none, host.getFunction(function.getName()));
+  }
+  for (Function* function : unit.exports) {
+    if (function->isWeakForLinker()) {
+      add(*function, none, function);
+    } else {
+      add(*function, GlobalAlias::create(GlobalValue::PrivateLinkage, "spoke.own", function),
+          function->hasHiddenVisibility() ? none : function);
+    }
+  }
+  if (symbols.empty()) return;
+  builder.CreateCall(host.getOrInsertFunction("__spoke_register_symbols", builder.getVoidTy(),
+                                              builder.getPtrTy(), builder.getPtrTy(), builder.getInt64Ty()),
+                     {record, add_variable(host, ConstantStruct::getAnon(symbols), "spoke.symbols"),
+                      builder.getInt64(symbols.size())});
+}
+
 void replace_call(CallBase* call, Value* result) {
   if (auto* invoke = dyn_cast<InvokeInst>(call)) call = changeToCall(invoke);
   call->replaceAllUsesWith(result);
@@ -68,19 +97,17 @@ void embed_image(Module& host, const unit_contents& unit, const device_module& d
   // It points at the record, and the record at it, so its value comes later.
   GlobalVariable* slots = add_variable(host, no_state, "spoke.kernel_slots");
 
-  SmallVector<Constant*> fields{add_image_bytes(host, image),
-                                builder.getInt64(image.size()),
-                                no_state,
-                                slots,
-                                builder.getInt64(unit.kernels.size()),
-                                add_variable_records(host, device),
-                                builder.getInt64(device.variables.size())};
-  // Addresses after the record make the linker find each import's unit, and so its image.
-  for (const Function& function : *device.code) {
-    if (is_import(function)) fields.push_back(host.getFunction(function.getName()));
-  }
+  const SmallVector<Constant*> fields{add_image_bytes(host, image),
+                                      builder.getInt64(image.size()),
+                                      no_state,
+                                      slots,
+                                      builder.getInt64(unit.kernels.size()),
+                                      add_variable_records(host, device),
+                                      builder.getInt64(device.variables.size())};
   GlobalVariable* record = add_variable(host, ConstantStruct::getAnon(fields), "spoke.image_record");
-  appendToGlobalCtors(host, add_hook_caller(host, "__spoke_register_image", record), registration_priority);
+  Function* constructor = add_hook_caller(host, "__spoke_register_image", record);
+  register_symbols(*constructor, record, unit, device);
+  appendToGlobalCtors(host, constructor, registration_priority);
   appendToGlobalDtors(host, add_hook_caller(host, "__spoke_unregister_image", record), registration_priority);
 
   SmallVector<Constant*> slot_values;

@@ -53,7 +53,7 @@ void require_function(format::requirements& needs, const Function& function) {
   if (name == "__spoke_scratch") needs.uses_scratch = true;
   if (name == "__spoke_atomic64" || name == "__spoke_compare_exchange64")
     require(needs, sycl::aspect::atomic64);
-  if (is_import(function)) needs.imports.push_back(name.str());
+  if (is_import(function) || function.hasWeakAnyLinkage()) needs.imports.push_back(name.str());
 }
 
 void require_variable(format::requirements& needs, const GlobalVariable& variable) {

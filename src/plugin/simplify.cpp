@@ -93,7 +93,7 @@ public:
       CallBase* call = calls.pop_back_val();
       Function* callee = call->getCalledFunction();
       if (callee == nullptr || callee == &root_ || callee->isDeclaration() || callee->isVarArg()) continue;
-      if (holds_item_scope(*callee)) continue;
+      if (holds_item_scope(*callee) || callee->hasWeakAnyLinkage()) continue;
       const bool is_recursive = recursive_.contains(callee);
       if (is_recursive) {
         // One level may show that the function never calls itself here, as when std::sort is given few

@@ -1,5 +1,6 @@
 # The runtime, the backends and the compiled part of each programming model all add their sources here.
 add_library(spoke_runtime OBJECT
+  async_errors.cpp
   buffer.cpp
   buffer_storage.cpp
   codegen_process.cpp
@@ -8,8 +9,10 @@ add_library(spoke_runtime OBJECT
   device.cpp
   device_choice.cpp
   device_variables.cpp
+  environment.cpp
   error.cpp
   event.cpp
+  exit.cpp
   finished_code.cpp
   host_workers.cpp
   images.cpp

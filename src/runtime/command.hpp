@@ -23,6 +23,7 @@ struct kernel_command {
   // Set when the launch has been checked.
   backend::kernel* code = nullptr;
   format::launch_parameters parameters = {};
+  bool may_wait = false;
 };
 
 using host_task = std::function<void()>;

@@ -45,7 +45,9 @@ struct preparer {
     launch.parameters = *parameters;
     std::vector<format::known_constant> constants;
     if (work.constants) constants = launch.source->constants_among(*work.constants);
-    launch.code = variants.select(launch.shape, work.payload, constants).code.get();
+    const loaded_variant& chosen = variants.select(launch.shape, work.payload, constants);
+    launch.code = chosen.code.get();
+    launch.may_wait = chosen.facts.may_wait;
     return true;
   }
   bool operator()(const copy_command& copy) const {
@@ -80,6 +82,7 @@ command_group::~command_group() { get().~command(); }
 device& command_group::target_device() const noexcept { return queue_.line().target; }
 
 void command_group::depend_on(event& earlier) {
+  queue_.line().follow_errors_of(earlier);
   if (active_checker) {
     get().after.emplace_back(&earlier);
     return;

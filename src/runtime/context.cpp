@@ -20,6 +20,12 @@ context::context(std::vector<device*> devices, sycl::async_handler handler)
   }
 }
 
+device& context::host_memory_owner() const {
+  if (device* const used = latest_) return *used;
+  const auto found = std::ranges::find(devices_, &default_device());
+  return found == devices_.end() ? *devices_.front() : **found;
+}
+
 device& context::require_member(const device& candidate, const char* activity) const {
   for (device* member : devices_) {
     if (&member->original() == &candidate.original()) return *member;

@@ -1,5 +1,6 @@
 #include "runtime/device_choice.hpp"
 
+#include "format/typed_text.hpp"
 #include "runtime/error.hpp"
 
 #include <algorithm>
@@ -51,9 +52,7 @@ std::optional<device_choice> parse_device_choice(std::string_view text) {
 }
 
 device_filter::device_filter(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) letter = std::tolower(static_cast<unsigned char>(letter));
-  for (const std::string& written : split(lower, ';')) {
+  for (const std::string& written : split(format::plain_words(text), ';')) {
     if (written.empty()) continue;
     const bool discards = written.starts_with('!');
     const std::vector<std::string> sides = split(written.substr(discards), ':');

@@ -5,6 +5,7 @@
 #include "runtime/device.hpp"
 #include "runtime/error.hpp"
 #include "runtime/immortal.hpp"
+#include "runtime/installation.hpp"
 
 #include <dlfcn.h>
 
@@ -49,10 +50,13 @@ std::optional<finished_variant> find_finished(const format::linked_kernel& kerne
   const format::digest identity = kernel.identity();
   for (auto& [start, held] : all.packages) {
     if (!held.code) held.code = format::decode_finished_code(held.bytes);
+    // The first release's code has faults that compiling the image again leaves out.
+    if (held.code->version == 1 && has_codegen()) continue;
     for (const format::finished_kernel& code : held.code->kernels) {
       if (code.identity != identity || !serves(code, target, promises)) continue;
       format::variant needed;
       needed.small_range = code.small_range;
+      needed.arithmetic = code.target.processor;
       finished_variant found{needed, cached_binary::in_temporary_file(format::unseal(code.sealed))};
       const bool lacks_library = code.target.kind == format::target_kind::cpu && !all.has_cpu_library;
       std::string library(lacks_library ? held.code->cpu_library : "");

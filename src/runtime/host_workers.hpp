@@ -1,9 +1,12 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <condition_variable>
 #include <deque>
 #include <functional>
 #include <mutex>
+#include <vector>
 
 namespace spoke {
 
@@ -18,6 +21,12 @@ public:
   /// `work` must not throw.
   void post(std::function<void()> work);
 
+  /// How many pieces of work have been posted and have not ended.
+  std::ptrdiff_t unfinished();
+  /// Whether every other thread with work is asleep until another wakes it, as the system sees it just now.
+  bool are_asleep();
+  static bool is_own_thread();
+
 private:
   struct after_fork {};
   explicit host_workers(after_fork) {}
@@ -29,6 +38,8 @@ private:
   std::mutex mutex_;
   std::condition_variable posted_;
   std::deque<std::function<void()>> waiting_;
+  /// The threads that are running something.
+  std::vector<pid_t> busy_;
   unsigned threads_ = 0;
   /// Threads that are running nothing, new ones included.
   unsigned free_ = 0;

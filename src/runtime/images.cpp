@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <forward_list>
+#include <map>
 #include <mutex>
 #include <span>
 
@@ -15,6 +16,8 @@ namespace {
 struct registry {
   std::mutex mutex;
   std::vector<image_record*> records;
+  /// The first release registered none.
+  std::map<const image_record*, std::span<const symbol_record>> symbols;
   std::forward_list<std::string> bitcode;
 };
 
@@ -34,20 +37,55 @@ const format::image& image_of(image_record& record) {
   return *static_cast<const format::image*>(record.state);
 }
 
-/// The host's object for each symbol, from the first of the kernel's units that has it.
-std::vector<variable_record> find_variables(const std::vector<std::string>& symbols,
-                                            const format::linked_kernel& kernel,
-                                            const std::vector<image_record*>& records) {
-  if (symbols.empty()) return {};
-  std::vector<variable_record> known;
-  for (const format::image* unit : kernel.images) {
-    const image_record& record = **std::ranges::find(records, unit, &image_record::state);
-    known.insert(known.end(), record.variables, record.variables + record.variable_count);
+const image_record& record_of(const format::image& unit) {
+  return **std::ranges::find(immortal<registry>().records, &unit, &image_record::state);
+}
+
+const symbol_record* find_symbol(const image_record& record, const std::string& symbol) {
+  const auto table = immortal<registry>().symbols.find(&record);
+  if (table == immortal<registry>().symbols.end()) return nullptr;
+  const auto found = std::ranges::find(table->second, symbol, &symbol_record::symbol);
+  return found == table->second.end() ? nullptr : &*found;
+}
+
+/// The unit whose function the importer's host code calls.
+const format::image* definer_of(const format::image& importer, const std::string& symbol) {
+  const symbol_record* const wanted = find_symbol(record_of(importer), symbol);
+  const format::image* best = nullptr;
+  // An address may be that of a stub in the program, which leads to a definition that is not hidden.
+  enum { none, visible, same_symbol, same_code } best_match = none;
+  for (image_record* record : immortal<registry>().records) {
+    if (!format::find_export(image_of(*record), symbol)) continue;
+    const symbol_record* const offered = find_symbol(*record, symbol);
+    const auto match = !wanted || !offered                     ? visible
+                       : offered->own == wanted->resolved      ? same_code
+                       : offered->resolved == wanted->resolved ? same_symbol
+                       : offered->resolved                     ? visible
+                                                               : none;
+    if (match > best_match) std::tie(best, best_match) = std::pair(&image_of(*record), match);
   }
-  std::vector<variable_record> found;
-  found.reserve(symbols.size());
-  for (const std::string& symbol : symbols)
-    found.push_back(*std::ranges::find(known, symbol, &variable_record::symbol));
+  return best;
+}
+
+/// The host's object for each symbol.
+std::vector<variable_record> find_variables(const std::vector<std::string>& symbols,
+                                            const format::linked_kernel& kernel) {
+  std::vector<variable_record> found(symbols.size());
+  for (const format::image* unit : kernel.images) {
+    for (const variable_record& variable :
+         std::span(record_of(*unit).variables, record_of(*unit).variable_count)) {
+      const auto symbol = std::ranges::find(symbols, variable.symbol);
+      if (symbol == symbols.end()) continue;
+      variable_record& known = found[symbol - symbols.begin()];
+      if (known.address && known.address != variable.address) {
+        fail(sycl::errc::build, "Kernel '", kernel.description.name,
+             "' is linked from libraries that each have "
+             "their own variable ",
+             *symbol, ". Rename one, or give them default visibility.");
+      }
+      known = variable;
+    }
+  }
   return found;
 }
 
@@ -58,14 +96,9 @@ linked_kernel link_kernel(const kernel_slot& slot) try {
   const std::lock_guard lock(all.mutex);
   const format::image& home = image_of(*slot.image);
   const format::kernel_description& description = home.kernels.at(slot.index);
-  std::vector<const format::image*> units;
-  if (!description.needs.imports.empty()) {
-    for (image_record* record : all.records) units.push_back(&image_of(*record));
-  }
-  const format::linked_kernel kernel = format::link(description, home, units);
+  const format::linked_kernel kernel = format::link(description, home, definer_of);
   const format::requirements& needs = kernel.description.needs;
-  return {kernel, find_variables(needs.constants, kernel, all.records),
-          find_variables(needs.device_variables, kernel, all.records)};
+  return {kernel, find_variables(needs.constants, kernel), find_variables(needs.device_variables, kernel)};
 } catch (const format::undefined_import& error) {
   fail(sycl::errc::build, error.what());
 }
@@ -93,10 +126,18 @@ void __spoke_register_image(spoke::image_record* image) noexcept {
   all.records.push_back(image);
 }
 
+void __spoke_register_symbols(spoke::image_record* image, const spoke::symbol_record* symbols,
+                              std::size_t count) noexcept {
+  auto& all = spoke::immortal<spoke::registry>();
+  const std::lock_guard lock(all.mutex);
+  all.symbols[image] = {symbols, count};
+}
+
 void __spoke_unregister_image(spoke::image_record* image) noexcept {
   auto& all = spoke::immortal<spoke::registry>();
   const std::lock_guard lock(all.mutex);
   std::erase(all.records, image);
+  all.symbols.erase(image);
 }
 
 // The plugin replaces every call to these two, so they serve code that was compiled without it.

@@ -3,6 +3,7 @@
 #include "format/archive.hpp"
 #include "runtime/codegen_process.hpp"
 #include "runtime/environment.hpp"
+#include "runtime/error.hpp"
 #include "runtime/finished_code.hpp"
 #include "runtime/installation.hpp"
 #include "runtime/launch_check.hpp"
@@ -41,7 +42,7 @@ const format::digest& codegen_identity() {
 }
 
 bool reports_wanted() {
-  static const bool wanted = environment::choice("SPOKE_REPORT", {"0", "1"}) == "1";
+  static const bool wanted = environment::is_on("SPOKE_REPORT");
   return wanted;
 }
 
@@ -115,10 +116,10 @@ device_kernel::family& device_kernel::family_for(const family_key& key) {
   return *added;
 }
 
-std::unique_ptr<loaded_variant> device_kernel::first_variant(const format::variant& promises) const {
+std::unique_ptr<loaded_variant> device_kernel::first_variant(format::variant promises) const {
   observer::first_launch delay(source_.name(), device_);
-  if (const auto cached = find_cached(promises)) return load(promises, *cached);
   if (const auto finished = find_finished(source_.linked(), device_, promises)) {
+    promises.arithmetic = finished->promises.arithmetic;
     std::unique_ptr<loaded_variant> code = load(finished->promises, finished->compiled);
     const auto& group = promises.local_size;
     if (std::size_t{group[0]} * group[1] * group[2] <= code->max_group_size) {
@@ -128,13 +129,14 @@ std::unique_ptr<loaded_variant> device_kernel::first_variant(const format::varia
       return code;
     }
   }
+  if (const auto cached = find_cached(promises)) return load(promises, *cached);
   delay.note_compiling();
   return load(promises, compilation(promises)());
 }
 
 format::digest device_kernel::key_of(const format::variant& promises) const {
-  return format::digest::of(
-      format::encode(codegen_identity(), target_, promises, source_.linked().identity()));
+  return format::digest::of(format::encode(codegen_identity(), target_, promises, source_.linked().identity(),
+                                           source_.linked().bindings));
 }
 
 std::optional<cached_binary> device_kernel::find_cached(const format::variant& promises) const {
@@ -142,8 +144,7 @@ std::optional<cached_binary> device_kernel::find_cached(const format::variant& p
 }
 
 std::function<cached_binary()> device_kernel::compilation(const format::variant& promises) const {
-  format::job job{target_, promises, source_.description(), {}};
-  for (const format::image* unit : source_.linked().images) job.bitcode.push_back(unit->bitcode);
+  const format::job job = source_.linked().job_for(target_, promises);
   return [key = key_of(promises), request = format::encode(job), name = source_.name()] {
     return kernel_cache::of_process().find_or_add(
         key, [&] { return run_codegen(codegen_program(), request, name); });

@@ -68,8 +68,8 @@ private:
 
   family& family_for(const family_key& key);
   family* find_family(const family_key& key) const;
-  /// From the cache, else from the program's ahead-of-time code, else from codegen.
-  std::unique_ptr<loaded_variant> first_variant(const format::variant& promises) const;
+  /// From the program's ahead-of-time code, else from the cache, else from codegen.
+  std::unique_ptr<loaded_variant> first_variant(format::variant promises) const;
   format::digest key_of(const format::variant& promises) const;
 
   const kernel& source_;

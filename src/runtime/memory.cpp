@@ -18,7 +18,6 @@ struct registry {
   std::mutex mutex;
   /// Descending, so that lower_bound finds the allocation that starts at or before an address.
   std::map<const void*, allocation, std::greater<>> by_start;
-  std::atomic<std::uint64_t> epoch{0};
 };
 
 constinit thread_local const char* current_label = nullptr;
@@ -61,7 +60,6 @@ void deallocate(void* address) {
   registry& all = immortal<registry>();
   std::unique_lock lock(all.mutex);
   const auto entry = all.by_start.extract(address);
-  all.epoch.fetch_add(1, std::memory_order_release);
   lock.unlock();
   if (!entry) return;
   if (tools::active()) observer::deallocating(entry.mapped());
@@ -76,13 +74,5 @@ std::optional<allocation> allocation_at(const void* address) {
     return std::nullopt;
   return found->second;
 }
-
-const void* sole_allocation_of(const void* pointer) {
-  const std::optional<allocation> holder = allocation_at(pointer);
-  if (!holder || (holder->address == pointer && allocation_at(holder->address - 1))) return nullptr;
-  return holder->address;
-}
-
-std::uint64_t memory_epoch() { return immortal<registry>().epoch.load(std::memory_order_acquire); }
 
 }  // namespace spoke

@@ -35,11 +35,4 @@ void deallocate(void* address);
 /// The allocation that holds `address`.
 std::optional<allocation> allocation_at(const void* address);
 
-/// The start of the only allocation that a pointer can belong to, or null. A pointer just past the end of one
-/// allocation belongs to that too.
-const void* sole_allocation_of(const void* pointer);
-
-/// Changes whenever memory is freed, after which earlier answers of `sole_allocation_of` may be wrong.
-std::uint64_t memory_epoch();
-
 }  // namespace spoke

@@ -2,6 +2,8 @@
 
 #include "runtime/environment.hpp"
 
+#include <charconv>
+
 namespace spoke {
 namespace {
 

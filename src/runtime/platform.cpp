@@ -40,11 +40,12 @@ struct backend_table {
 
 /// The checking device hides the others, so that no selector can lead a program past it.
 bool is_checking() {
-  static const bool checking = environment::text("SPOKE_DEVICE").value_or("").starts_with("check");
+  static const bool checking = environment::words("SPOKE_DEVICE").value_or("").starts_with("check");
   return checking;
 }
 
 const device_filter& filter() {
+  [[maybe_unused]] static const bool warned = (environment::warn_of_unknown_names(), true);
   static const auto* const parsed =
       new device_filter(is_checking() ? "" : environment::text("ONEAPI_DEVICE_SELECTOR").value_or(""));
   return *parsed;
@@ -57,35 +58,18 @@ backend_entry* find_backend(std::span<backend_entry> candidates, std::string_vie
 
 backend_entry& cpu_backend() { return *find_backend(immortal<backend_table>().entries, "cpu"); }
 
-[[noreturn]] void refuse_choice(std::string_view text, const std::string& why) {
+[[noreturn]] void refuse_choice(const std::string& why) {
   std::string valid;
   for (backend_entry& candidate : all_backends()) {
     for (const device* found : candidate.open().visible) valid += concat("\n  ", found->title());
   }
-  fail(sycl::errc::runtime, "SPOKE_DEVICE is \"", text, "\", but ", why,
+  fail(sycl::errc::runtime, "SPOKE_DEVICE is \"", *environment::text("SPOKE_DEVICE"), "\", but ", why,
        "\nUnset it, or set it to one of these (\":0\" may be left out):", valid);
 }
 
 /// The ranks of an MPI job on one machine take the devices in turn.
 device* for_rank(const std::vector<device*>& devices, const node_rank& rank) {
   return devices[rank.number % devices.size()];
-}
-
-device& named_device(std::string_view text) {
-  const std::optional<device_choice> choice = parse_device_choice(text);
-  if (!choice) refuse_choice(text, "its form is BACKEND or BACKEND:NUMBER.");
-  backend_entry* const named = find_backend(all_backends(), choice->backend);
-  if (!named) refuse_choice(text, concat("Spoke has no backend called \"", choice->backend, "\"."));
-  const backend_entry::findings& found = named->open();
-  if (found.visible.empty()) refuse_choice(text, "that backend has no device: " + found.reason);
-  if (text == choice->backend) return *for_rank(found.visible, find_node_rank().value_or(node_rank{}));
-  if (choice->ordinal >= found.usable.size()) {
-    refuse_choice(text, concat("that backend's last device is number ", found.usable.size() - 1, '.'));
-  }
-  device* const chosen = found.usable[choice->ordinal];
-  if (std::ranges::count(found.visible, chosen) == 0)
-    refuse_choice(text, "ONEAPI_DEVICE_SELECTOR hides that device.");
-  return *chosen;
 }
 
 std::vector<device*> visible_in(backend_entry& backend, device_type type) {
@@ -106,6 +90,35 @@ device* best_device(device_type type) {
     return found.size() == 1 ? found.front() : std::ranges::max(found, {}, speed);
   }
   return nullptr;
+}
+
+device& named_gpu(std::optional<std::uint32_t> ordinal) {
+  device* const best = best_device(device_type::gpu);
+  if (!best) refuse_choice("there is no GPU." + describe_search());
+  if (!ordinal) return *best;
+  const std::vector<device*> gpus =
+      visible_in(*find_backend(all_backends(), best->owner().backend().name()), device_type::gpu);
+  if (*ordinal >= gpus.size()) refuse_choice(concat("the last GPU is number ", gpus.size() - 1, '.'));
+  return *gpus[*ordinal];
+}
+
+device& named_device(std::string_view text) {
+  const std::optional<device_choice> choice = parse_device_choice(text);
+  if (!choice) refuse_choice("its form is BACKEND or BACKEND:NUMBER.");
+  if (choice->backend == "gpu")
+    return named_gpu(text == "gpu" ? std::nullopt : std::optional(choice->ordinal));
+  backend_entry* const named = find_backend(all_backends(), choice->backend);
+  if (!named) refuse_choice(concat("Spoke has no backend called \"", choice->backend, "\"."));
+  const backend_entry::findings& found = named->open();
+  if (found.visible.empty()) refuse_choice("that backend has no device: " + found.reason);
+  if (text == choice->backend) return *for_rank(found.visible, find_node_rank().value_or(node_rank{}));
+  if (choice->ordinal >= found.usable.size()) {
+    refuse_choice(concat("that backend's last device is number ", found.usable.size() - 1, '.'));
+  }
+  device* const chosen = found.usable[choice->ordinal];
+  if (std::ranges::count(found.visible, chosen) == 0)
+    refuse_choice("ONEAPI_DEVICE_SELECTOR hides that device.");
+  return *chosen;
 }
 
 device& unnamed_device() {
@@ -187,10 +200,14 @@ device& host_device() {
 
 device& default_device() {
   static device& chosen = []() -> device& {
-    const auto text = environment::text("SPOKE_DEVICE");
+    const auto text = environment::words("SPOKE_DEVICE");
     return text ? named_device(*text) : unnamed_device();
   }();
   return chosen;
+}
+
+bool is_device_numbered() {
+  return environment::text("SPOKE_DEVICE").value_or("").find(':') != std::string_view::npos;
 }
 
 device* preferred_device(device_type type) {
@@ -205,9 +222,16 @@ std::vector<device*> visible_devices(device_type type) {
     std::ranges::copy(visible_in(candidate, type), std::back_inserter(found));
   }
   if (found.empty()) return found;
-  const auto first = std::ranges::find(found, &default_device());
-  if (first != found.end()) std::rotate(found.begin(), first, first + 1);
-  return found;
+  // Programs index the list by their rank, so no rank's own device may move in it.
+  const bool is_by_rank = find_node_rank() && !is_device_numbered();
+  const device& chosen = default_device();
+  const auto comes_first = [&](const device* one) {
+    return is_by_rank ? &one->owner().backend() == &chosen.owner().backend() : one == &chosen;
+  };
+  std::vector<device*> ordered;
+  std::ranges::copy_if(found, std::back_inserter(ordered), comes_first);
+  std::ranges::remove_copy_if(found, std::back_inserter(ordered), comes_first);
+  return ordered;
 }
 
 std::string describe_search() {

@@ -94,9 +94,12 @@ private:
 /// The most preferred first.
 std::span<backend_entry> all_backends();
 
-/// The visible devices of a type, or of any for `all`, the default first. It opens no driver that cannot have
-/// one.
+/// The visible devices of a type, or of any for `all`, the default first. If that depends on the rank, its
+/// backend comes first instead. It opens no driver that cannot have such a device.
 std::vector<device*> visible_devices(sycl::info::device_type type);
+
+/// Whether SPOKE_DEVICE names one device, and not only a backend.
+bool is_device_numbered();
 
 /// The default device if it has this type, or else the best of the first backend that has any, or null.
 device* preferred_device(sycl::info::device_type type);

@@ -2,6 +2,7 @@
 
 #include "runtime/device.hpp"
 #include "runtime/error.hpp"
+#include "runtime/exit.hpp"
 #include "runtime/interop.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/scheduler.hpp"
@@ -34,6 +35,7 @@ struct dispatcher {
     if (launch.shape.workspace_bytes > 0)
       call.parameters.workspace = line.workspace(launch.shape.workspace_bytes);
     line.stream->run(call);
+    if (launch.may_wait) line.last_that_may_wait = line.issued + 1;
   }
   void operator()(const copy_command& copy) const { line.stream->run(copy); }
   void operator()(fill_command fill) const {
@@ -67,14 +69,15 @@ timeline::timeline(device& target, context& owner, queue_options options)
       timed(this->options.profiling || observer::is_profiling()),
       id(tool_id(target.number(), next_instance())),
       stream(this->options.adopted ? target.driver().interop()->adopt_stream(*this->options.adopted)
-                                   : target.driver().create_stream()) {
+                                   : target.driver().create_stream()),
+      errors(this->options.handler ? this->options.handler : owner.handler()) {
+  owner.note_queue_on(target);
+  finish_at_exit(*this);
   observer::queue_created(*this);
 }
 
 timeline::~timeline() {
-  for (const std::exception_ptr& error : errors_) {
-    warn("a queue was destroyed with an error that wait_and_throw would have reported: " + describe(error));
-  }
+  leave_rest_to_device(*this);
   report_failure_of("releasing a queue", [this] { free_workspace(); });
 }
 
@@ -85,15 +88,18 @@ void timeline::note_finished(std::uint64_t sequence) {
 }
 
 void timeline::free_workspace() {
+  workspace_bytes_ = 0;
   if (!workspace_) return;
   if (!has_finished(issued))
     fence({"spoke: release a reduction's workspace"}, id, [this] { stream->synchronize(); });
-  workspace_bytes_ = 0;
   deallocate(std::exchange(workspace_, nullptr));
+  for (std::byte* old : std::exchange(outgrown_, {})) deallocate(old);
 }
 
 void* timeline::workspace(std::size_t bytes) {
   if (bytes > workspace_bytes_) [[unlikely]] {
+    if (workspace_ && !has_finished(last_that_may_wait))
+      outgrown_.push_back(std::exchange(workspace_, nullptr));
     free_workspace();
     const std::size_t size = std::max(std::bit_ceil(bytes), smallest_workspace);
     workspace_ = allocate(target, size, "a reduction's workspace");
@@ -102,32 +108,6 @@ void* timeline::workspace(std::size_t bytes) {
     stream->run(fill_command{workspace_, &zero, 1, workspace_zeroed_bytes});
   }
   return workspace_;
-}
-
-void timeline::add_error(std::exception_ptr error) {
-  const std::lock_guard lock(mutex);
-  errors_.push_back(std::move(error));
-}
-
-void timeline::deliver_errors() {
-  std::unique_lock lock(mutex);
-  std::vector<std::exception_ptr> errors = std::exchange(errors_, {});
-  lock.unlock();
-  if (errors.empty()) return;
-  if (const auto& handler = options.handler ? options.handler : owner->handler()) {
-    return handler(sycl::exception_list(std::move(errors)));
-  }
-  for (const std::exception_ptr& error : errors) warn("asynchronous error: " + describe(error));
-  warn("ending the program; give the queue or its context an async_handler to handle such errors");
-  std::terminate();
-}
-
-void timeline::rethrow_first_error() {
-  const std::lock_guard lock(mutex);
-  if (errors_.empty()) return;
-  const std::exception_ptr first = errors_.front();
-  errors_.erase(errors_.begin());
-  std::rethrow_exception(first);
 }
 
 queue::queue(device& target, context& owner, queue_options options)
@@ -209,7 +189,7 @@ bool queue::try_issue_planned(const command& work, event& progress, std::unique_
   }
   make_tail(progress);
   lock.unlock();
-  if (error) line_->add_error(error);
+  if (error) line_->errors.add(error);
   return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include <sycl/exception.hpp>
 
+#include "runtime/async_errors.hpp"
 #include "runtime/command.hpp"
 #include "runtime/context.hpp"
 #include "runtime/event.hpp"
@@ -42,6 +43,8 @@ public:
   const std::unique_ptr<backend::stream> stream;
   /// How many commands the stream has been given.
   std::atomic<std::uint64_t> issued{0};
+  /// The position among those of the last kernel that may be waiting for the host.
+  std::atomic<std::uint64_t> last_that_may_wait{0};
 
   bool has_finished(std::uint64_t sequence) const {
     return finished_.load(std::memory_order_acquire) >= sequence;
@@ -51,11 +54,11 @@ public:
   /// Memory for a launch's __spoke_workspace(). The caller holds `mutex`.
   void* workspace(std::size_t bytes);
 
-  void add_error(std::exception_ptr error);
-  /// Passes the errors so far to the handler. Without one, reports them and ends the program, as SYCL asks.
-  void deliver_errors();
-  /// For the runtime's own queues, which have no handler: throws the oldest error, if any, and forgets it.
-  void rethrow_first_error();
+  async_errors errors;
+  /// Notes that one of its commands depends on `earlier`.
+  void follow_errors_of(const event& earlier) {
+    if (earlier.line() && earlier.line() != this) errors.follow(earlier.line()->errors);
+  }
 
 private:
   void free_workspace();
@@ -63,7 +66,8 @@ private:
   std::atomic<std::uint64_t> finished_{0};
   std::byte* workspace_ = nullptr;
   std::size_t workspace_bytes_ = 0;
-  std::vector<std::exception_ptr> errors_;
+  /// Smaller ones, which could not be waited for.
+  std::vector<std::byte*> outgrown_;
 };
 
 /// Gives commands to one stream. An out-of-order queue differs only in that a command that must wait for the

@@ -49,6 +49,7 @@ ref<event> scheduler::submit(queue& owner, command& work) {
           plan(needed.access->storage(), use, progress, work.after, transfers);
       }
     }
+    for (const ref<event>& earlier : work.after) owner.line().follow_errors_of(*earlier);
     if (checker* const watching = active_checker) {
       progress->command_ = work.id = watching->note_submitted(owner.line(), work);
     } else if (transfers.empty() && owner.try_issue_planned(work, *progress, lock)) {
@@ -90,7 +91,7 @@ host_hold scheduler::acquire(buffer_storage& storage, const buffer_use& use, con
       for (transfer& move : transfers) start(*move.owner, move.work, move.progress);
       for (const ref<event>& earlier : after) earlier->block();
     });
-    for (const transfer& move : transfers) move.owner->line().rethrow_first_error();
+    for (const transfer& move : transfers) move.owner->line().errors.rethrow_first();
   } catch (...) {
     release(std::move(hold));
     throw;
@@ -121,7 +122,18 @@ std::vector<ref<event>> scheduler::predecessors_of(event& progress) {
 
 void scheduler::block_while_pending(event& progress) {
   std::unique_lock lock(mutex_);
-  resolved_.wait(lock, [&] { return progress.current_stage() != event::stage::pending; });
+  const auto is_resolved = [&] { return progress.current_stage() != event::stage::pending; };
+  if (!host_workers::is_own_thread()) return resolved_.wait(lock, is_resolved);
+  const auto entry = awaited_by_workers_.insert(awaited_by_workers_.end(), &progress);
+  resolved_.wait(lock, is_resolved);
+  awaited_by_workers_.erase(entry);
+}
+
+bool scheduler::is_busy() {
+  const std::lock_guard lock(mutex_);
+  const auto is_pending = [](const event* one) { return one->current_stage() == event::stage::pending; };
+  return workers_.unfinished() >
+         std::ranges::count_if(awaited_by_workers_, is_pending) + (host_workers::is_own_thread() ? 1 : 0);
 }
 
 void scheduler::start(queue& owner, command& work, const ref<event>& progress) {
@@ -180,7 +192,7 @@ std::vector<ref<event>> scheduler::execute(queue* owner, const command& work, ev
       run();
     }
   } catch (...) {
-    (needed_by ? *needed_by : owner->line()).add_error(std::current_exception());
+    (needed_by ? *needed_by : owner->line()).errors.add(std::current_exception());
   }
   if (owner->line().options.profiling) progress.host_times_.ended = now_ns();
   return resolve(owner, progress, reached);

@@ -10,6 +10,7 @@
 #include "runtime/immortal.hpp"
 
 #include <condition_variable>
+#include <list>
 #include <mutex>
 #include <vector>
 
@@ -53,6 +54,12 @@ public:
   /// The caller is inside a fence.
   void block_while_pending(event& progress);
 
+  /// Whether a deferred command, other than the caller, is running or can start unless the program acts
+  /// first.
+  bool is_busy();
+  /// Whether all those that are running wait for some other thread.
+  bool is_asleep() { return workers_.are_asleep(); }
+
 private:
   struct transfer;
 
@@ -70,6 +77,7 @@ private:
   /// the same for every buffer and queue, so the graph has no cycles.
   std::mutex mutex_;
   std::condition_variable resolved_;
+  std::list<const event*> awaited_by_workers_;
   host_workers workers_;
 };
 

@@ -3,6 +3,7 @@
 #include "runtime/clock.hpp"
 #include "runtime/closure.hpp"
 #include "runtime/environment.hpp"
+#include "runtime/error.hpp"
 #include "runtime/installation.hpp"
 #include "runtime/memory.hpp"
 
@@ -27,7 +28,8 @@ constexpr std::uint64_t cpu_use_before_compiling_ns = 100'000'000;
 enum class policy { adaptive, eager, off };
 
 policy chosen_policy() {
-  static const std::string_view name = environment::choice("SPOKE_SPECIALISE", {"adaptive", "eager", "off"});
+  static const std::string_view name =
+      environment::choice("SPOKE_SPECIALISE", {"adaptive", "eager", "off"}, "adaptive");
   static const policy chosen = name == "eager" ? policy::eager
                                : name == "off" ? policy::off
                                                : policy::adaptive;
@@ -45,8 +47,54 @@ std::mutex& until_exit() {
 bool promises_more(const format::variant& finer) {
   return !finer.values.empty() || finer.global_size != decltype(finer.global_size){} ||
          std::ranges::any_of(finer.pointers, [](const format::known_pointer& pointer) {
-           return pointer.alignment == largest_useful_alignment || pointer.allocation > 1;
+           return pointer.alignment == largest_useful_alignment || pointer.array > 1;
          });
+}
+
+/// An index that is read from memory could reach any array, and must not make them all one.
+bool is_bounded(const format::interval& reach) {
+  if (reach.most - reach.least < UINT32_MAX) return true;
+  if (reach.least < 0 || reach.most > INTPTR_MAX) return false;
+  const auto holder =
+      allocation_at(reinterpret_cast<const void*>(static_cast<std::uintptr_t>(reach.least + reach.most) / 2));
+  return holder && reach.most - reach.least < 2 * holder->bytes;
+}
+
+/// Pointers whose addresses overlap, directly or by way of others, reach one array. Arrays are numbered in
+/// order of appearance, so that swapping two changes nothing.
+void number_arrays(const std::vector<format::interval>& reaches,
+                   std::vector<format::known_pointer>& pointers) {
+  std::vector<std::uint32_t> by_address;
+  for (std::uint32_t index = 0; index < reaches.size(); ++index) {
+    if (is_bounded(reaches[index])) by_address.push_back(index);
+  }
+  std::ranges::sort(by_address, {}, [&](std::uint32_t index) { return reaches[index].least; });
+  std::vector<std::uint32_t> numbers(1);
+  __int128 end = 0;
+  for (const std::uint32_t index : by_address) {
+    if (numbers.size() == 1 || reaches[index].least > end) {
+      numbers.push_back(0);
+      end = reaches[index].most;
+    }
+    end = std::max(end, reaches[index].most);
+    pointers[index].array = numbers.size() - 1;
+  }
+  std::uint32_t count = 0;
+  for (format::known_pointer& pointer : pointers) {
+    if (pointer.array != 0 && numbers[pointer.array] == 0) numbers[pointer.array] = ++count;
+    pointer.array = numbers[pointer.array];
+  }
+}
+
+std::vector<format::closure_field> fields_that_matter(const format::kernel_facts& facts) {
+  std::vector<format::closure_field> fields = facts.useful_values;
+  fields.insert(fields.end(), facts.pointers.begin(), facts.pointers.end());
+  for (const format::bound_step& step : facts.footprint.steps) {
+    const format::closure_field field{static_cast<std::uint32_t>(step.number), step.a};
+    if (step.operation == format::bound_operation::field && std::ranges::count(fields, field) == 0)
+      fields.push_back(field);
+  }
+  return fields;
 }
 
 }  // namespace
@@ -57,17 +105,12 @@ format::variant promises_of_launch(format::variant base, const format::kernel_fa
   for (const format::closure_field& field : facts.useful_values)
     base.values.push_back({field, read_field(closure, field)});
 
-  // Allocations are numbered in order of appearance, so that swapping two arrays changes nothing.
-  std::vector<const void*> allocations;
   for (const format::closure_field& field : facts.pointers) {
-    const std::uint64_t address = read_field(closure, field);
-    format::known_pointer& pointer = base.pointers.emplace_back(field.offset);
-    pointer.alignment = 1U << std::countr_zero(address | largest_useful_alignment);
-    if (const void* start = sole_allocation_of(reinterpret_cast<const void*>(address))) {
-      pointer.allocation = std::ranges::find(allocations, start) - allocations.begin() + 1;
-      if (pointer.allocation > allocations.size()) allocations.push_back(start);
-    }
+    base.pointers.emplace_back(field.offset,
+                               1U << std::countr_zero(read_field(closure, field) | largest_useful_alignment));
   }
+  number_arrays(facts.footprint.addresses({closure, shape.global, shape.local, facts.sub_group_width}),
+                base.pointers);
   return base;
 }
 
@@ -82,7 +125,7 @@ format::variant common_promises(const format::variant& a, const format::variant&
   for (std::size_t i = 0; i < common.pointers.size(); ++i) {
     format::known_pointer& pointer = common.pointers[i];
     pointer.alignment = std::min(pointer.alignment, b.pointers[i].alignment);
-    if (pointer.allocation != b.pointers[i].allocation) pointer.allocation = 0;
+    if (pointer.array != b.pointers[i].array) pointer.array = 0;
   }
   return common;
 }
@@ -94,6 +137,7 @@ bool keeps(const format::variant& actual, const format::variant& promises) {
 specialiser::specialiser(device_kernel& owner, const loaded_variant& base)
     : owner_(owner),
       base_(base),
+      watched_(fields_that_matter(base.facts)),
       active_(chosen_policy() != policy::off && (!base.compiled_ahead || has_codegen()) &&
               (!base.facts.useful_values.empty() || !base.facts.pointers.empty() ||
                base.facts.useful_global_size)) {}
@@ -123,15 +167,11 @@ const loaded_variant& specialiser::select(const launch_shape& shape, std::span<c
 
 const loaded_variant& specialiser::decide(const launch_shape& shape, std::span<const std::byte> closure) {
   const format::kernel_facts& facts = base_.facts;
-  arguments_.clear();
-  if (facts.useful_global_size) arguments_.assign(std::begin(shape.global), std::end(shape.global));
-  for (const format::closure_field& field : facts.useful_values)
-    arguments_.push_back(read_field(closure, field));
-  for (const format::closure_field& field : facts.pointers) arguments_.push_back(read_field(closure, field));
-
-  const std::uint64_t epoch = memory_epoch();
+  arguments_.assign(std::begin(shape.global), std::end(shape.global));
+  arguments_.insert(arguments_.end(), std::begin(shape.local), std::end(shape.local));
+  for (const format::closure_field& field : watched_) arguments_.push_back(read_field(closure, field));
   for (const decision& known : recent_) {
-    if (known.chosen && known.memory_epoch == epoch && known.arguments == arguments_) return *known.chosen;
+    if (known.chosen && known.arguments == arguments_) return *known.chosen;
   }
 
   const format::variant actual = promises_of_launch(base_.promises, facts, shape, closure);
@@ -146,7 +186,6 @@ const loaded_variant& specialiser::decide(const launch_shape& shape, std::span<c
   }
   decision& slot = recent_[decisions_made_++ % recent_.size()];
   slot.arguments = arguments_;
-  slot.memory_epoch = epoch;
   slot.chosen = &chosen;
   return chosen;
 }

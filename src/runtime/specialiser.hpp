@@ -37,7 +37,6 @@ private:
   /// The variant chosen for a recent launch. Loops that swap their arrays come back to the same few.
   struct decision {
     std::vector<std::uint64_t> arguments;
-    std::uint64_t memory_epoch = 0;
     const loaded_variant* chosen = nullptr;
   };
 
@@ -47,6 +46,8 @@ private:
 
   device_kernel& owner_;
   const loaded_variant& base_;
+  /// All that can change what a launch could promise.
+  const std::vector<format::closure_field> watched_;
   /// Cleared for good when there is nothing to gain.
   std::atomic<bool> active_;
 

@@ -48,7 +48,9 @@ spoke::device& detail::select_device(int (*score)(const void*, const device&), c
   int best_score = -1;
   for (spoke::device* candidate : spoke::all_devices()) {
     const int candidate_score = score(selector, backdoor::make<device>(*candidate));
-    if (candidate_score > best_score) {
+    // The default device wins a tie, so that each rank of a job keeps to its own.
+    if (candidate_score > best_score ||
+        (best && candidate_score == best_score && candidate == &spoke::default_device())) {
       best = candidate;
       best_score = candidate_score;
     }

@@ -47,7 +47,7 @@ void event::wait(spoke::call_site site) const {
 
 void event::wait_and_throw(spoke::call_site site) const {
   wait(site);
-  if (impl_) impl_->line()->deliver_errors();
+  if (impl_) impl_->line()->errors.deliver_with_followed();
 }
 
 void event::wait(const std::vector<event>& events, spoke::call_site site) {
@@ -57,7 +57,7 @@ void event::wait(const std::vector<event>& events, spoke::call_site site) {
 void event::wait_and_throw(const std::vector<event>& events, spoke::call_site site) {
   wait(events, site);
   for (const event& one : events) {
-    if (one.impl_) one.impl_->line()->deliver_errors();
+    if (one.impl_) one.impl_->line()->errors.deliver_with_followed();
   }
 }
 

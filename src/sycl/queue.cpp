@@ -57,7 +57,7 @@ void queue::wait_and_throw(spoke::call_site site) {
   throw_asynchronous();
 }
 
-void queue::throw_asynchronous() { impl_->line().deliver_errors(); }
+void queue::throw_asynchronous() { impl_->line().errors.deliver(); }
 
 event queue::memcpy(void* to, const void* from, std::size_t bytes, const after& earlier) {
   return submit([&](handler& group) {

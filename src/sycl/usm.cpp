@@ -24,7 +24,7 @@ void* aligned_alloc(std::size_t alignment, std::size_t bytes, const queue& owner
 void* aligned_alloc_host(std::size_t alignment, std::size_t bytes, const context& where,
                          const property_list&) {
   spoke::context& members = backdoor::impl(where);
-  return spoke::allocate_usm(members, *members.devices().front(), usm::alloc::host, bytes, alignment);
+  return spoke::allocate_usm(members, members.host_memory_owner(), usm::alloc::host, bytes, alignment);
 }
 
 void free(void* address, const context&, spoke::call_site site) {

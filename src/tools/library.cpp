@@ -2,6 +2,7 @@
 
 #include "runtime/device.hpp"
 #include "runtime/environment.hpp"
+#include "runtime/error.hpp"
 #include "runtime/immortal.hpp"
 
 #include <dlfcn.h>

@@ -43,7 +43,8 @@ record& writer::next_slot() {
   if (free_slots_.empty()) {
     constexpr std::size_t bytes = records_per_chunk * sizeof(record);
     // Reserving the blocks turns a full disk into an error here, and not a SIGBUS later.
-    if (const int error = posix_fallocate(file_.descriptor(), file_bytes_, bytes)) {
+    // One record more stays zero, so that a log that lacks its end has been cut short.
+    if (const int error = posix_fallocate(file_.descriptor(), file_bytes_, bytes + sizeof(record))) {
       throw std::system_error(error, std::generic_category());
     }
     void* const chunk =

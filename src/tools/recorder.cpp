@@ -3,6 +3,7 @@
 #include "runtime/clock.hpp"
 #include "runtime/device.hpp"
 #include "runtime/environment.hpp"
+#include "runtime/error.hpp"
 #include "runtime/queue.hpp"
 #include "tools/log_writer.hpp"
 

@@ -66,11 +66,25 @@ TEST_F(cli_test, the_cpu_device_keeps_to_the_affinity_mask) {
 }
 
 TEST_F(cli_test, a_bad_variable_is_named_with_the_values_that_would_do) {
-  expect_failure("SPOKE_DEVICE=gpu \"$EXAMPLES/heat\"", {"SPOKE_DEVICE is \"gpu\"", "cpu:0"});
+  expect_failure("SPOKE_DEVICE=tpu \"$EXAMPLES/heat\"", {"SPOKE_DEVICE is \"tpu\"", "cpu:0"});
   expect_failure("SPOKE_DEVICE=cpu:1 spoke devices", {"last device is number 0"});
-  expect_failure("SPOKE_SPECIALISE=yes \"$EXAMPLES/heat\"", {"SPOKE_SPECIALISE", "adaptive eager off"});
+  expect_failure("SPOKE_SPECIALISE=often \"$EXAMPLES/heat\"", {"SPOKE_SPECIALISE", "adaptive eager off"});
   expect_failure("SPOKE_CACHE_LIMIT_MB=1G spoke cache", {"SPOKE_CACHE_LIMIT_MB", "a number from 1"});
   expect_failure("TMPDIR=absent spoke profile -- true", {"in absent", "set TMPDIR"});
+}
+
+TEST_F(cli_test, a_setting_may_have_any_case_spaces_around_it_and_any_word_for_yes_or_no) {
+  expect_success(
+      "SPOKE_DEVICE=' CPU : 0 ' SPOKE_CPU_VECTORS=SSE2 SPOKE_REPORT=True SPOKE_SPECIALISE=$(printf 'no\\r') "
+      "SPOKE_CPU_THREADS='1 ' ONEAPI_DEVICE_SELECTOR='CPU:*; opencl:gpu' \"$EXAMPLES/transpose\"",
+      {"vectorised 4 work-items wide"});
+}
+
+TEST_F(cli_test, a_variable_that_spoke_does_not_read_is_named_with_the_nearest_that_it_does) {
+  expect_success(
+      "SPOKE_SPECIALIZE=off spoke_device=cpu \"$EXAMPLES/transpose\"",
+      {"SPOKE_SPECIALIZE, which Spoke does not read. Did you mean SPOKE_SPECIALISE?", "mean SPOKE_DEVICE?"});
+  EXPECT_THAT(run("SPOKE_ROOT=/opt spoke devices").output, Not(HasSubstr("ignoring")));
 }
 
 TEST_F(cli_test, inspect_lists_kernels_and_says_why_a_file_has_none) {

@@ -65,8 +65,14 @@ std::string machine_code(const std::string& kernel, const std::string& flags) {
 }
 
 template <typename... Words>
-auto all_say(Words... words) {
-  return Each(AllOf(HasSubstr("vectorised"), HasSubstr(words)...));
+auto all_vectorised(Words... words) {
+  return Each(AllOf(HasSubstr("work-items wide"), HasSubstr(words)...));
+}
+
+template <typename... Words>
+auto all_stay_scalar(const std::string& reason, Words... words) {
+  return Each(
+      AllOf(Not(HasSubstr("work-items wide")), HasSubstr("not vectorised: " + reason), HasSubstr(words)...));
 }
 
 auto never_gather() { return Each(AllOf(Not(HasSubstr("gather")), Not(HasSubstr("scatter")))); }
@@ -119,7 +125,8 @@ TEST_F(cpu_target, clamped_and_periodic_neighbours_are_contiguous_behind_guards)
                                             [=](id<1> i) { out[i] = stencil(static_cast<int>(i[0])); });
     EXPECT_EQ(results(out, count), tabulate(count, stencil));
   }
-  EXPECT_THAT(reports("neighbours_kernel"), AllOf(all_say("2 contiguous loads", "guards"), never_gather()));
+  EXPECT_THAT(reports("neighbours_kernel"),
+              AllOf(all_vectorised("2 contiguous loads", "guards"), never_gather()));
 }
 
 TEST_F(cpu_target, vectors_stop_at_the_ends_of_rows_that_an_index_is_divided_into) {
@@ -190,7 +197,7 @@ TEST_F(cpu_target, partners_that_differ_by_flipped_bits_are_permuted_and_not_gat
   };
   check(0);
   check(0.0);
-  EXPECT_THAT(reports("'butterfly_kernel<int>'"), AllOf(all_say("permuted load"), never_gather()));
+  EXPECT_THAT(reports("'butterfly_kernel<int>'"), AllOf(all_vectorised("permuted load"), never_gather()));
 }
 
 TEST_F(cpu_target, lanes_run_along_the_axis_on_which_memory_is_contiguous) {
@@ -202,7 +209,7 @@ TEST_F(cpu_target, lanes_run_along_the_axis_on_which_memory_is_contiguous) {
     out[i] = in[i] + 1;
   });
   EXPECT_EQ(results(out, count), tabulate(count, [](int i) { return noise(i) + 1; }));
-  EXPECT_THAT(reports("column_major_kernel"), AllOf(all_say("along axis 1"), never_gather()));
+  EXPECT_THAT(reports("column_major_kernel"), AllOf(all_vectorised("along axis 1"), never_gather()));
 }
 
 TEST_F(cpu_target, a_matrix_product_is_interleaved_and_walked_in_tiles) {
@@ -218,7 +225,7 @@ TEST_F(cpu_target, a_matrix_product_is_interleaved_and_walked_in_tiles) {
     out[at.get_linear_id()] = product(static_cast<int>(at[0]), static_cast<int>(at[1]));
   });
   EXPECT_EQ(results(out, n * n), tabulate(n * n, [&](int i) { return product(i / n, i % n); }));
-  EXPECT_THAT(reports("product_kernel"), AllOf(all_say("in tiles"), never_gather()));
+  EXPECT_THAT(reports("product_kernel"), AllOf(all_vectorised("in tiles"), never_gather()));
   EXPECT_THAT(reports("product_kernel").back(), Not(HasSubstr(" 8 work-items wide")));
 }
 
@@ -238,7 +245,7 @@ TEST_F(cpu_target, small_structures_are_shuffled_and_not_gathered) {
               return std::array{(channel(0) + channel(1)) / 2, channel(1) ^ channel(2),
                                 std::max(channel(0), channel(2))}[i % 3];
             }));
-  EXPECT_THAT(reports("colours_kernel"), all_say("3 interleaved loads", "3 interleaved stores"));
+  EXPECT_THAT(reports("colours_kernel"), all_vectorised("3 interleaved loads", "3 interleaved stores"));
 }
 
 template <typename T>
@@ -271,7 +278,7 @@ TYPED_TEST(cpu_target_members, members_of_scattered_structures_move_together_and
   this->q.template parallel_for<members_kernel<real>>(count,
                                                       [=](id<1> i) { push(values, static_cast<int>(i[0])); });
   EXPECT_EQ(this->results(values, 7 * count), expected);
-  EXPECT_THAT(reports("members_kernel"), all_say("3 transposed loads", "3 transposed stores"));
+  EXPECT_THAT(reports("members_kernel"), all_vectorised("3 transposed loads", "3 transposed stores"));
 }
 
 TEST_F(cpu_target, a_loop_along_each_work_item_s_own_row_loads_several_elements_at_a_time) {
@@ -287,7 +294,7 @@ TEST_F(cpu_target, a_loop_along_each_work_item_s_own_row_loads_several_elements_
                                             [=](id<1> i) { out[i] = row_sum(static_cast<int>(i[0])); });
     EXPECT_EQ(results(out, count), tabulate<float>(count, row_sum));
   }
-  EXPECT_THAT(reports("dense_rows_kernel"), all_say("4 transposed loads"));
+  EXPECT_THAT(reports("dense_rows_kernel"), all_vectorised("4 transposed loads"));
 }
 
 TEST_F(cpu_target, sparse_rows_stay_scalar_and_the_report_says_why) {
@@ -302,8 +309,7 @@ TEST_F(cpu_target, sparse_rows_stay_scalar_and_the_report_says_why) {
   };
   q.parallel_for<class sparse_rows_kernel>(count, [=](id<1> i) { out[i] = row_sum(i); });
   EXPECT_EQ(results(out, count), tabulate<float>(count, row_sum));
-  EXPECT_THAT(reports("sparse_rows_kernel"),
-              all_say("not vectorised: scalar code should be faster", "3 gathers"));
+  EXPECT_THAT(reports("sparse_rows_kernel"), all_stay_scalar("scalar code should be faster", "3 gathers"));
 }
 
 TEST_F(cpu_target, a_private_array_with_a_uniform_index_is_contiguous) {
@@ -318,7 +324,7 @@ TEST_F(cpu_target, a_private_array_with_a_uniform_index_is_contiguous) {
   q.parallel_for<class private_array_kernel>(count,
                                              [=](id<1> i) { out[i] = triangle(static_cast<int>(i[0])); });
   EXPECT_EQ(results(out, count), tabulate(count, triangle));
-  EXPECT_THAT(reports("private_array_kernel"), AllOf(all_say("contiguous load"), never_gather()));
+  EXPECT_THAT(reports("private_array_kernel"), AllOf(all_vectorised("contiguous load"), never_gather()));
 }
 
 TEST_F(cpu_target, integer_division_is_exact_at_the_ends_of_its_range) {
@@ -340,12 +346,12 @@ TEST_F(cpu_target, maths_functions_take_whole_vectors) {
   float* out = shared<float>(count);
   const auto curve = [](int i) {
     const float x = static_cast<float>(i + 1) / 256;
-    return sycl::exp(-x) + sycl::erf(x) + sycl::pow(x, 3.0F) + static_cast<float>(sycl::log(double{x} + 1));
+    return sycl::exp(-x) + sycl::erf(x) + sycl::pow(x, 2.75F) + static_cast<float>(sycl::log(double{x} + 1));
   };
   q.parallel_for<class maths_kernel>(count, [=](id<1> i) { out[i] = curve(static_cast<int>(i[0])); });
   EXPECT_THAT(results(out, count),
               testing::Pointwise(testing::FloatNear(3e-5F), tabulate<float>(count, curve)));
-  EXPECT_THAT(reports("maths_kernel"), all_say("4 vector maths calls"));
+  EXPECT_THAT(reports("maths_kernel"), all_vectorised("4 vector maths calls"));
 }
 
 template <typename T>
@@ -454,7 +460,8 @@ TEST_F(cpu_target, indices_keep_their_pattern_across_barriers) {
               for (int round = 1; round <= rounds; ++round) sum += in[round * group - 1 - i];
               return sum;
             }));
-  EXPECT_THAT(reports("rounds_kernel", "--local-size=64"), AllOf(all_say("region 3 of 3"), never_gather()));
+  EXPECT_THAT(reports("rounds_kernel", "--local-size=64"),
+              AllOf(all_vectorised("region 3 of 3"), never_gather()));
 }
 
 TEST_F(cpu_target, a_group_goes_through_a_strided_loop_together_whatever_its_length) {
@@ -479,7 +486,7 @@ TEST_F(cpu_target, a_group_goes_through_a_strided_loop_together_whatever_its_len
     EXPECT_EQ(results(out, group), tabulate(group, [&](int i) { return own_part(i) + own_part(3); }));
   }
   EXPECT_THAT(reports("strided_loop_kernel", "--local-size=96"),
-              AllOf(all_say("strided loops together"), never_gather()));
+              AllOf(all_vectorised("strided loops together"), never_gather()));
 }
 
 TEST_F(cpu_target, work_items_that_return_early_are_left_out_of_later_barriers) {
@@ -525,7 +532,7 @@ TEST_F(cpu_target, lanes_that_share_a_counter_update_it_once_and_get_different_t
   });
   EXPECT_THAT(results(out, count),
               testing::UnorderedElementsAreArray(tabulate(count, [](int i) { return 2 * i; })));
-  EXPECT_THAT(reports("tickets_kernel"), all_say("1 combined atomic"));
+  EXPECT_THAT(reports("tickets_kernel"), all_vectorised("1 combined atomic"));
 }
 
 TEST_F(cpu_target, updates_that_nobody_reads_are_combined_and_none_is_lost) {
@@ -543,7 +550,7 @@ TEST_F(cpu_target, updates_that_nobody_reads_are_combined_and_none_is_lost) {
     EXPECT_EQ(results(greatest, size),
               tabulate(size, [&](int i) { return i + (items - 1 - i) / size * size; }));
   }
-  EXPECT_THAT(reports("histogram_kernel"), all_say("each thread combines"));
+  EXPECT_THAT(reports("histogram_kernel"), all_vectorised("each thread combines"));
 }
 
 TEST_F(cpu_target, an_update_does_not_wait_if_its_group_reads_the_result) {
@@ -569,7 +576,31 @@ TEST_F(cpu_target, work_items_that_take_a_lock_do_not_wait_for_their_own_vector)
     held.store(0);
   });
   EXPECT_THAT(results(total, 1), Each(count));
-  EXPECT_THAT(reports("lock_kernel"), all_say("not vectorised: a loop waits"));
+  EXPECT_THAT(reports("lock_kernel"), all_stay_scalar("a loop may wait"));
+}
+
+template <int Length>
+int pick_from_private_array(int i) {
+  int own[Length];
+  for (int k = 0; k < Length; ++k) own[k] = k ^ i;
+  return own[i * 7 % Length] + own[(i + 5) % Length];
+}
+
+TEST_F(cpu_target, a_frame_of_several_pages_is_probed_without_harm) {
+  int* out = shared<int>(256);
+  q.parallel_for(range<2>(8, 32), [=](item<2> it) {
+    out[it.get_linear_id()] = pick_from_private_array<1200>(static_cast<int>(it.get_linear_id()));
+  });
+  EXPECT_EQ(results(out, 256), tabulate(256, pick_from_private_array<1200>));
+}
+
+TEST_F(cpu_target, a_frame_may_be_larger_than_the_stack_of_the_thread_that_waits) {
+  int* out = shared<int>(32);
+  q.parallel_for(nd_range<1>(32, 32), [=](nd_item<1> it) [[sycl::reqd_sub_group_size(32)]] {
+    const int own = pick_from_private_array<100'000>(static_cast<int>(it.get_local_id(0)));
+    out[it.get_local_id(0)] = sycl::permute_group_by_xor(it.get_sub_group(), own, 1);
+  });
+  EXPECT_EQ(results(out, 32), tabulate(32, [](int i) { return pick_from_private_array<100'000>(i ^ 1); }));
 }
 
 TEST_F(cpu_target, a_cycle_with_several_entries_keeps_each_lane_s_values) {

@@ -50,7 +50,7 @@ TEST_F(passes, loads_are_read_only_when_allocations_are_known_to_differ_and_not_
   EXPECT_THAT(compile("doubling").plain, Not(HasSubstr(".nc")));
   const generated distinct = compile("doubling", "--distinct");
   EXPECT_THAT(distinct.plain, HasSubstr("ld.global.nc"));
-  EXPECT_THAT(distinct.report, HasSubstr("2 distinct allocations, 1 of them only read"));
+  EXPECT_THAT(distinct.report, HasSubstr("2 distinct arrays, 1 of them only read"));
 }
 
 TEST_F(passes, loads_are_wide_when_the_alignment_is_known_and_not_otherwise) {
@@ -142,10 +142,6 @@ TEST_F(passes, a_kernel_waits_for_the_one_before_it_unless_its_loads_could_pass_
   EXPECT_THAT(compile("doubling", "--distinct").plain,
               AllOf(HasSubstr("ld.global.nc"), Not(HasSubstr("griddep"))));
   EXPECT_THAT(compile("doubling", "--processor sm_89").plain, Not(HasSubstr("griddep")));
-}
-
-TEST_F(passes, a_product_fuses_with_a_sum_in_another_statement) {
-  EXPECT_EQ(count_of("fma.rn.f32", compile("two_statements").plain), 2);
 }
 
 TEST_F(passes, printf_and_assert_call_the_driver_and_keep_their_source_lines) {

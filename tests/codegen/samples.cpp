@@ -96,12 +96,6 @@ void submit_samples(sycl::queue& q, float* out, const float* in, int* count, int
     out[16] = static_cast<float>(a);
   });
 
-  q.single_task<struct two_statements>([=] {
-    const float product = in[0] * in[1];
-    out[0] = product + in[2];
-    out[1] = in[3] * in[4] + in[5];
-  });
-
   q.single_task<struct talking>([=] {
     std::printf("%zu\n", static_cast<size_t>(n));
     assert(n > 0);

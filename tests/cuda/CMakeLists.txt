@@ -12,6 +12,9 @@ foreach(rank RANGE 2)
   set_tests_properties(rank_${rank}_takes_gpu_${gpu} PROPERTIES PASS_REGULAR_EXPRESSION "Programs run on cuda:${gpu}"
     ENVIRONMENT "SPOKE_DEVICE=;MPI_LOCALRANKID=${rank};LD_LIBRARY_PATH=$<TARGET_FILE_DIR:fake_cuda>")
 endforeach()
+add_test(NAME gpu_means_any_gpu COMMAND spoke_cli devices)
+set_tests_properties(gpu_means_any_gpu PROPERTIES PASS_REGULAR_EXPRESSION "Programs run on cuda:1"
+  ENVIRONMENT "SPOKE_DEVICE=GPU;MPI_LOCALRANKID=1;LD_LIBRARY_PATH=$<TARGET_FILE_DIR:fake_cuda>")
 
 spoke_add_test_program(cuda_backend_test backend_test.cpp)
 spoke_enable_kernels(cuda_backend_test)
@@ -19,3 +22,8 @@ target_link_libraries(cuda_backend_test PRIVATE fake_cuda spoke_device_test_main
 target_compile_options(cuda_backend_test PRIVATE -O0)
 add_test(NAME cuda_backend_test COMMAND cuda_backend_test)
 set_tests_properties(cuda_backend_test PROPERTIES ENVIRONMENT "${SPOKE_TEST_CACHE};SPOKE_DEVICE=cuda")
+
+spoke_add_test_program(cuda_rank_test rank_test.cpp)
+target_link_libraries(cuda_rank_test PRIVATE Spoke::sycl spoke_internal fake_cuda GTest::gmock_main)
+add_test(NAME cuda_rank_test COMMAND cuda_rank_test)
+set_tests_properties(cuda_rank_test PROPERTIES ENVIRONMENT "${SPOKE_TEST_CACHE};SPOKE_DEVICE=cuda;MPI_LOCALRANKID=1")

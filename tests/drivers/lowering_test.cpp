@@ -65,6 +65,21 @@ TEST_F(lowering, integers_of_odd_widths_are_exact) {
   });
 }
 
+TEST_F(lowering, narrow_overflow_builtins_are_exact) {
+  expect_the_hosts_results([](std::uint64_t a, std::uint64_t b) {
+    const auto checked = [=](auto result) {
+      const auto x = static_cast<decltype(result)>(a);
+      const auto y = static_cast<decltype(result)>(b);
+      std::uint64_t all = __builtin_add_overflow(x, y, &result);
+      all = (all * 65537 + result) * 2 + __builtin_sub_overflow(x, y, &result);
+      all = (all * 65537 + result) * 2 + __builtin_mul_overflow(x, y, &result);
+      return all * 65537 + result;
+    };
+    return std::array{checked(std::uint8_t()), checked(std::int8_t()), checked(std::uint16_t()),
+                      checked(std::int16_t())};
+  });
+}
+
 TEST_F(lowering, bit_and_overflow_builtins_are_exact) {
   expect_the_hosts_results([](std::uint64_t a, std::uint64_t b) {
     const auto x = static_cast<std::int64_t>(a);

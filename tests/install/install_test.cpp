@@ -68,6 +68,24 @@ TEST_F(install_test, ahead_of_time_code_runs_with_the_runtime_library_alone) {
   }
 }
 
+TEST_F(install_test, variants_keep_the_arithmetic_of_the_ahead_of_time_code_that_they_replace) {
+  here->write("unfused.cpp", R"(#include <sycl/sycl.hpp>
+int main() {
+  sycl::queue q;
+  float* x = sycl::malloc_shared<float>(3, q);
+  x[0] = 1 + 0x1p-13F, x[1] = 1 - 0x1p-13F;
+  q.single_task([=] { x[2] = x[0] * x[1] - 1; }).wait();
+  printf("%g", x[2]);
+})");
+  output_of(
+      "spoke++ -c unfused.cpp && spoke++ unfused.o -o late && spoke++ unfused.o --spoke-targets=x86-64 -o "
+      "early");
+  // The other program leaves code for the same kernel in the cache.
+  output_of("./late");
+  EXPECT_EQ(output_of("./early"), "0");
+  EXPECT_EQ(output_of("SPOKE_SPECIALISE=eager ./early"), "0");
+}
+
 TEST_F(install_test, a_device_without_finished_code_needs_codegen_and_says_so) {
   output_of("spoke++ --spoke-targets=sm_90" + objects + "-o for_gpu");
   EXPECT_EQ(output_of("./for_gpu"), "SYCL is right\n");

@@ -1,1 +1,9 @@
-spoke_add_device_test(kernels_test collectives_test.cpp execution_test.cpp library_test.cpp program_test.cpp)
+spoke_add_device_test(kernels_test
+  collectives_test.cpp execution_test.cpp library_test.cpp program_test.cpp repeatable_test.cpp waiting_test.cpp)
+
+foreach(device IN ITEMS cpu cuda)
+  add_test(NAME kernels_test.specialised.${device}
+    COMMAND if-device-exists $<TARGET_FILE:kernels_test> --gtest_filter=repeatable.*)
+  set_tests_properties(kernels_test.specialised.${device} PROPERTIES
+    ENVIRONMENT "${SPOKE_TEST_CACHE};SPOKE_DEVICE=${device};SPOKE_SPECIALISE=eager" SKIP_RETURN_CODE 77 LABELS ${device})
+endforeach()

@@ -424,4 +424,36 @@ TEST_F(output, AStreamThatIsTooSmallSaysSo) {
   EXPECT_THAT(text, testing::MatchesRegex("x{10,999}"));
 }
 
+TEST_F(kernel_test, lengths_and_directions_neither_overflow_nor_underflow) {
+  const auto check = [&](auto... scales) {
+    using T = std::common_type_t<decltype(scales)...>;
+    T* const scale = shared<T>();
+    for (const T each : {scales...}) {
+      *scale = each;
+      const auto found = on_device([=] {
+        const sycl::vec<T, 2> p(3 * *scale, -4 * *scale);
+        return std::array{sycl::length(p) / *scale, sycl::distance(p, -p / 2) / *scale,
+                          sycl::normalize(p).y(), sycl::length(p.y()) / *scale};
+      });
+      EXPECT_THAT(found, testing::Pointwise(testing::DoubleNear(1e-5), {5.0, 7.5, -0.8, 4.0})) << each;
+    }
+  };
+  check(0x1p125F, 1e20F, 1.0F, 1e-20F, 1e-25F, 0x1p-125F);
+  check(0x1p1020, 1e160, 1e-160, 0x1p-1020);
+  float* const edge = shared<float>(2);
+  edge[1] = INFINITY;
+  EXPECT_THAT(on_device([=] {
+                const sycl::float2 none(edge[0], edge[0]);
+                const sycl::float2 endless(5, -edge[1]);
+                return std::array{sycl::length(none), sycl::normalize(none).x(), sycl::length(endless),
+                                  sycl::normalize(endless).x(), sycl::normalize(endless).y()};
+              }),
+              ElementsAre(0, 0, INFINITY, 0, testing::FloatEq(-1)));
+}
+
+TEST(half, arithmetic_with_an_integer_overflows_only_if_its_result_does) {
+  EXPECT_EQ(sycl::half(0.25F) * 131072, 32768);
+  EXPECT_EQ(sycl::half(1024) / 131072, 0x1p-7F);
+}
+
 }  // namespace

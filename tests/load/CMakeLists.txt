@@ -36,7 +36,7 @@ target_link_libraries(parser_fuzzer PRIVATE fuzzed_parsers spoke)
 spoke_sanitize(parser_fuzzer fuzzer,address,undefined)
 foreach(parser IN ITEMS manifest cache_entry device_selector device_filter profile)
   add_test(NAME fuzz.${parser} COMMAND parser_fuzzer -seed=1 -runs=20000 -malloc_limit_mb=32 -timeout=60)
-  set_tests_properties(fuzz.${parser} PROPERTIES ENVIRONMENT SPOKE_FUZZ=${parser})
+  set_tests_properties(fuzz.${parser} PROPERTIES ENVIRONMENT FUZZED_PARSER=${parser})
 endforeach()
 
 option(SPOKE_SANITIZED_TESTS "Also run the load test on runtimes built with sanitizers" OFF)

@@ -17,6 +17,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <thread>
 
 namespace {
 
@@ -187,13 +188,81 @@ void static_objects() {
   statics.add_one();
 }
 
+/// Its destructor prints, so it shows whether a host task ran before it.
+struct witness {
+  bool is_armed = false;
+  ~witness() {
+    if (is_armed) std::puts("static destructor");
+  }
+};
+
+void print_late(sycl::queue& queue, const char* text) {
+  queue.submit([=](sycl::handler& group) {
+    group.host_task([=] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+      std::puts(text);
+    });
+  });
+}
+
 void exit_while_busy() {
   sycl::queue queue = ordered_queue();
+  static witness younger_than_the_queue{true};
   int* const data = sycl::malloc_device<int>(1 << 20, queue);
   for (int i = 0; i < 200; ++i) queue.parallel_for(1 << 20, [=](sycl::id<1> item) { data[item] = i; });
+  print_late(queue, "task");
+  queue.single_task([=] { std::printf("kernel %d\n", *data); });
+}
+
+void exit_from_another_thread() {
+  sycl::queue queue;
+  print_late(queue, "task");
+  queue.submit([](sycl::handler& group) { group.host_task([] { std::exit(3); }); }).wait();
+}
+
+void exit_with_an_error() {
+  sycl::queue queue;
+  queue.submit(
+      [](sycl::handler& group) { group.host_task([] { throw std::runtime_error("out of cheese"); }); });
+  std::exit(0);
+}
+
+void exit_holding_a_buffer() {
+  sycl::queue queue = ordered_queue();
+  sycl::buffer<int> data(1);
+  const sycl::host_accessor held(data);
+  const sycl::event never =
+      queue.submit([&](sycl::handler& group) { group.fill(sycl::accessor(data, group), 1); });
+  print_late(queue, "never");
+  sycl::queue().submit([=](sycl::handler& group) { group.host_task([=] { never.wait(); }); });
+  std::exit(0);
+}
+
+void exit_from_a_sleeping_task() {
+  sycl::queue queue = ordered_queue();
   queue.submit([](sycl::handler& group) { group.host_task([] { pause(); }); });
   queue.single_task([] {});
 }
+
+void exit_from_a_spinning_kernel() {
+  sycl::queue queue;
+  int* const flag = sycl::malloc_host<int>(1, queue);
+  *flag = 0;
+  queue.single_task([=] {
+    while (sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::system>(*flag).load() ==
+           0) {
+    }
+  });
+}
+
+struct queues_when_destroyed {
+  std::optional<sycl::queue> queue;
+  ~queues_when_destroyed() {
+    if (queue) print_late(*queue, "task");
+  }
+} late;
+
+void queue_from_a_static_destructor() { late.queue.emplace(); }
 
 /// The library is closed before its kernel has started, and then opened again.
 void closed_library() {
@@ -234,19 +303,27 @@ void compute_then_fork() {
 }  // namespace
 
 int main(int, char** argv) {
-  const std::map<std::string, void (*)()> programs{{"compute", compute},
-                                                   {"compute_twice", compute_twice},
-                                                   {"out_of_memory", out_of_memory},
-                                                   {"out_of_threads", out_of_threads},
-                                                   {"failed_assertion", failed_assertion},
-                                                   {"wild_write", wild_write},
-                                                   {"handled_host_task", handled_host_task},
-                                                   {"unhandled_host_task", unhandled_host_task},
-                                                   {"static_objects", static_objects},
-                                                   {"exit_while_busy", exit_while_busy},
-                                                   {"closed_library", closed_library},
-                                                   {"fork_then_compute", fork_then_compute},
-                                                   {"compute_then_fork", compute_then_fork}};
+  const std::map<std::string, void (*)()> programs{
+      {"compute", compute},
+      {"compute_twice", compute_twice},
+      {"out_of_memory", out_of_memory},
+      {"out_of_threads", out_of_threads},
+      {"failed_assertion", failed_assertion},
+      {"wild_write", wild_write},
+      {"handled_host_task", handled_host_task},
+      {"unhandled_host_task", unhandled_host_task},
+      {"static_objects", static_objects},
+      {"exit_while_busy", exit_while_busy},
+      {"exit_from_another_thread", exit_from_another_thread},
+      {"exit_with_an_error", exit_with_an_error},
+      {"exit_holding_a_buffer", exit_holding_a_buffer},
+      {"exit_from_a_sleeping_task", exit_from_a_sleeping_task},
+      {"exit_from_a_spinning_kernel", exit_from_a_spinning_kernel},
+      {"queue_from_a_static_destructor", queue_from_a_static_destructor},
+
+      {"closed_library", closed_library},
+      {"fork_then_compute", fork_then_compute},
+      {"compute_then_fork", compute_then_fork}};
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   attempt(programs.at(argv[1]));
 }

@@ -228,8 +228,28 @@ TEST_F(Installation, ServesStaticObjectsAtExitEvenWithKernelsNotYetCompiled) {
   EXPECT_EQ(run("static_objects"), "written back 3\n" + right);
 }
 
-TEST_F(Fault, ExitDoesNotWaitForCommandsThatNobodyWaitsFor) {
-  EXPECT_EQ(run("exit_while_busy"), "status 0\n");
+TEST_F(Fault, ExitFinishesQueuedWorkBeforeStaticObjectsGo) {
+  EXPECT_EQ(run("exit_while_busy"), "task\nkernel 199\nstatic destructor\nstatus 0\n");
+  EXPECT_EQ(run("exit_from_another_thread"), "task\nstatus 3\n");
+  EXPECT_EQ(run("queue_from_a_static_destructor"), "task\nstatus 0\n");
+}
+
+TEST_F(Fault, ExitReportsAnErrorThatNobodyCollected) {
+  EXPECT_THAT(run("exit_with_an_error"),
+              MatchesRegex("spoke: the program ended with an error[^\n]*out of cheese\nstatus 0\n"));
+}
+
+TEST_F(Fault, ExitDoesNotWaitForWorkThatCanNeverStart) {
+  EXPECT_EQ(run("exit_holding_a_buffer"), "status 0\n");
+}
+
+TEST_F(Fault, ExitGivesUpOnWorkThatWaitsForTheProgramAndSaysSo) {
+  if (on_spirv()) GTEST_SKIP() << "the driver's own exit handler may wait for the kernel";
+  // Together, since each takes some seconds.
+  EXPECT_THAT(shell("for what in sleeping_task spinning_kernel; do (timeout 120 fault_subject "
+                    "exit_from_a_$what; echo status $?) & done; wait"),
+              AllOf(HasSubstr("ends with a host task unfinished"), HasSubstr("ends with a kernel unfinished"),
+                    Not(ContainsRegex("status [1-9]"))));
 }
 
 TEST_F(Fault, ALibraryMayBeClosedWhileItsKernelsAreQueuedAndOpenedAgain) {

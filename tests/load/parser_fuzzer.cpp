@@ -1,5 +1,6 @@
-// libFuzzer targets for the parsers, of which SPOKE_FUZZ chooses one. Any input must be refused as malformed
-// or be read as something that can be written and read again, within the fuzzer's limits on time and memory.
+// libFuzzer targets for the parsers, of which FUZZED_PARSER chooses one. Any input must be refused as
+// malformed or be read as something that can be written and read again, within the fuzzer's limits on time
+// and memory.
 #include <sycl/exception.hpp>
 
 #include "format/archive.hpp"
@@ -103,9 +104,10 @@ target chosen_target() {
                                               {"device_selector", device_selector},
                                               {"device_filter", device_filter_list},
                                               {"profile", profile}};
-  const char* const name = std::getenv("SPOKE_FUZZ");
+  const char* const name = std::getenv("FUZZED_PARSER");
   if (name && targets.contains(name)) return targets.at(name);
-  std::fputs("Set SPOKE_FUZZ to manifest, cache_entry, device_selector, device_filter or profile.\n", stderr);
+  std::fputs("Set FUZZED_PARSER to manifest, cache_entry, device_selector, device_filter or profile.\n",
+             stderr);
   std::exit(EXIT_FAILURE);
 }
 

@@ -4,7 +4,8 @@ execute_process(
   OUTPUT_VARIABLE archives COMMAND_ERROR_IS_FATAL ANY)
 separate_arguments(archives UNIX_COMMAND "${archives}")
 
-spoke_add_test_program(random_kernels main.cpp memory.cpp plan.cpp runner.cpp statements.cpp values.cpp)
+spoke_add_test_program(random_kernels
+  comparison.cpp main.cpp memory.cpp plan.cpp runner.cpp saved_case.cpp statements.cpp values.cpp)
 target_link_libraries(random_kernels
   PRIVATE spoke_runtime spoke_llvm_headers ${archives} ZLIB::ZLIB zstd::libzstd_shared)
 target_link_options(random_kernels PRIVATE LINKER:--gc-sections)
@@ -12,19 +13,21 @@ add_dependencies(random_kernels spoke-codegen)
 
 spoke_test_on_each_device(random_kernels --count 300)
 
-# In these, loop-simplify makes a nest whose inner loop has several exits.
-foreach(seed IN ITEMS 15866 30915)
-  add_test(NAME random_kernels.seed_${seed} COMMAND random_kernels --first ${seed} --count 1)
-  set_tests_properties(random_kernels.seed_${seed} PROPERTIES ENVIRONMENT "${SPOKE_TEST_CACHE};SPOKE_DEVICE=cpu" LABELS cpu)
-endforeach()
+function(spoke_test_random name device)
+  add_test(NAME random_kernels.${name} COMMAND if-device-exists $<TARGET_FILE:random_kernels> ${ARGN})
+  set_tests_properties(random_kernels.${name} PROPERTIES
+    ENVIRONMENT "${SPOKE_TEST_CACHE};SPOKE_DEVICE=${device}" SKIP_RETURN_CODE 77 LABELS ${device})
+endfunction()
 
-# These meet faults of ptxas: two with a cycle that has two entries, then a choice between 64-bit values, a
-# 16-bit maximum and a conversion to float.
-foreach(seed IN ITEMS 4000392 5000346 5008248 5004048 5000396)
-  add_test(NAME random_kernels.seed_${seed}
-    COMMAND if-device-exists $<TARGET_FILE:random_kernels> --first ${seed} --count 1)
-  set_tests_properties(random_kernels.seed_${seed} PROPERTIES
-    ENVIRONMENT "${SPOKE_TEST_CACHE};SPOKE_DEVICE=cuda" SKIP_RETURN_CODE 77 LABELS cuda)
+foreach(device IN ITEMS cpu cuda)
+  spoke_test_random(same_bits.${device} ${device} --same-bits --count 60)
+  # Kernels that once failed, as `random_kernels --first SEED --save FILE` wrote them. Those for CUDA meet faults
+  # of ptxas.
+  file(GLOB cases CONFIGURE_DEPENDS "regressions/${device}_*.zst")
+  foreach(case IN LISTS cases)
+    cmake_path(GET case STEM name)
+    spoke_test_random(${name} ${device} --replay "${case}")
+  endforeach()
 endforeach()
 
 # The kernels are correct by construction, so anything that the checking device finds in them is its own fault.

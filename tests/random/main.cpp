@@ -1,9 +1,11 @@
-// Compares random kernels on the device that SPOKE_DEVICE names with the reference executor.
+// Compares random kernels on the device that SPOKE_DEVICE names with the reference executor, or their
+// variants with each other.
 //
 // Kernels run in child processes, so that a crash or a hang is one more failure and can be reduced like any
 // other.
+#include "random/comparison.hpp"
 #include "random/generator.hpp"
-#include "random/runner.hpp"
+#include "random/saved_case.hpp"
 #include "runtime/device.hpp"
 #include "runtime/error.hpp"
 #include "runtime/platform.hpp"
@@ -34,7 +36,13 @@ cl::opt<unsigned> seconds("seconds", cl::init(0), cl::desc("Starts no kernel aft
                           cl::cat(category));
 cl::opt<unsigned> reductions("reduce", cl::init(1), cl::desc("How many failures to reduce and print"),
                              cl::cat(category));
+cl::opt<bool> same_bits("same-bits", cl::desc("Adds fusing and maths functions, and compares variants"),
+                        cl::cat(category));
 cl::opt<bool> show("show", cl::desc("Prints the first kernel instead of running any"), cl::cat(category));
+cl::opt<std::string> save("save", cl::desc("Writes the first kernel, with its data, to this file"),
+                          cl::cat(category));
+cl::opt<std::string> replay("replay", cl::desc("Runs the kernel of such a file, and no other"),
+                            cl::cat(category));
 cl::opt<std::string> processor("processor", cl::desc("Compiles for this CPU, such as x86-64-v2"),
                                cl::cat(category));
 
@@ -49,6 +57,7 @@ struct ledger {
   abilities device;
   std::atomic<std::uint64_t> started;
   std::atomic<std::uint64_t> vectorised;
+  std::atomic<std::uint64_t> coarsened;
   std::uint64_t current_seed[max_jobs];
 };
 ledger* shared = nullptr;
@@ -69,22 +78,18 @@ int wait_status_of(const std::function<int()>& work) {
   return status;
 }
 
-int compare(std::uint64_t seed, const std::set<part_id>& left_out) {
+test_case make_case(std::uint64_t seed, const std::set<part_id>& left_out) {
+  const plan planned = make_plan(seed, shared->device, same_bits);
+  return {planned, generate(seed, planned, left_out).bitcode};
+}
+
+int compare(const test_case& subject) {
   alarm(kernel_time_limit_seconds);
-  const plan planned = make_plan(seed, shared->device);
-  const std::string bitcode = generate(seed, planned, left_out).bitcode;
-  const outcome expected = run_on_host(planned, bitcode, {format::target_kind::reference, "native", 0, {}});
-
-  device& chosen = default_device();
-  format::target target = chosen.driver().target();
-  if (!processor.empty()) target.processor = processor;
-  const outcome actual = target.kind == format::target_kind::cpu ? run_on_host(planned, bitcode, target)
-                                                                 : run_on_device(planned, bitcode, chosen);
-  if (actual.report.find("work-items wide") != std::string::npos) ++shared->vectorised;
-
-  const std::string difference = describe_difference(planned, expected, actual);
-  if (difference.empty()) return EXIT_SUCCESS;
-  std::cerr << concat("seed ", seed, ": ", difference, '\n', actual.report);
+  const verdict found = (same_bits ? compare_variants : compare_with_reference)(subject, processor);
+  shared->vectorised += found.was_vectorised ? 1 : 0;
+  shared->coarsened += found.was_coarsened ? 1 : 0;
+  if (found.difference.empty()) return EXIT_SUCCESS;
+  std::cerr << concat(subject.planned.kernel.name, ", ", found.difference);
   return mismatch_status;
 }
 
@@ -98,7 +103,7 @@ std::map<std::uint64_t, int> run_seeds() {
         const std::uint64_t number = shared->started++;
         if (number >= count) break;
         shared->current_seed[slot] = first + number;
-        if (const int status = compare(first + number, {})) return status;
+        if (const int status = compare(make_case(first + number, {}))) return status;
       }
       return EXIT_SUCCESS;
     });
@@ -121,14 +126,14 @@ std::map<std::uint64_t, int> run_seeds() {
 
 /// Leaves out each part, outer ones first, if the kernel still fails in the same way without it.
 void print_reduced(std::uint64_t seed, int status) {
-  const plan planned = make_plan(seed, shared->device);
+  const plan planned = make_plan(seed, shared->device, same_bits);
   std::set<part_id> left_out;
   generated_kernel kernel = generate(seed, planned, left_out);
   for (std::size_t next = 0; next < kernel.parts.size();) {
     std::set<part_id> attempt = left_out;
     attempt.insert(kernel.parts[next]);
     if (wait_status_of([&] {
-          return std::freopen("/dev/null", "w", stderr) ? compare(seed, attempt) : error_status;
+          return std::freopen("/dev/null", "w", stderr) ? compare(make_case(seed, attempt)) : error_status;
         }) != status) {
       ++next;
       continue;
@@ -136,7 +141,7 @@ void print_reduced(std::uint64_t seed, int status) {
     left_out = attempt;
     kernel = generate(seed, planned, left_out);
   }
-  wait_status_of([&] { return compare(seed, left_out); });
+  wait_status_of([&] { return compare(make_case(seed, left_out)); });
   std::cout << "; seed " << seed << ", reduced\n" << kernel.listing;
 }
 
@@ -148,19 +153,28 @@ int run() {
     using enum format::target_kind;
     const format::target_kind kind = default_device().driver().target().kind;
     shared->device.has_segments = kind == cpu || kind == ptx || kind == check;
+    shared->device.coarsens = kind == ptx;
     std::cout << "; " << default_device().title()
               << std::endl;  // NOLINT(performance-avoid-endl): before _exit
     return EXIT_SUCCESS;
   });
   if (no_device != 0) return error_status;
+  if (!save.empty()) {
+    save_case(make_case(first, {}), save.getValue());
+    return EXIT_SUCCESS;
+  }
+  if (!replay.empty())
+    return wait_status_of([] { return compare(load_case(replay.getValue())); }) == 0 ? EXIT_SUCCESS
+                                                                                     : EXIT_FAILURE;
   if (show) {
-    std::cout << generate(first, make_plan(first, shared->device), {}).listing;
+    std::cout << generate(first, make_plan(first, shared->device, same_bits), {}).listing;
     return EXIT_SUCCESS;
   }
 
   const std::map<std::uint64_t, int> failures = run_seeds();
   std::cout << "; " << std::min<std::uint64_t>(shared->started, count) << " kernels from seed " << first
-            << ", " << shared->vectorised << " vectorised, " << failures.size() << " failed\n";
+            << ", " << shared->vectorised << " vectorised, " << shared->coarsened << " coarsened, "
+            << failures.size() << " failed\n";
   for (unsigned done = 0; const auto& [seed, status] : failures) {
     if (done++ < reductions) print_reduced(seed, status);
   }

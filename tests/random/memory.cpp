@@ -241,7 +241,10 @@ void writer::copy_records(dice d, const context& here) {
 
 void writer::with_private_array(dice d, const context& here) {
   Type* type = d.chance(50) ? type_of(plan_.buffers[output0].type) : any_type(d);
-  const unsigned length = d.chance(85) ? d.between(2, 8) : d.between(9, 70);
+  // A frame of more than a page has to be probed.
+  const unsigned length = uses(feature::large_arrays) && d.chance(50) ? d.between(200, 1500)
+                          : d.chance(85)                              ? d.between(2, 8)
+                                                                      : d.between(9, 70);
   Type* whole = llvm::ArrayType::get(type, length);
   Value* address = allocate(whole);
   ir_.CreateLifetimeStart(address);

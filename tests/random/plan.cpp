@@ -3,13 +3,15 @@
 #include "random/dice.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <sstream>
 
 namespace spoke::random {
 namespace {
 
-void choose_shape(dice d, plan& planned) {
+/// A launch that `coarsens` has enough blocks for a GPU's thread to take work-items from four.
+void choose_shape(dice d, plan& planned, bool coarsens) {
   const bool grouped = planned.kernel.kind == kernel_kind::nd_range;
   planned.dimensions = d.pick({1, 1, 2, 3});
   format::launch_parameters& launch = planned.launch;
@@ -23,6 +25,10 @@ void choose_shape(dice d, plan& planned) {
       const std::uint32_t extent = d.chance(40) ? power_of_two : d.between(1, longest);
       local = grouped ? extent : 1;
       count = d.between(1, 3) * (grouped ? 1 : extent);
+      if (coarsens && axis == std::min(planned.dimensions - 1, 1U))
+        count += grouped
+                     ? 3
+                     : 4 * format::ptx_block_threads / (axis == 0 ? 1 : std::bit_ceil(launch.global_size[0]));
     }
     launch.local_size[axis] = local;
     launch.group_count[axis] = grouped ? count : 1;
@@ -72,36 +78,44 @@ void choose_buffers(dice d, plan& planned) {
 }
 
 void choose_promises(dice d, plan& planned) {
-  format::variant& variant = planned.variant;
+  format::variant& variant = planned.variant = all_promises(planned);
   variant.small_range = d.chance(80);
-  if (planned.kernel.kind == kernel_kind::nd_range && d.chance(80)) {
+  if (d.chance(20)) variant.local_size = {};
+  if (d.chance(70)) variant.global_size = {};
+  std::erase_if(variant.values, [&](const format::known_value&) { return d.chance(70); });
+  if (d.chance(30)) variant.pointers.clear();
+}
+
+}  // namespace
+
+format::variant all_promises(const plan& planned) {
+  format::variant variant;
+  variant.small_range = true;
+  if (planned.kernel.kind == kernel_kind::nd_range)
     std::ranges::copy(planned.launch.local_size, variant.local_size.begin());
-  }
-  if (d.chance(30)) std::ranges::copy(planned.launch.global_size, variant.global_size.begin());
-  if (d.chance(30))
-    variant.values.push_back({{offsetof(closure, item_count), 8}, planned.arguments.item_count});
+  std::ranges::copy(planned.launch.global_size, variant.global_size.begin());
+  variant.values.push_back({{offsetof(closure, item_count), 8}, planned.arguments.item_count});
   for (std::uint32_t i = 0; i < std::size(planned.arguments.numbers); ++i) {
     const std::uint32_t offset = offsetof(closure, numbers) + 4 * i;
-    if (d.chance(30)) variant.values.push_back({{offset, 4}, planned.arguments.numbers[i]});
+    variant.values.push_back({{offset, 4}, planned.arguments.numbers[i]});
   }
-  if (d.chance(30)) return;
   for (std::uint32_t field = 0; field <= buffer_count; ++field) {
     const std::uint32_t id = field == buffer_count ? output0 : field;
     const buffer& memory = planned.buffers[id];
     const std::uint32_t placement = (memory.guard_at_end ? memory.initial.size() : 0) | 64;
     variant.pointers.push_back({field * std::uint32_t{sizeof(void*)}, placement & -placement, id + 1});
   }
+  return variant;
 }
 
-}  // namespace
-
-plan make_plan(std::uint64_t seed, const abilities& device) {
+plan make_plan(std::uint64_t seed, const abilities& device, bool is_inexact) {
   std::vector<std::uint32_t> sub_group_sizes;
   for (std::uint32_t size = 1; size <= 32; size *= 2) {
     if ((device.sub_group_sizes & size) != 0) sub_group_sizes.push_back(size);
   }
   dice d(seed);
   plan planned;
+  planned.is_inexact = is_inexact;
   planned.kernel.symbol = "random_kernel";
   planned.kernel.name = "seed " + std::to_string(seed);
   planned.kernel.kind = d.chance(60) ? kernel_kind::nd_range : kernel_kind::range;
@@ -111,7 +125,7 @@ plan make_plan(std::uint64_t seed, const abilities& device) {
     planned.kernel.required_sub_group_size = d.pick_from(sub_group_sizes);
   }
   for (std::uint32_t& number : planned.arguments.numbers) number = d.chance(70) ? d.below(12) : d.bits();
-  choose_shape(d.split(), planned);
+  choose_shape(d.split(), planned, device.coarsens && d.chance(70));
   choose_buffers(d.split(), planned);
   if (d.chance(60)) choose_promises(d.split(), planned);
   const unsigned segment_size = d.pick({2, 2, 4, 8});

@@ -64,6 +64,8 @@ struct plan {
   unsigned dimensions = 1;
   /// If not 0, this many lanes act as a sub-group does elsewhere, and diverge from their neighbours.
   unsigned segment_size = 0;
+  /// Whether the kernel may use operations that have more than one right result.
+  bool is_inexact = false;
   std::array<buffer, buffer_count> buffers;
   /// With null pointers.
   closure arguments{};
@@ -78,9 +80,13 @@ struct abilities {
   /// A bit for each size. A kernel that uses sub-groups requires one of them.
   std::size_t sub_group_sizes;
   bool has_segments;
+  bool coarsens;
 };
 
-plan make_plan(std::uint64_t seed, const abilities& device);
+plan make_plan(std::uint64_t seed, const abilities& device, bool is_inexact);
+
+/// All that is true of the launch.
+format::variant all_promises(const plan& planned);
 
 std::size_t size_of(element type);
 

@@ -1,6 +1,7 @@
 #include "random/runner.hpp"
 
 #include "backends/cpu/reference_executor.hpp"
+#include "backends/cuda/grid.hpp"
 #include "format/archive.hpp"
 #include "random/dice.hpp"
 #include "runtime/arithmetic.hpp"
@@ -61,9 +62,35 @@ private:
   std::byte* mapping_;
 };
 
+/// Flips each byte that the footprint leaves out. If the kernel reads or writes one, its results will differ.
+void scramble_unreached(const plan& planned, const closure& arguments, const format::kernel_facts& facts) {
+  if (facts.footprint.results.empty()) return;
+  std::array<std::size_t, 3> global{};
+  std::array<std::size_t, 3> local{};
+  std::ranges::copy(planned.launch.global_size, global.begin());
+  std::ranges::copy(planned.launch.local_size, local.begin());
+  const std::vector<format::interval> reaches = facts.footprint.addresses(
+      {std::as_bytes(std::span(&arguments, 1)), global, local, facts.sub_group_width});
+  for (unsigned id = 0; id < buffer_count; ++id) {
+    std::vector<format::interval> own;
+    for (std::size_t index = 0; index < reaches.size(); ++index) {
+      const std::size_t field = facts.pointers[index].offset / sizeof(void*);
+      if ((field == buffer_count ? output0 : field) == id) own.push_back(reaches[index]);
+    }
+    for (std::byte& byte :
+         std::span(static_cast<std::byte*>(arguments.buffers[id]), planned.buffers[id].initial.size())) {
+      const auto address = reinterpret_cast<std::intptr_t>(&byte);
+      const auto holds = [&](const format::interval& reach) {
+        return reach.least <= address && address <= reach.most;
+      };
+      if (std::ranges::none_of(own, holds)) byte = ~byte;
+    }
+  }
+}
+
 /// Ends the process after so much time on a CPU, or never for 0. A wrong mask often makes a loop endless.
-void limit_running_time(long microseconds) {
-  const itimerval limit{{}, {0, microseconds}};
+void limit_running_time(long seconds) {
+  const itimerval limit{{}, {seconds, 0}};
   setitimer(ITIMER_VIRTUAL, &limit, nullptr);
 }
 
@@ -97,12 +124,14 @@ outcome run_on_host(const plan& planned, const std::string& bitcode, const forma
       arena_part(facts.context_bytes_per_item * round_up(planned.group_size(), 64))};
   const std::uint64_t units = planned.arguments.item_count / planned.group_size();
   dice d(bitcode.size());
-  limit_running_time(500'000);
+  scramble_unreached(planned, arguments, facts);
+  limit_running_time(2);
   for (std::uint64_t begin = 0, end = 0; begin < units; begin = end) {
     end = d.chance(40) ? units : begin + 1 + d.below(units - begin);
     entry(misaligned, &planned.launch, begin, end, &arena);
   }
   limit_running_time(0);
+  scramble_unreached(planned, arguments, facts);
 
   outcome result{{}, facts.report};
   for (unsigned id = 0; id < buffer_count; ++id) {
@@ -111,14 +140,22 @@ outcome run_on_host(const plan& planned, const std::string& bitcode, const forma
   return result;
 }
 
-outcome run_on_device(const plan& planned, const std::string& bitcode, device& target) {
-  backend::device& driver = target.driver();
-  const compiled_kernel compiled(planned, bitcode, driver.target());
+outcome run_on_device(const plan& planned, const std::string& bitcode, device& runner,
+                      const format::target& target) {
+  backend::device& driver = runner.driver();
+  const compiled_kernel compiled(planned, bitcode, target);
   const auto code = driver.load(planned.kernel, compiled.binary, compiled.file);
   std::filesystem::remove(compiled.file);
 
   const auto stream = driver.create_stream();
-  outcome result{{}, compiled.binary.facts.report};
+  const format::kernel_facts& facts = compiled.binary.facts;
+  outcome result{{}, facts.report, !facts.pointers.empty()};
+  if (target.kind == format::target_kind::ptx) {
+    const backend::cuda::gpu_capacity any{1, 2048, static_cast<std::uint32_t>(runner.local_mem_size()),
+                                          false};
+    const backend::cuda::grid plain = plan_grid(planned.kernel.kind, facts, planned.launch, any);
+    result.is_coarse_if_asked = coarsen_grid(planned.kernel.kind, plain, facts, any).has_value();
+  }
   closure arguments = planned.arguments;
   for (unsigned id = 0; id < buffer_count; ++id) {
     const std::vector<std::byte>& initial = planned.buffers[id].initial;

@@ -219,6 +219,7 @@ void writer::kernel(dice d) {
     const bool common = which == feature::loops || which == feature::jumps || which == feature::barriers;
     features_ |= std::uint64_t{d.chance(common ? 80 : 40)} << bit;
   }
+  if (plan_.is_inexact) features_ |= 1U << static_cast<int>(feature::floats);
   longest_block_ = d.pick({2, 3, 3});
   for (unsigned& layout : layouts_) layout = d.below(6);
 

@@ -1,6 +1,8 @@
-// Expressions. Floating-point operations are those that IEEE 754 rounds exactly, and a NaN's bits are never
-// seen.
+// Expressions. Unless the plan is inexact, floating-point operations are those that IEEE 754 rounds exactly.
+// A NaN's bits are never seen.
 #include "random/writer.hpp"
+
+#include <spoke/builtins.hpp>
 
 namespace spoke::random {
 
@@ -35,7 +37,8 @@ Type* writer::any_integer_type(dice& d) { return ir_.getIntNTy(d.pick({8, 16, 32
 
 Type* writer::any_type(dice& d) {
   if (uses(feature::vectors) && d.chance(20)) return type_of(d.pick({element::i32x4, element::f32x2}));
-  if (uses(feature::floats) && d.chance(35)) return type_of(d.pick({element::f32, element::f64}));
+  if (uses(feature::floats) && d.chance(plan_.is_inexact ? 70 : 35))
+    return type_of(d.pick({element::f32, element::f64}));
   return any_integer_type(d);
 }
 
@@ -167,7 +170,45 @@ Value* writer::integer_operation(dice d, const context& here, spread limit, Valu
   }
 }
 
+Value* writer::inexact_operation(dice d, Value* left, Value* right) {
+  Type* type = left->getType();
+  const auto in_library = [&](const std::string& name, llvm::ArrayRef<Value*> arguments) {
+    auto* signature = llvm::FunctionType::get(type, std::vector(arguments.size(), type), false);
+    return ir_.CreateCall(module_.getOrInsertFunction(name + (type->isFloatTy() ? "f" : ""), signature),
+                          arguments);
+  };
+  // What -ffast-math and its parts allow, without the promises that a NaN would break.
+  const llvm::IRBuilderBase::FastMathFlagGuard guard(ir_);
+  llvm::FastMathFlags flags = d.chance(25) ? llvm::FastMathFlags::getFast() : llvm::FastMathFlags();
+  flags.setNoNaNs(false);
+  flags.setNoInfs(false);
+  flags.setAllowContract(flags.any() || d.chance(25));
+  ir_.setFastMathFlags(flags);
+  switch (d.below(type->isVectorTy() ? 4 : 10)) {
+    case 0: return ir_.CreateIntrinsic(Intrinsic::fmuladd, type, {left, right, d.chance(50) ? left : right});
+    case 1: return ir_.CreateFSub(ir_.CreateFMul(left, right), ir_.CreateFMul(right, constant(d, type)));
+    case 2:
+      return ir_.CreateFAdd(ir_.CreateFDiv(left, ir_.CreateUnaryIntrinsic(Intrinsic::sqrt, right)), left);
+    case 3:
+      return ir_.CreateBinaryIntrinsic(d.pick({Intrinsic::minnum, Intrinsic::maxnum, Intrinsic::pow}), left,
+                                       right);
+    case 4: return in_library(d.pick({"pow", "pow", "atan2", "hypot", "fmod"}), {left, right});
+    case 5: return ir_.CreateFMul(in_library("sin", left), in_library("cos", left));
+    case 6:
+      if (type->isFloatTy() && d.chance(60))
+        return call("native", type, {ir_.getInt32(d.below(static_cast<int>(native_op::recip) + 1)), left});
+      return in_library(d.pick({"__spoke_rsqrt", "__spoke_sinpi", "__spoke_cospi"}), left);
+    case 7: return ir_.CreateFAdd(in_library(d.pick({"exp", "log", "sin", "cos", "erf"}), left), right);
+    default:
+      return in_library(
+          d.pick({"acos", "acosh", "asin",   "asinh", "atan",  "atanh", "cbrt", "cosh", "erfc", "exp10",
+                  "exp2", "expm1", "lgamma", "log10", "log1p", "log2",  "sinh", "tan",  "tanh", "tgamma"}),
+          d.chance(50) ? left : ir_.CreateFMul(left, llvm::ConstantFP::get(type, 0.01)));
+  }
+}
+
 Value* writer::float_operation(dice d, Value* left, Value* right) {
+  if (plan_.is_inexact && d.chance(70)) return inexact_operation(d, left, right);
   if (d.chance(10)) return ir_.CreateFMA(left, right, left);
   if (d.chance(25)) {
     left = ir_.CreateUnaryIntrinsic(d.pick({Intrinsic::fabs, Intrinsic::sqrt, Intrinsic::floor,

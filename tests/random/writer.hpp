@@ -28,6 +28,7 @@ enum class feature {
   gotos,
   jumps,
   arrays,
+  large_arrays,
   records,
   vectors,
   floats,
@@ -108,6 +109,7 @@ private:
   Value* division(dice d, const context& here, spread limit, Value* left, Value* right);
   Value* integer_operation(dice d, const context& here, spread limit, Value* left, Value* right);
   Value* float_operation(dice d, Value* left, Value* right);
+  Value* inexact_operation(dice d, Value* left, Value* right);
   Value* segment_start();
   Value* segment_members();
   Value* segment_shuffle(dice d, const context& here, spread limit, int depth);

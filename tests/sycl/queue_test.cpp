@@ -200,6 +200,38 @@ TEST_F(queue_test, a_host_tasks_exception_reaches_the_queues_handler_or_else_the
   EXPECT_THAT(seen, ElementsAre("waited", "queue", "waited", "context"));
 }
 
+TEST_F(queue_test, an_event_delivers_the_errors_of_every_queue_that_it_depended_on_and_of_no_other) {
+  std::vector<std::string> seen;
+  const auto named = [&](const char* name) {
+    return sycl::queue(q.get_device(),
+                       [&seen, name](const sycl::exception_list&) { seen.emplace_back(name); });
+  };
+  const auto fail = [](sycl::handler& h) { h.host_task([] { throw std::runtime_error("lost"); }); };
+  sycl::queue by_event = named("by event");
+  sycl::queue by_buffer = named("by buffer");
+  sycl::queue unrelated = named("unrelated");
+  unrelated.submit(fail).wait();
+  sycl::buffer<int> data(1);
+  by_buffer
+      .submit([&](sycl::handler& h) {
+        const sycl::accessor access(data, h, sycl::write_only_host_task);
+        fail(h);
+      })
+      .wait();
+  sycl::event failed = by_event.submit(fail);
+  failed.wait();
+  // The queue between is gone by the time of the wait.
+  sycl::event between = named("between").single_task(failed, [] {});
+  const sycl::event last = q.submit([&](sycl::handler& h) {
+    h.depends_on(std::exchange(between, {}));
+    h.fill(sycl::accessor(data, h), 1);
+  });
+  last.wait_and_throw();
+  EXPECT_THAT(seen, testing::UnorderedElementsAre("by event", "by buffer"));
+  unrelated.throw_asynchronous();
+  EXPECT_EQ(seen.back(), "unrelated");
+}
+
 TEST_F(queue_test, a_refused_command_group_queues_nothing) {
   int* const number = shared<int>();
   const auto two_commands = [=](sycl::handler& h) {

@@ -304,8 +304,12 @@ TEST_F(Profiler, ReadsSavedLogsAsFarAsTheyAreWholeAndNamesOneThatItCannot) {
   run("spoke profile --save logs -- tools_subject usm");
   EXPECT_THAT(run("spoke profile --load logs --rows 1"),
               AllOf(HasSubstr("increment"), HasSubstr("and 1 more")));
-  EXPECT_THAT(run("for size in $(seq 1500 -70 200); do truncate -s $size logs/*; "
-                  "spoke profile --load logs --trace trace.json > /dev/null || exit; done"),
+  EXPECT_THAT(run("truncate -s 50000 logs/*; spoke profile --load logs"),
+              AllOf(Not(HasSubstr("cut")), EndsWith("status 0\n")));
+  EXPECT_THAT(run("truncate -s 1440 logs/*; spoke profile --load logs"),
+              AllOf(HasSubstr("increment"), ContainsRegex("cut short.*logs/"), EndsWith("status 1\n")));
+  EXPECT_THAT(run("for size in $(seq 1430 -70 200); do truncate -s $size logs/*; "
+                  "spoke profile --load logs --trace trace.json 2>&1 | grep -q 'cut short' || exit; done"),
               "status 0\n");
   EXPECT_THAT(run("printf '\\2' | dd of=$(echo logs/*) bs=1 seek=8 conv=notrunc; spoke profile --load logs"),
               AllOf(ContainsRegex("logs/.*format version 2"), EndsWith("status 1\n")));

@@ -24,6 +24,55 @@ V scaled(const V& p, Factor factor) {
   return generate<V>([&](int i) { return element_at<Factor>(p, i) * factor; });
 }
 
+/// Whether a sum of squares has neither overflowed nor lost digits to underflow. It takes one comparison.
+template <typename T>
+bool is_moderate(T square) {
+  using bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+  constexpr auto least = __builtin_bit_cast(bits, static_cast<T>(sizeof(T) == 4 ? 0x1p-100 : 0x1p-900));
+  constexpr auto infinity = __builtin_bit_cast(bits, static_cast<T>(__builtin_inf()));
+  return __builtin_expect(__builtin_bit_cast(bits, square) - least < infinity - least, true);
+}
+
+/// For any other sum, a power of two to multiply the elements by.
+template <typename T>
+T moderator(T square) {
+  if constexpr (sizeof(T) == 4)
+    return square < 1 ? 0x1p100F : 0x1p-66F;
+  else
+    return square < 1 ? 0x1p600 : 0x1p-514;
+}
+
+template <typename V>
+element_of<V> careful_length(V p) {
+  const auto square = inner_product(p, p);
+  if constexpr (sizeof(element_of<V>) > 2) {
+    if (!is_moderate(square)) {
+      p = scaled(p, moderator(square));
+      return scalar::sqrt(inner_product(p, p)) * (1 / moderator(square));
+    }
+  }
+  return scalar::sqrt(square);
+}
+
+template <typename V>
+V careful_normalize(V p) {
+  using wide = promoted<element_of<V>>;
+  wide square = inner_product(p, p);
+  if (!is_moderate(square)) {
+    if constexpr (sizeof(element_of<V>) > 2) p = scaled(p, moderator(square));
+    // Beside an infinity, finite elements count for nothing.
+    if (inner_product(p, p) == static_cast<wide>(__builtin_inf())) {
+      p = generate<V>([&](int i) {
+        const auto x = element_at<wide>(p, i);
+        return spoke::maths::copysign(static_cast<wide>(x - x != 0), x);
+      });
+    }
+    square = inner_product(p, p);
+    if (square == 0) return p;
+  }
+  return scaled(p, scalar::rsqrt(square));
+}
+
 }  // namespace detail
 
 template <typename P, typename Q, typename V = detail::point<2, P, Q>>
@@ -41,22 +90,37 @@ detail::element_of<V> dot(P p, Q q) {
   return detail::inner_product(V(p), V(q));
 }
 
-#define SPOKE_GEOMETRIC(prefix, functions)                                                    \
-  template <typename... P, typename V = detail::point<1, P...>>                               \
-  detail::element_of<V> prefix##length(P... p) {                                              \
-    return detail::functions::sqrt(detail::inner_product(V(p...), V(p...)));                  \
-  }                                                                                           \
-  template <typename P, typename Q, typename V = detail::point<2, P, Q>>                      \
-  detail::element_of<V> prefix##distance(P p, Q q) {                                          \
-    return sycl::prefix##length(V(p) - V(q));                                                 \
-  }                                                                                           \
-  template <typename... P, typename V = detail::point<1, P...>>                               \
-  V prefix##normalize(P... p) {                                                               \
-    const auto square = detail::inner_product(V(p...), V(p...));                              \
-    return square == 0 ? V(p...) : detail::scaled(V(p...), detail::functions::rsqrt(square)); \
-  }
-SPOKE_GEOMETRIC(, scalar)
-SPOKE_GEOMETRIC(fast_, fast)
-#undef SPOKE_GEOMETRIC
+template <typename... P, typename V = detail::point<1, P...>>
+detail::element_of<V> length(P... p) {
+  return detail::careful_length(V(p...));
+}
+
+template <typename P, typename Q, typename V = detail::point<2, P, Q>>
+detail::element_of<V> distance(P p, Q q) {
+  return sycl::length(V(p) - V(q));
+}
+
+template <typename... P, typename V = detail::point<1, P...>>
+V normalize(P... p) {
+  return detail::careful_normalize(V(p...));
+}
+
+// SYCL defines these by the plain sum of squares.
+
+template <typename... P, typename V = detail::point<1, P...>>
+detail::element_of<V> fast_length(P... p) {
+  return detail::fast::sqrt(detail::inner_product(V(p...), V(p...)));
+}
+
+template <typename P, typename Q, typename V = detail::point<2, P, Q>>
+detail::element_of<V> fast_distance(P p, Q q) {
+  return sycl::fast_length(V(p) - V(q));
+}
+
+template <typename... P, typename V = detail::point<1, P...>>
+V fast_normalize(P... p) {
+  const auto square = detail::inner_product(V(p...), V(p...));
+  return square == 0 ? V(p...) : detail::scaled(V(p...), detail::fast::rsqrt(square));
+}
 
 }  // namespace sycl

@@ -9,6 +9,7 @@ target_sources(spoke_runtime PRIVATE
   host_processor.cpp
   kernel.cpp
   reference_executor.cpp
+  stacks.cpp
   stream.cpp
   thread_pool.cpp
 )

@@ -2,11 +2,13 @@
 
 #include "runtime/arithmetic.hpp"
 
+#include <dlfcn.h>
 #include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <memory>
 
 namespace spoke::backend::cpu {
 namespace {
@@ -14,9 +16,32 @@ namespace {
 /// Linux can be built for up to 8,192 processors, and refuses a smaller mask than its own.
 using affinity_mask = std::array<cpu_set_t, 8>;
 
+/// An OpenMP runtime that is told to bind its threads leaves each, the first too, with one of its places.
+void add_openmp_places(affinity_mask& mask) {
+  for (const char* name : {"libomp.so.5", "libomp.so", "libiomp5.so", "libgomp.so.1"}) {
+    const std::unique_ptr<void, int (*)(void*)> library(dlopen(name, RTLD_LAZY | RTLD_NOLOAD), dlclose);
+    if (!library) continue;
+    const auto binding = reinterpret_cast<int (*)()>(dlsym(library.get(), "omp_get_proc_bind"));
+    const auto places = reinterpret_cast<int (*)()>(dlsym(library.get(), "omp_get_num_places"));
+    const auto size_of = reinterpret_cast<int (*)(int)>(dlsym(library.get(), "omp_get_place_num_procs"));
+    const auto list = reinterpret_cast<void (*)(int, int*)>(dlsym(library.get(), "omp_get_place_proc_ids"));
+    if (!binding || !places || !size_of || !list) continue;
+    // The places are counted first, since that starts the runtime.
+    for (int place = 0, count = places(); place < count && binding() != 0; ++place) {
+      std::vector<int> cores(size_of(place));
+      list(place, cores.data());
+      for (const int core : cores) CPU_SET_S(core, sizeof mask, mask.data());
+    }
+  }
+  // The libraries' absence must not be left for the program's own next call.
+  dlerror();
+}
+
 std::vector<unsigned> allowed_cores() {
   affinity_mask mask{};
-  sched_getaffinity(0, sizeof mask, mask.data());
+  // The main thread's, since the caller may be one of the program's pinned workers.
+  sched_getaffinity(getpid(), sizeof mask, mask.data());
+  if (CPU_COUNT_S(sizeof mask, mask.data()) < sysconf(_SC_NPROCESSORS_ONLN)) add_openmp_places(mask);
   std::vector<unsigned> cores;
   for (unsigned core = 0, count = CPU_COUNT_S(sizeof mask, mask.data()); cores.size() < count; ++core) {
     if (CPU_ISSET_S(core, sizeof mask, mask.data())) cores.push_back(core);

@@ -19,7 +19,7 @@ struct core_share {
 core_share share_cores(std::vector<unsigned> allowed, unsigned machine_cores,
                        const std::optional<node_rank>& rank);
 
-/// The same for this process, from the affinity mask of the first thread to ask.
+/// The same for this process, from its affinity mask at the first call and from the places of OpenMP.
 const core_share& own_cores();
 
 void keep_to_own_cores(pthread_attr_t& thread);

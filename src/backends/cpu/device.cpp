@@ -105,7 +105,11 @@ public:
   }
 
   bool runs_code_for(const format::target& other) const override {
-    return !reference_ && other.kind == format::target_kind::cpu && has_level(other.processor);
+    const std::uint32_t needed = other.processor == "x86-64-v4"   ? 64
+                                 : other.processor == "x86-64-v3" ? 32
+                                                                  : 16;
+    return !reference_ && other.kind == format::target_kind::cpu && has_level(other.processor) &&
+           needed <= vector_bytes_;
   }
 
   std::unique_ptr<backend::kernel> load(const format::kernel_description& description,

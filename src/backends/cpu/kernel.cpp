@@ -1,6 +1,8 @@
 #include "backends/cpu/kernel.hpp"
 
+#include "backends/cpu/floating_point_mode.hpp"
 #include "backends/cpu/reference_executor.hpp"
+#include "backends/cpu/stacks.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/closure.hpp"
 #include "runtime/error.hpp"
@@ -65,6 +67,7 @@ job kernel::job_for(const launch& request) {
   const bool are_few = facts_.has_loops && work.units < 4 * item_grain;
   work.grain = has_groups_ ? 1 : are_few ? facts_.sub_group_width : item_grain;
   work.cycles_per_unit = &cycles_per_unit_;
+  work.may_wait = facts_.may_wait;
 
   const auto& local = request.parameters.local_size;
   std::uint64_t arguments = std::uint64_t{local[0]} * local[1] * local[2];
@@ -92,7 +95,9 @@ void kernel::run(const std::byte* arguments, std::uint64_t begin, std::uint64_t 
   // Even empty local memory has an address.
   std::byte* const memory = thread_memory(static_bytes + dynamic_bytes + context_bytes + 1);
   const format::cpu_arena arena{memory, memory + static_bytes, memory + static_bytes + dynamic_bytes};
-  code->entry_(arguments + sizeof(call), &parameters, begin, end, &arena);
+  const kernel_floating_point_mode mode;
+  run_with_room_for(code->facts_.frame_bytes,
+                    [&] { code->entry_(arguments + sizeof(call), &parameters, begin, end, &arena); });
 }
 
 }  // namespace spoke::backend::cpu

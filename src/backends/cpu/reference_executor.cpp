@@ -1,18 +1,15 @@
 #include "backends/cpu/reference_executor.hpp"
 
-#include "runtime/immortal.hpp"
+#include "backends/cpu/floating_point_mode.hpp"
+#include "backends/cpu/stacks.hpp"
 
 #include <boost/context/fiber.hpp>
 
 #include <dlfcn.h>
-#include <sys/mman.h>
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
-#include <map>
 #include <memory>
-#include <mutex>
 #include <vector>
 
 namespace spoke::backend {
@@ -20,58 +17,6 @@ namespace {
 
 namespace context = boost::context;
 using format::meeting_kind;
-
-/// What printf, the maths library and an observer may add to a kernel's own frame.
-constexpr std::size_t callee_stack_bytes = std::size_t{96} * 1024;
-
-/// Boost's guarded allocator is not position-independent in its static library, so it cannot be used here.
-context::stack_context map_stack(std::size_t bytes, std::size_t serial) {
-  void* bottom = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
-  const std::size_t guard_bytes = 4096;
-  if (bottom == MAP_FAILED || mprotect(bottom, guard_bytes, PROT_NONE) != 0) throw std::bad_alloc();
-  // Stacks that all started at the top of a page would compete for the same few cache sets.
-  const std::size_t size = bytes - serial * 768 % 4096;
-  return {.size = size, .sp = static_cast<char*>(bottom) + size};
-}
-
-/// Mapping a stack and its guard page costs far more than most work-items, so stacks are kept for later
-/// launches, those of static objects' destructors included.
-class borrowed_stacks {
-public:
-  /// The allocator that Boost asks for.
-  struct lender {
-    context::stack_context stack;
-
-    context::stack_context allocate() const { return stack; }
-    static void deallocate(const context::stack_context& /*stack*/) {}
-  };
-
-  borrowed_stacks(std::size_t count, std::size_t bytes) : bytes_(bytes) {
-    const std::lock_guard lock(immortal<pool>().mutex);
-    std::vector<context::stack_context>& idle = immortal<pool>().idle[bytes];
-    while (idle.size() < count) idle.push_back(map_stack(bytes, idle.size()));
-    stacks_.assign(idle.end() - count, idle.end());
-    idle.resize(idle.size() - count);
-  }
-  borrowed_stacks(const borrowed_stacks&) = delete;
-  borrowed_stacks& operator=(const borrowed_stacks&) = delete;
-  ~borrowed_stacks() {
-    const std::lock_guard lock(immortal<pool>().mutex);
-    std::ranges::copy(stacks_, std::back_inserter(immortal<pool>().idle[bytes_]));
-  }
-
-  lender operator[](std::size_t index) const { return {stacks_[index]}; }
-
-private:
-  struct pool {
-    std::mutex mutex;
-    /// By size.
-    std::map<std::size_t, std::vector<context::stack_context>> idle;
-  };
-
-  std::size_t bytes_;
-  std::vector<context::stack_context> stacks_;
-};
 
 bool contains(const void* start, std::size_t bytes, const void* pointer) {
   return reinterpret_cast<std::uintptr_t>(pointer) - reinterpret_cast<std::uintptr_t>(start) < bytes;
@@ -97,8 +42,7 @@ public:
         observer_(observer),
         items_(std::size_t{parameters.local_size[0]} * parameters.local_size[1] * parameters.local_size[2]),
         stops_(items_.size()),
-        stacks_(kernel.meeting_sites == 0 ? 0 : items_.size(),
-                std::bit_ceil(kernel.frame_bytes + callee_stack_bytes)) {
+        stacks_(kernel.meeting_sites == 0 ? 0 : items_.size(), kernel.frame_bytes) {
     for (int axis = 0; axis < 3; ++axis) {
       group_count_[axis] = parameters.global_size[axis] / parameters.local_size[axis];
     }
@@ -283,7 +227,9 @@ void connect_reference_executor(void* library) {
 void run_reference_kernel(const format::reference_kernel& kernel, const void* closure,
                           const format::launch_parameters& parameters, std::uint64_t begin, std::uint64_t end,
                           const format::cpu_arena& arena, execution_observer& observer) {
-  group_runner(kernel, closure, parameters, arena, observer).run(begin, end);
+  const kernel_floating_point_mode mode;
+  group_runner runner(kernel, closure, parameters, arena, observer);
+  run_with_room_for(kernel.meeting_sites == 0 ? kernel.frame_bytes : 0, [&] { runner.run(begin, end); });
 }
 
 }  // namespace spoke::backend

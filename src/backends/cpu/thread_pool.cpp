@@ -89,23 +89,51 @@ void thread_pool::sleepers::wake() {
   syscall(SYS_futex, &wakings_, FUTEX_WAKE_PRIVATE, INT_MAX, nullptr, nullptr, 0);
 }
 
-thread_pool::thread_pool(unsigned seats) : seats_(seats), slices_(new slice[seats]) {}
+thread_pool::thread_pool(unsigned seats) : seats_(seats), slices_(new slice[seats]) {
+  // A forked child has none of the threads that hold its parent's jobs.
+  static std::vector<thread_pool*>& pools = *new std::vector<thread_pool*>;
+  if (pools.empty()) {
+    pthread_atfork(nullptr, nullptr, [] {
+      for (thread_pool* pool : pools) pool->forget_jobs();
+    });
+  }
+  pools.push_back(this);
+}
+
+void thread_pool::forget_jobs() {
+  finished_ = submitted_.load();
+  outstanding_ = 0;
+  waiter_seated_ = false;
+  for (unsigned seat = 0; seat < seats_; ++seat) slices_[seat].chunks = unclaimed{};
+}
 
 void thread_pool::start_threads() {
-  ring_ = std::make_unique<queued_job[]>(capacity);
+  newest_ = &entries_.emplace_back();
   for (unsigned seat = 1; seat < seats_; ++seat) start_thread([this, seat] { serve(seat); });
   start_thread([this] { stand_in(); });
+}
+
+thread_pool::queued_job& thread_pool::free_entry() {
+  // Whoever retires a job reads its entry until the next one starts.
+  const std::uint64_t needed = newest_->next->number + 1;
+  if (!has_finished(needed) && entries_.size() >= capacity && has_finished(last_waiting_job_))
+    finish(needed + capacity / 2);
+  if (!has_finished(needed)) {
+    queued_job& added = entries_.emplace_back();
+    added.next = std::exchange(newest_->next, &added);
+  }
+  return *(newest_ = newest_->next);
 }
 
 std::uint64_t thread_pool::submit(const job& work, std::span<const std::byte> head,
                                   std::span<const std::byte> tail) {
   const std::lock_guard lock(submitting_);
-  if (!ring_) [[unlikely]]
+  if (!newest_) [[unlikely]]
     start_threads();
   const std::uint64_t number = submitted_.load(std::memory_order_relaxed) + 1;
-  if (number > capacity && !has_finished(number - capacity)) finish(number - capacity / 2);
-
-  queued_job& queued = ring_[number % capacity];
+  queued_job& queued = free_entry();
+  queued.number = number;
+  if (work.may_wait) last_waiting_job_ = number;
   queued.work = work;
   const std::uint64_t most_chunks = std::min(most_chunks_per_seat * seats_, chunk_mask);
   // An equal number for each seat leaves nothing to steal when the work is even.
@@ -119,14 +147,16 @@ std::uint64_t thread_pool::submit(const job& work, std::span<const std::byte> he
   if (!work.is_short()) last_long_job_.store(number, std::memory_order_relaxed);
   submitted_.store(number, std::memory_order_release);
   if (outstanding_++ == 0) {
-    activate(number);
+    activate(queued);
     idle_stand_in_.wake();
   }
   return number;
 }
 
-void thread_pool::activate(std::uint64_t number) {
-  const std::uint32_t chunks = ring_[number % capacity].chunks;
+void thread_pool::activate(const queued_job& queued) {
+  const std::uint64_t number = queued.number;
+  const std::uint32_t chunks = queued.chunks;
+  active_entry_ = &queued;
   tally_.store(chunks, std::memory_order_relaxed);
   for (unsigned seat = 0; seat < seats_; ++seat) {
     const auto boundary = [&](unsigned s) {
@@ -139,23 +169,24 @@ void thread_pool::activate(std::uint64_t number) {
   idle_workers_.wake();
 }
 
-void thread_pool::retire(std::uint64_t number) {
-  finished_.store(number);
+void thread_pool::retire(const queued_job& queued) {
+  const queued_job* entry = &queued;
+  finished_.store(entry->number);
   while (outstanding_-- > 1) {
-    const queued_job& next = ring_[++number % capacity];
-    if (!next.work.is_trivial()) {
-      activate(number);
+    entry = entry->next;
+    if (!entry->work.is_trivial()) {
+      activate(*entry);
       break;
     }
-    next.work.run(next.arguments.data(), 0, next.work.units);
-    finished_.store(number);
+    entry->work.run(entry->arguments.data(), 0, entry->work.units);
+    finished_.store(entry->number);
   }
   waiters_.wake();
 }
 
 void thread_pool::work_on(std::uint64_t number, unsigned seat) {
   // The job cannot retire while this thread holds chunks, so its entry is safe to read only after a claim.
-  const queued_job& queued = ring_[number % capacity];
+  const queued_job* queued = nullptr;
   std::uint64_t chunks_run = 0;
   std::uint64_t start = 0;
   for (unsigned step = 0; step < seats_; ++step) {
@@ -169,9 +200,9 @@ void thread_pool::work_on(std::uint64_t number, unsigned seat) {
           step == 0 ? std::exchange(rest.first, left.first + count) : rest.last -= count;
       if (!source.compare_exchange_weak(left, rest, std::memory_order_acquire, std::memory_order_relaxed))
         continue;
-      if (chunks_run == 0) start = cycles_now();
-      queued.work.run(queued.arguments.data(), first * queued.chunk_units,
-                      std::min((first + count) * queued.chunk_units, queued.work.units));
+      if (chunks_run == 0) std::tie(queued, start) = std::pair(active_entry_, cycles_now());
+      queued->work.run(queued->arguments.data(), first * queued->chunk_units,
+                       std::min((first + count) * queued->chunk_units, queued->work.units));
       chunks_run += count;
       left = rest;
     }
@@ -181,11 +212,11 @@ void thread_pool::work_on(std::uint64_t number, unsigned seat) {
   const std::uint64_t change = ((cycles_now() - start) << 16) - chunks_run;
   const std::uint64_t tally = tally_.fetch_add(change, std::memory_order_acq_rel) + change;
   if ((tally & chunk_mask) != 0) return;
-  if (auto* const measure = queued.work.cycles_per_unit) {
-    measure->store(static_cast<float>(tally >> 16) / static_cast<float>(queued.work.units),
+  if (auto* const measure = queued->work.cycles_per_unit) {
+    measure->store(static_cast<float>(tally >> 16) / static_cast<float>(queued->work.units),
                    std::memory_order_relaxed);
   }
-  retire(number);
+  retire(*queued);
 }
 
 void thread_pool::serve(unsigned seat) {
@@ -221,7 +252,8 @@ void thread_pool::finish(std::uint64_t number) {
     }
     do {
       const std::uint64_t seen = active_.load();
-      work_on(seen, 0);
+      // A later job may be waiting for this thread.
+      if (seen <= number) work_on(seen, 0);
       const auto has_news = [&] { return done() || active_.load() != seen; };
       if (!spin_until(has_news)) waiters_.sleep_unless(has_news);
     } while (!done());

@@ -9,6 +9,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -27,10 +28,12 @@ struct job {
   std::uint64_t cycles = 0;
   /// If set, it receives the cycles that a unit took.
   std::atomic<float>* cycles_per_unit = nullptr;
+  /// Whether it may wait for its submitter, who then must neither run it nor wait for it unasked.
+  bool may_wait = false;
 
   /// About twice what it costs to share a job and collect it again.
   static constexpr std::uint64_t short_cycles = 4'000;
-  bool is_short() const { return cycles != 0 && cycles < short_cycles; }
+  bool is_short() const { return cycles != 0 && cycles < short_cycles && !may_wait; }
   /// Such as a timestamp, which the thread that ends the job before runs without telling the others.
   bool is_trivial() const { return cycles == 1 && !cycles_per_unit; }
 };
@@ -61,6 +64,8 @@ private:
     std::uint64_t chunk_units = 0;
     std::uint32_t chunks = 0;
     std::vector<std::byte> arguments;
+    std::uint64_t number = 0;
+    queued_job* next = this;
   };
 
   /// The chunks of a slice that nobody has claimed. The job's number makes a late claim fail.
@@ -86,19 +91,25 @@ private:
   };
 
   void start_threads();
+  void forget_jobs();
   void serve(unsigned seat);
   void stand_in();
   /// Returns when job `number` has no unclaimed chunks.
   void work_on(std::uint64_t number, unsigned seat);
-  void activate(std::uint64_t number);
-  void retire(std::uint64_t number);
+  /// The entry for the next job. The caller holds `submitting_`.
+  queued_job& free_entry();
+  void activate(const queued_job& queued);
+  void retire(const queued_job& queued);
 
   const unsigned seats_;
   const std::unique_ptr<slice[]> slices_;
-  std::unique_ptr<queued_job[]> ring_;
 
   /// Held by submitters only.
   alignas(cache_line) std::mutex submitting_;
+  /// Linked in a ring, in the order of their jobs.
+  std::deque<queued_job> entries_;
+  queued_job* newest_ = nullptr;
+  std::uint64_t last_waiting_job_ = 0;
   std::atomic<std::uint64_t> submitted_{0};
   std::atomic<std::uint64_t> last_long_job_{0};
   /// Jobs submitted and not retired. Whoever raises it from 0, or lowers it but not to 0, activates the next.
@@ -106,6 +117,7 @@ private:
   std::atomic<bool> waiter_seated_{false};
 
   alignas(cache_line) std::atomic<std::uint64_t> active_{0};
+  const queued_job* active_entry_ = nullptr;
   alignas(cache_line) std::atomic<std::uint64_t> finished_{0};
   /// Of the active job: the chunks not yet run in the low 16 bits, and the cycles spent above them.
   alignas(cache_line) std::atomic<std::uint64_t> tally_{0};

@@ -98,7 +98,7 @@ public:
     return scopes_between(scope::work_item, scope::work_group);
   }
   std::uint64_t free_memory() const override {
-    shared_.owner.enter();
+    const visit inside(shared_.owner);
     std::size_t free = 0;
     std::size_t total = 0;
     cuMemGetInfo(&free, &total);
@@ -108,11 +108,11 @@ public:
   bool uses_host_memory() const override { return false; }
 
   void* allocate(sycl::usm::alloc kind, std::size_t bytes, std::size_t alignment) override {
-    shared_.owner.enter();
+    const visit inside(shared_.owner);
     return shared_.memory.allocate(kind, bytes, alignment);
   }
   void deallocate(sycl::usm::alloc /*kind*/, void* address, std::size_t /*bytes*/) override {
-    shared_.owner.enter();
+    const visit inside(shared_.owner);
     shared_.memory.deallocate(address);
   }
 
@@ -122,7 +122,7 @@ public:
   }
   void synchronize() override {
     if (!shared_.owner.was_entered()) return;
-    shared_.owner.enter();
+    const visit inside(shared_.owner);
     cuCtxSynchronize();
   }
 

@@ -30,7 +30,8 @@ int postpone(void (*handler)(void*), void* argument, void* /*library*/) {
   return 0;
 }
 
-[[gnu::destructor]] void run_postponed() {
+/// After the library's other destructors, one of which may still need the driver.
+[[gnu::destructor(101)]] void run_postponed() {
   auto& all = immortal<postponed>();
   std::unique_lock lock(all.mutex);
   const auto handlers = std::exchange(all.handlers, {});
@@ -41,9 +42,10 @@ int postpone(void (*handler)(void*), void* argument, void* /*library*/) {
 /// The driver's compiler registers its handlers while it is being loaded, too soon to postpone them. Loading
 /// it before the program's static objects are made lets it outlive them.
 [[gnu::constructor]] void load_compiler_early() {
-  const std::string_view device = environment::text("SPOKE_DEVICE").value_or("cuda");
+  const std::string device = environment::words("SPOKE_DEVICE").value_or("cuda");
   // Its absence must not be left for the program's own next call of dlerror.
-  if (device.starts_with("cuda") && !dlopen("libnvidia-ptxjitcompiler.so.1", RTLD_LAZY | RTLD_LOCAL))
+  if ((device.starts_with("cuda") || device.starts_with("gpu")) &&
+      !dlopen("libnvidia-ptxjitcompiler.so.1", RTLD_LAZY | RTLD_LOCAL))
     dlerror();
 }
 

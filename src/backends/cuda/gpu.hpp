@@ -47,6 +47,23 @@ private:
   mutable std::atomic<context_handle> primary_{nullptr};
 };
 
+/// Enters a GPU for a call that concerns no queue, and then gives the thread back any context that it had.
+class visit {
+public:
+  explicit visit(const gpu& owner) {
+    cuCtxGetCurrent(&earlier_);
+    owner.enter();
+  }
+  visit(const visit&) = delete;
+  visit& operator=(const visit&) = delete;
+  ~visit() {
+    if (earlier_) cuCtxSetCurrent.unchecked(earlier_);
+  }
+
+private:
+  context_handle earlier_ = nullptr;
+};
+
 /// Releasing fails only if the device already has, and a wait reports that.
 struct release_handle {
   void operator()(stream_handle stream) const { cuStreamDestroy.unchecked(stream); }

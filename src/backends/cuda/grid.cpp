@@ -16,6 +16,7 @@ constexpr std::uint32_t fewest_blocks_per_multiprocessor = 2;
 
 /// Smaller blocks spread a small range over more multiprocessors.
 std::uint32_t block_threads_for(const std::uint64_t (&size)[3], const gpu_capacity& capacity) {
+  if (!capacity.must_be_filled) return format::ptx_block_threads;
   const std::uint64_t share = size[0] * size[1] * size[2] /
                               (std::uint64_t{capacity.multiprocessors} * fewest_blocks_per_multiprocessor);
   return std::bit_floor(std::clamp<std::uint64_t>(share, smallest_block, format::ptx_block_threads));
@@ -73,7 +74,8 @@ std::optional<grid> coarsen_grid(kernel_kind kind, const grid& plain, const form
       std::uint64_t{capacity.multiprocessors} * capacity.threads / (facts.has_loops ? 4 : 1);
   const bool local_memory_fits =
       coarse.local_bytes * divide_up(capacity.threads / 2, block_threads) <= capacity.local_bytes;
-  return threads >= enough && local_memory_fits ? std::optional(coarse) : std::nullopt;
+  return (threads >= enough || !capacity.must_be_filled) && local_memory_fits ? std::optional(coarse)
+                                                                              : std::nullopt;
 }
 
 }  // namespace spoke::backend::cuda

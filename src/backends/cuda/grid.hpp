@@ -25,6 +25,8 @@ struct gpu_capacity {
   // Of each multiprocessor.
   std::uint32_t threads;
   std::uint32_t local_bytes;
+  /// False if a launch is coarsened even when that leaves it idle.
+  bool must_be_filled = true;
 };
 
 /// With a thread for each work-item.

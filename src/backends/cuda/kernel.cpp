@@ -64,7 +64,7 @@ kernel::kernel(const gpu& owner, const format::kernel_description& description,
       starts_early_(binary.code.find(format::ptx_waiting_body) != std::string::npos),
       capacity_{owner.attribute(device_attribute::multiprocessors),
                 owner.attribute(device_attribute::max_multiprocessor_threads),
-                owner.attribute(device_attribute::max_block_shared_bytes)} {
+                owner.attribute(device_attribute::max_block_shared_bytes), !trial::is_always_coarse()} {
   const module_handle module = load_ptx(binary.code.c_str(), description.name);
   plain_ = find_entry(module, facts_.entry);
   if (facts_.shape.coarsening > 1) coarse_ = find_entry(module, facts_.entry + format::ptx_coarse_suffix);

@@ -13,7 +13,8 @@ constexpr double margin = 1.03;
 }  // namespace
 
 trial::verdict trial::first_verdict() {
-  const std::string_view wanted = environment::choice("SPOKE_CUDA_COARSEN", {"timed", "always", "never"});
+  const std::string_view wanted =
+      environment::choice("SPOKE_CUDA_COARSEN", {"timed", "always", "never"}, "timed");
   return wanted == "timed" ? verdict::open : wanted == "always" ? verdict::coarse : verdict::plain;
 }
 

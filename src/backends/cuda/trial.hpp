@@ -12,6 +12,9 @@ namespace spoke::backend::cuda {
 /// Any thread that has entered the GPU may call.
 class trial {
 public:
+  /// Whether the user asks for the coarse entry whatever the launch's size.
+  static bool is_always_coarse() { return first_verdict() == verdict::coarse; }
+
   /// Calls `launch(coarse)` once. `size` is the launch's, so that unequal ones can be compared.
   template <typename Launch>
   void run(stream_handle stream, std::uint64_t size, const Launch& launch) {

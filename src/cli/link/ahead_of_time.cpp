@@ -34,11 +34,10 @@ void add_tasks(const format::linked_kernel& kernel, const std::string& target, s
   for (const driver::device_kind& kind : driver::kinds_of(target)) {
     for (const bool small_range : {true, false}) {
       task& added = tasks.emplace_back(
-          format::job{kind.target, {}, description, {}},
+          kernel.job_for(kind.target, {}),
           format::finished_kernel{
               kernel.identity(), kind.target, width_matters ? kind.default_width : 0, small_range, {}});
       added.job.variant.small_range = small_range;
-      for (const format::image* unit : kernel.images) added.job.bitcode.push_back(unit->bitcode);
       if (width_matters && kind.target.kind == format::target_kind::cpu) {
         added.job.kernel.required_sub_group_size = kind.default_width;
       }
@@ -48,14 +47,11 @@ void add_tasks(const format::linked_kernel& kernel, const std::string& target, s
 }
 
 std::vector<task> plan(const std::vector<format::image>& units, const std::vector<std::string>& targets) {
-  std::vector<const format::image*> exporters;
-  exporters.reserve(units.size());
-  for (const format::image& unit : units) exporters.push_back(&unit);
   std::vector<task> tasks;
   for (const format::image& unit : units) {
     for (const format::kernel_description& kernel : unit.kernels) {
       try {
-        const format::linked_kernel linked = format::link(kernel, unit, exporters);
+        const format::linked_kernel linked = format::link(kernel, unit, units);
         for (const std::string& target : targets) add_tasks(linked, target, tasks);
       } catch (const format::undefined_import&) {
         warn(concat("kernel '", kernel.name,

@@ -18,6 +18,7 @@ target_sources(spoke-codegen PRIVATE
   shapes.cpp
   source_lines.cpp
   strides.cpp
+  turns.cpp
   vector_maths.cpp
   vectorise.cpp
   walk.cpp

@@ -2,6 +2,7 @@
 
 #include "codegen/builtins.hpp"
 #include "codegen/cpu/region.hpp"
+#include "codegen/passes/atomics.hpp"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/AliasAnalysis.h>
@@ -42,7 +43,7 @@ bool could_notice(Instruction& later, AtomicRMWInst& update, AAResults& aliases)
   if (is_combinable(later) && other->getOperation() == update.getOperation() &&
       other->getType() == update.getType())
     return false;
-  // An atomic of the work-group's scope tells no other thread, but sees its address as any access does.
+  // An atomic on the thread's own memory, or a fence of the work-group's scope, tells no other thread.
   const bool stays_in_thread = getAtomicSyncScopeID(&later) == SyncScope::SingleThread;
   if (stays_in_thread && isa<FenceInst>(later)) return false;
   const std::optional<MemoryLocation> place = MemoryLocation::getOrNone(&later);
@@ -150,11 +151,10 @@ private:
 
 unsigned mark_deferrable_atomics(Function& body, processor& cpu) {
   // A work-item that reads an atomic may be waiting for an update.
-  const auto listens = [](const Instruction& instruction) {
-    return instruction.isAtomic() && !instruction.use_empty() &&
-           getAtomicSyncScopeID(&instruction) != SyncScope::SingleThread;
+  const auto hears_other_threads = [](const Instruction& instruction) {
+    return listens(instruction) && getAtomicSyncScopeID(&instruction) != SyncScope::SingleThread;
   };
-  if (any_of(instructions(body), listens)) return 0;
+  if (any_of(instructions(body), hears_other_threads)) return 0;
   unsigned count = 0;
   for (Instruction& update : instructions(body)) {
     if (!is_combinable(update)) continue;

@@ -4,10 +4,14 @@
 #include "codegen/cpu/barriers.hpp"
 #include "codegen/cpu/prepare.hpp"
 #include "codegen/cpu/source_lines.hpp"
+#include "codegen/cpu/turns.hpp"
+#include "codegen/cpu/vector_maths.hpp"
 #include "codegen/cpu/walk.hpp"
 #include "codegen/cpu/wide_masks.hpp"
+#include "codegen/host/machine.hpp"
 #include "codegen/host/scalar_builtins.hpp"
 #include "codegen/host/shared_object.hpp"
+#include "codegen/passes/floating_point.hpp"
 #include "codegen/passes/simplify.hpp"
 #include "codegen/targets.hpp"
 
@@ -28,7 +32,6 @@ void lower_builtins(kernel_module& kernel, const item_space& space, processor& c
   Function& body = *kernel.entry;
   cpu.claim(body);
   drop_hints(body);
-  host::lower_maths(body);
   // The width of a sub-group is a constant only now.
   if (space.sees_sub_groups) optimise(kernel);
   host::lower_atomics(body);
@@ -47,9 +50,13 @@ void lower_builtins(kernel_module& kernel, const item_space& space, processor& c
 }
 
 /// After this no pass of LLVM's may see the region, whose variables have grown behind their types' backs.
-void prepare_region(Function& body, processor& cpu) {
+void prepare_region(Function& body, std::vector<Function*>& turns, processor& cpu) {
   hoist_indices(body);
   make_structured(body, cpu);
+  if (const std::vector<Function*> added = make_lanes_take_turns(body, cpu); !added.empty()) {
+    append_range(turns, added);
+    make_structured(body, cpu);
+  }
   if (unroll_row_loops(body, cpu)) {
     drop_hints(body);
     make_structured(body, cpu);
@@ -69,15 +76,13 @@ void report(kernel_module& kernel, ArrayRef<region_plan> plans) {
   }
 }
 
-void absorb_regions(ArrayRef<region> regions, processor& cpu) {
-  for (const region& each : regions) {
-    if (!each.body->use_empty()) {
-      InlineFunctionInfo unused;
-      InlineFunction(*cast<CallBase>(each.body->user_back()), unused);
-    }
-    cpu.forget(*each.body);
-    each.body->eraseFromParent();
+void absorb(Function& part, processor& cpu) {
+  for (User* call : to_vector(part.users())) {
+    InlineFunctionInfo unused;
+    InlineFunction(*cast<CallBase>(call), unused);
   }
+  cpu.forget(part);
+  part.eraseFromParent();
 }
 
 /// One work-item may have vectors of its own to offer, in its loops or side by side.
@@ -107,6 +112,8 @@ void tidy(Function& walk, const std::string& scalar_passes, processor& cpu) {
           "sroa,early-cse,adce,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),early-cse<memssa>,"
           "simplifycfg" +
               scalar_passes);
+  // Only now, so that a call that a loop need not repeat has been moved out of it whole.
+  if (lower_scalar_maths(walk, cpu)) cpu.run(walk, "early-cse,simplifycfg");
   if (!cpu.has_mask_registers()) {
     widen_masks(walk, cpu);
     cpu.run(walk, "adce");
@@ -116,20 +123,31 @@ void tidy(Function& walk, const std::string& scalar_passes, processor& cpu) {
 }  // namespace
 }  // namespace cpu
 
+void settle_for_cpu(kernel_module& kernel) {
+  const cpu::processor processor(kernel.job);
+  // Halves are computed as floats, which rounds a fused operation twice.
+  settle_floating_point(kernel, {.fuses = processor.fuses(), .fuses_halves = false, .orders_zeros = false});
+  host::lower_maths(*kernel.entry, [&](llvm::IRBuilderBase& builder, llvm::StringRef name, auto arguments) {
+    return cpu::call_maths(builder, processor, name, arguments);
+  });
+}
+
 format::kernel_binary compile_for_cpu(kernel_module& kernel) {
   using namespace cpu;
-  processor cpu(kernel.job.target);
+  processor cpu(kernel.job);
   item_space space(kernel, cpu.lanes());
   kernel.facts.sub_group_width = space.sub_group_width;
   llvm::DISubprogram* const lines = keep_user_lines(*kernel.entry, kernel.job.kernel.name);
   kernel.step("lower-builtins", [&](kernel_module&) { lower_builtins(kernel, space, cpu); });
 
   split_kernel split;
+  std::vector<llvm::Function*> turns;
   kernel.step("regions", [&](kernel_module&) {
     split = split_at_barriers(*kernel.entry, space, cpu);
     if (split.breadth_first_loops != 0) kernel.report("the work-group goes through strided loops together");
     lower_address_spaces(kernel, space, split.context_bytes_per_slot);
-    for (const region& each : split.regions) prepare_region(*each.body, cpu);
+    for (const region& each : split.regions) prepare_region(*each.body, turns, cpu);
+    if (!turns.empty()) kernel.report("the lanes take turns where a loop may wait on an atomic");
   });
   // The runtime gives room for at least 64 work-items, and knows nothing of the padding.
   kernel.facts.context_bytes_per_item =
@@ -143,11 +161,14 @@ format::kernel_binary compile_for_cpu(kernel_module& kernel) {
       kernel.report("walks its range in tiles, because neighbouring rows share data");
     kernel.entry = emit_walk(kernel, space, plans, split.state_bytes, cpu);
     scalar_passes = passes_for_scalar_code(plans, cpu);
-    absorb_regions(split.regions, cpu);
+    for (const region& each : split.regions) absorb(*each.body, cpu);
+    for (llvm::Function* turn : turns) absorb(*turn, cpu);
     lower_atomics(*kernel.entry, space);
     kernel.entry->setSubprogram(lines);
   });
   kernel.step("tidy", [&](kernel_module&) { tidy(*kernel.entry, scalar_passes, cpu); });
+
+  kernel.facts.frame_bytes = host::frame_bound(*kernel.entry);
 
   std::string code;
   kernel.step("emit",

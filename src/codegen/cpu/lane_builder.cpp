@@ -120,12 +120,12 @@ Value* lane_builder::where_active(Value* value, Value* otherwise) {
   return otherwise;
 }
 
-Value* lane_builder::slice(Value* vector, unsigned start, unsigned count) {
+Value* slice(IRBuilderBase& builder, Value* vector, unsigned start, unsigned count) {
   const unsigned size = cast<FixedVectorType>(vector->getType())->getNumElements();
   if (start == 0 && count == size) return vector;
   SmallVector<int, 64> chosen;
   for (unsigned index = start; index < start + count; ++index) chosen.push_back(index % size);
-  return CreateShuffleVector(vector, chosen);
+  return builder.CreateShuffleVector(vector, chosen);
 }
 
 Value* lane_builder::permute(Value* values, Value* sources) {
@@ -144,8 +144,8 @@ Value* lane_builder::permute(Value* values, Value* sources) {
   return result;
 }
 
-Value* lane_builder::join(ArrayRef<Value*> slices) {
-  return slices.size() == 1 ? slices.front() : concatenateVectors(*this, slices);
+Value* join(IRBuilderBase& builder, ArrayRef<Value*> slices) {
+  return slices.size() == 1 ? slices.front() : concatenateVectors(builder, slices);
 }
 
 static Instruction* clone(const Instruction& source, function_ref<Value*(Value*)> operand) {

@@ -15,6 +15,10 @@ struct lane_value {
   llvm::Value* wide = nullptr;
 };
 
+/// `count` lanes of a vector, from `start`. Lanes past its end repeat those at its start.
+llvm::Value* slice(llvm::IRBuilderBase& builder, llvm::Value* vector, unsigned start, unsigned count);
+llvm::Value* join(llvm::IRBuilderBase& builder, llvm::ArrayRef<llvm::Value*> slices);
+
 class lane_builder : public llvm::IRBuilder<> {
 public:
   lane_builder(const shape_analysis& shapes, processor& cpu);
@@ -52,9 +56,6 @@ public:
   /// `value` in the active lanes and `otherwise` in the rest.
   llvm::Value* where_active(llvm::Value* value, llvm::Value* otherwise);
 
-  /// `count` lanes of a vector, from `start`. Lanes past its end repeat those at its start.
-  llvm::Value* slice(llvm::Value* vector, unsigned start, unsigned count);
-  llvm::Value* join(llvm::ArrayRef<llvm::Value*> slices);
   /// Element `i` of the result is element `sources[i]` of `values`, modulo their number.
   llvm::Value* permute(llvm::Value* values, llvm::Value* sources);
 

@@ -96,8 +96,8 @@ private:
   /// One register of what a member stores.
   Value* stored_bits(unsigned position, unsigned first_lane) const {
     Value* value = lanes_.wide(group_.members[position].access->getOperand(0));
-    return lanes_.slice(lanes_.CreateBitOrPointerCast(value, lanes_.wide_type(element_)), first_lane,
-                        slice_lanes_);
+    return slice(lanes_, lanes_.CreateBitOrPointerCast(value, lanes_.wide_type(element_)), first_lane,
+                 slice_lanes_);
   }
 
   // Contiguous accesses.
@@ -202,7 +202,7 @@ private:
 
   SmallVector<Value*> joined(ArrayRef<SmallVector<Value*>> slices) const {
     SmallVector<Value*> values;
-    for (const SmallVector<Value*>& own : slices) values.push_back(lanes_.join(own));
+    for (const SmallVector<Value*>& own : slices) values.push_back(join(lanes_, own));
     return values;
   }
 
@@ -213,7 +213,7 @@ private:
       for (unsigned position = 0; position < step; ++position)
         slices.push_back(stored_bits(position, first_lane));
       Value* woven =
-          lanes_.CreateShuffleVector(lanes_.join(slices), createInterleaveMask(slice_lanes_, step));
+          lanes_.CreateShuffleVector(join(lanes_, slices), createInterleaveMask(slice_lanes_, step));
       with_aliasing(
           lanes_.CreateAlignedStore(woven, element_at(lanes_.first(pointer_), first_lane * step), Align(1)));
     }
@@ -281,7 +281,7 @@ private:
             SmallVector<Value*> pieces;
             for (unsigned lane = row; lane < slice_lanes_; lane += size)
               pieces.push_back(load_piece(element_at(addresses[lane], start), size));
-            rows.push_back(lanes_.join(pieces));
+            rows.push_back(join(lanes_, pieces));
           }
           transpose(rows);
         }
@@ -302,7 +302,7 @@ private:
         for (unsigned row = 0; row < size; ++row) rows.push_back(stored_bits(start + row, first_lane));
         transpose(rows);
         for (unsigned lane = 0; lane < slice_lanes_; ++lane) {
-          Value* piece = lanes_.slice(rows[lane % size], lane / size * size, size);
+          Value* piece = slice(lanes_, rows[lane % size], lane / size * size, size);
           with_aliasing(lanes_.CreateAlignedStore(piece, element_at(addresses[lane], start), Align(1)));
         }
       }
@@ -316,7 +316,7 @@ private:
     auto* type = FixedVectorType::get(element_, slice_lanes_);
     Value* flipped = lanes_.first(pattern.flipped);
     Value* sources =
-        lanes_.CreateXor(lanes_.slice(lanes_.lane_numbers(element_), 0, slice_lanes_),
+        lanes_.CreateXor(slice(lanes_, lanes_.lane_numbers(element_), 0, slice_lanes_),
                          lanes_.CreateVectorSplat(slice_lanes_, lanes_.CreateZExtOrTrunc(flipped, element_)));
     // Shuffles take a constant pattern only as 32-bit numbers.
     if (isa<Constant>(sources))
@@ -329,7 +329,7 @@ private:
           lanes_.CreateIntCast(lanes_.CreateXor(position, flipped), lanes_.getInt64Ty(), pattern.is_signed);
       Value* block = lanes_.CreateGEP(element_, lanes_.first(pattern.base),
                                       lanes_.CreateAnd(index, -std::uint64_t{slice_lanes_}));
-      Value* mask = lanes_.slice(lanes_.mask, first_lane, slice_lanes_);
+      Value* mask = slice(lanes_, lanes_.mask, first_lane, slice_lanes_);
       if (!lanes_.is_unmasked())
         mask = lanes_.CreateIsNeg(lanes_.permute(lanes_.CreateSExt(mask, type), sources));
       if (isa<StoreInst>(source_)) {
@@ -340,7 +340,7 @@ private:
         slices.push_back(lanes_.permute(with_aliasing(values), sources));
       }
     }
-    return slices.empty() ? nullptr : from_bits(lanes_.join(slices), source_);
+    return slices.empty() ? nullptr : from_bits(join(lanes_, slices), source_);
   }
 
   // Anything else.

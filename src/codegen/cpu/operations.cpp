@@ -53,7 +53,6 @@ Value* narrowed(lane_builder& lanes, Value* value) {
 
 Value* emit_element_wise(lane_builder& lanes, Instruction& source) {
   if (auto* call = dyn_cast<IntrinsicInst>(&source)) return emit_intrinsic(lanes, *call);
-  if (is_estimable_root(source, lanes.shapes, lanes.cpu)) return emit_estimated_root(lanes, source);
   const auto is_narrow = [&](Value* operand) { return fits_32_bits(operand, lanes.shapes); };
   if (isa<ICmpInst, UIToFPInst, SIToFPInst>(source) && all_of(source.operand_values(), is_narrow)) {
     Value* left = narrowed(lanes, source.getOperand(0));

@@ -177,7 +177,7 @@ private:
   std::string reason_to_stay_scalar(double scalar) const {
     if (space_.extent(axis_) == 1) return "there is one work-item in a row";
     // A lane that spins would hold up the lane that it waits for.
-    if (may_spin(body_, cpu_.loops(body_))) return "a loop waits on an atomic exchange";
+    if (may_spin(cpu_.loops(body_))) return "a loop may wait on an atomic";
     if (stack_bytes_ * width_ > most_stack_bytes) return "its private arrays are too large";
     if (scalar > cycles) return "";
     return formatv(

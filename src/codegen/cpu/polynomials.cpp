@@ -69,7 +69,7 @@ public:
   approximator(IRBuilderBase& builder, Type* type)
       : b_(builder),
         type_(type),
-        bits_type_(VectorType::getInteger(cast<VectorType>(type))),
+        bits_type_(type->getWithNewType(builder.getIntNTy(type->getScalarSizeInBits()))),
         precision_(precision_of(*type)),
         rounder_(number(std::ldexp(1.5, precision_.fraction_bits))) {}
 

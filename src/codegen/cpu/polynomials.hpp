@@ -16,8 +16,8 @@ struct approximation {
   llvm::Value* unusual;
 };
 
-/// For vectors: exp, log, pow, sin and cos of float or double, and erf of float. Needs fused multiply-add to
-/// be quick.
+/// For scalars and vectors: exp, log, pow, sin and cos of float or double, and erf of float. Needs fused
+/// multiply-add to be quick.
 std::optional<approximation> approximate(llvm::IRBuilderBase& builder, llvm::StringRef function,
                                          llvm::ArrayRef<llvm::Value*> arguments);
 

@@ -7,6 +7,7 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/MemoryLocation.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -133,9 +134,10 @@ void expand_copies(Function& function) {
 
 void mark_unshared_atomics(Function& region) {
   for (Instruction& instruction : instructions(region)) {
-    if (!isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) continue;
-    if (memory_behind(instruction.getOperand(0)) == memory_kind::anywhere) continue;
-    setAtomicSyncScopeID(&instruction, SyncScope::SingleThread);
+    if (!instruction.isAtomic() || isa<FenceInst>(instruction)) continue;
+    // Programs update global memory from several work-groups with the scope of one, and GPUs let them.
+    const bool is_shared = memory_behind(MemoryLocation::get(&instruction).Ptr) == memory_kind::anywhere;
+    setAtomicSyncScopeID(&instruction, is_shared ? SyncScope::System : SyncScope::SingleThread);
   }
 }
 

@@ -13,7 +13,8 @@ void drop_hints(llvm::Function& function);
 /// Turns copies and fills of a known size into loads and stores, if they are small or touch a variable.
 void expand_copies(llvm::Function& function);
 
-/// Gives the scope of a single thread to atomic operations on memory that no other thread can reach.
+/// Gives the scope of a single thread to atomic operations on memory that no other thread can reach, and to
+/// no others.
 void mark_unshared_atomics(llvm::Function& region);
 
 /// Turns those operations into plain loads and stores, once work-items are no longer told apart.

@@ -35,12 +35,20 @@ struct processor::pass_managers {
   PassBuilder builder;
 };
 
-processor::processor(const format::target& target)
-    : machine_(host::create_machine(target, CodeGenOptLevel::Default)),
-      managers_(std::make_unique<pass_managers>(*machine_)) {
-  const MCSubtargetInfo& features = *machine_->getMCSubtargetInfo();
-  if (features.checkFeatures("+avx2,+fma")) register_bits_ = 256;
-  if (features.checkFeatures("+avx512f,+avx512vl,+avx512bw,+avx512dq")) register_bits_ = 512;
+static unsigned register_bits_of(const TargetMachine& machine) {
+  const MCSubtargetInfo& features = *machine.getMCSubtargetInfo();
+  if (features.checkFeatures("+avx512f,+avx512vl,+avx512bw,+avx512dq")) return 512;
+  return features.checkFeatures("+avx2,+fma") ? 256 : 128;
+}
+
+processor::processor(const format::job& job)
+    : machine_(host::create_machine(job.target, CodeGenOptLevel::Default)),
+      managers_(std::make_unique<pass_managers>(*machine_)),
+      register_bits_(register_bits_of(*machine_)),
+      arithmetic_bits_(register_bits_) {
+  if (job.variant.arithmetic.empty()) return;
+  const format::target other{format::target_kind::cpu, job.variant.arithmetic, 0, {}};
+  arithmetic_bits_ = register_bits_of(*host::create_machine(other, CodeGenOptLevel::None));
 }
 
 processor::~processor() = default;

@@ -22,7 +22,7 @@ namespace spoke::codegen::cpu {
 
 class processor {
 public:
-  explicit processor(const format::target& target);
+  explicit processor(const format::job& job);
   ~processor();
 
   llvm::TargetMachine& machine() const { return *machine_; }
@@ -33,7 +33,9 @@ public:
   /// How many 32-bit values a register holds.
   unsigned lanes() const { return register_bits_ / 32; }
   bool has_mask_registers() const { return register_bits_ == 512; }
-  bool has_fused_multiply_add() const { return register_bits_ >= 256; }
+  /// The width of the registers whose instructions and library functions decide floating-point results.
+  unsigned arithmetic_bits() const { return arithmetic_bits_; }
+  bool fuses() const { return arithmetic_bits_ >= 256; }
   /// Whether there are gathers, and masked loads and stores of some kind, for elements of this size.
   bool gathers(std::uint64_t bytes) const { return register_bits_ >= 256 && bytes >= 4; }
   bool scatters(std::uint64_t bytes) const { return has_mask_registers() && bytes >= 4; }
@@ -63,7 +65,8 @@ private:
 
   std::unique_ptr<llvm::TargetMachine> machine_;
   std::unique_ptr<pass_managers> managers_;
-  unsigned register_bits_ = 128;
+  unsigned register_bits_;
+  unsigned arithmetic_bits_;
 };
 
 }  // namespace spoke::codegen::cpu

@@ -1,7 +1,9 @@
 #include "codegen/cpu/region.hpp"
 
 #include "codegen/builtins.hpp"
+#include "codegen/passes/atomics.hpp"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -57,13 +59,27 @@ bool joins_lanes(const Instruction& instruction) {
          which == builtin::sub_group_barrier;
 }
 
-bool may_spin(const Function& region, const LoopInfo& loops) {
-  return any_of(instructions(region), [&](const Instruction& instruction) {
-    const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
-    const bool polls =
-        isa<AtomicCmpXchgInst>(instruction) || (update && update->getOperation() == AtomicRMWInst::Xchg);
-    return polls && loops.getLoopFor(instruction.getParent());
-  });
+bool may_spin(const Loop& loop) {
+  SmallSetVector<const Instruction*, 16> heard;
+  for (const BasicBlock* block : loop.blocks()) {
+    for (const Instruction& instruction : *block) {
+      const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
+      if (isa<AtomicCmpXchgInst>(instruction) || (update && update->getOperation() == AtomicRMWInst::Xchg))
+        return true;
+      if (listens(instruction)) heard.insert(&instruction);
+    }
+  }
+  for (std::size_t next = 0; next < heard.size(); ++next) {
+    if (heard[next]->isTerminator() && loop.isLoopExiting(heard[next]->getParent())) return true;
+    for (const User* user : heard[next]->users()) {
+      if (loop.contains(cast<Instruction>(user))) heard.insert(cast<Instruction>(user));
+    }
+  }
+  return false;
+}
+
+bool may_spin(const LoopInfo& loops) {
+  return any_of(loops.getLoopsInPreorder(), [](const Loop* loop) { return may_spin(*loop); });
 }
 
 }  // namespace spoke::codegen::cpu

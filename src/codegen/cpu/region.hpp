@@ -7,8 +7,9 @@
 #include <vector>
 
 namespace llvm {
+class Loop;
 class LoopInfo;
-}
+}  // namespace llvm
 
 namespace spoke::codegen::cpu {
 
@@ -84,7 +85,9 @@ bool changes_memory(const llvm::Instruction& instruction);
 /// Whether work-items of one sub-group meet at this instruction, and so must be the lanes of one vector.
 bool joins_lanes(const llvm::Instruction& instruction);
 
-/// Whether a loop repeats an atomic exchange, as one that waits for a lock does.
-bool may_spin(const llvm::Function& region, const llvm::LoopInfo& loops);
+/// Whether the loop may be waiting for a lock: it repeats an atomic exchange, or what it hears from others
+/// decides when it ends.
+bool may_spin(const llvm::Loop& loop);
+bool may_spin(const llvm::LoopInfo& loops);
 
 }  // namespace spoke::codegen::cpu

@@ -29,6 +29,7 @@ bool acquires(const Instruction& instruction) {
   if (const auto* fence = dyn_cast<FenceInst>(&instruction)) return isAcquireOrStronger(fence->getOrdering());
   if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction))
     return isAcquireOrStronger(update->getOrdering());
+  if (const auto* load = dyn_cast<LoadInst>(&instruction)) return isAcquireOrStronger(load->getOrdering());
   const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction);
   return exchange && isAcquireOrStronger(exchange->getSuccessOrdering());
 }
@@ -47,7 +48,7 @@ shape_analysis::shape_analysis(Function& region, processor& cpu, lane_set lanes)
       loops(cpu.loops(region)),
       evolution(cpu.evolution(region)),
       schedule_(region, cpu.dominators(region), loops),
-      takes_locks_(lanes.width == 0 && may_spin(region, loops) && any_of(instructions(region), acquires)) {
+      takes_locks_(lanes.width == 0 && may_spin(loops) && any_of(instructions(region), acquires)) {
   for (const Argument& given : region.args()) shapes_[&given] = of_parameter(given);
   // Shapes start hopeful and only worsen. Divergent branches make phis vary, which makes more branches
   // diverge.

@@ -1,4 +1,5 @@
-// Calls to the C maths library, for a vector of work-items.
+// The settled maths functions. Each gives the same bits in scalar code and in a vector of any width, whatever
+// the other lanes hold.
 #pragma once
 
 #include "codegen/cpu/lane_builder.hpp"
@@ -9,10 +10,12 @@ bool has_vector_maths(const llvm::Instruction& source);
 
 llvm::Value* emit_vector_maths(lane_builder& lanes, llvm::Instruction& source);
 
-/// Whether this is a reciprocal square root that need not be rounded correctly, and the processor has a close
-/// estimate of it. Refining that is three times as fast as a root and a division.
-bool is_estimable_root(const llvm::Instruction& source, const shape_analysis& shapes, const processor& cpu);
+/// Calls a settled function, unless the processor has nothing better for it than exact operations.
+llvm::Value* call_maths(llvm::IRBuilderBase& builder, const processor& cpu, llvm::StringRef name,
+                        llvm::ArrayRef<llvm::Value*> arguments);
 
-llvm::Value* emit_estimated_root(lane_builder& lanes, llvm::Instruction& source);
+/// Lowers the calls that are left: those of scalar code, and those whose arguments are the same in all lanes.
+/// Returns whether there were any.
+bool lower_scalar_maths(llvm::Function& function, const processor& cpu);
 
 }  // namespace spoke::codegen::cpu

@@ -3,6 +3,8 @@
 #include "codegen/errors.hpp"
 #include "codegen/target_machine.hpp"
 
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
@@ -24,10 +26,26 @@ std::unique_ptr<llvm::TargetMachine> create_machine(const format::target& target
   if (!machine->getMCSubtargetInfo()->isCPUStringValid(processor)) {
     refuse("'" + processor + "' is not an x86-64 processor; try native or x86-64-v3");
   }
+  // A prologue that probes a large frame overwrites r11, even when it has been moved to where that is in use.
+  static const bool once = (set_llvm_option("enable-shrink-wrap", "false"), true);
+  static_cast<void>(once);
   // Control must not run off the end of a kernel whose behaviour is undefined.
   machine->Options.TrapUnreachable = true;
   machine->Options.NoTrapAfterNoreturn = true;
   return machine;
+}
+
+std::uint64_t frame_bound(const llvm::Function& function) {
+  const llvm::DataLayout& layout = function.getDataLayout();
+  std::uint64_t bytes = 0;
+  for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+    if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
+      bytes += variable->getAllocationSize(layout).value_or(llvm::TypeSize::getZero()) +
+               variable->getAlign().value();
+    }
+    if (instruction.getType()->isSized()) bytes += 2 * layout.getTypeAllocSize(instruction.getType());
+  }
+  return bytes;
 }
 
 void retarget(llvm::Module& module, const llvm::TargetMachine& machine) {

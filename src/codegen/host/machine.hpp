@@ -8,6 +8,7 @@
 #include <memory>
 
 namespace llvm {
+class Function;
 class Module;
 class TargetMachine;
 }  // namespace llvm
@@ -20,5 +21,8 @@ std::unique_ptr<llvm::TargetMachine> create_machine(const format::target& target
 
 /// Gives the module the machine's triple and data layout, and every function in it the machine's processor.
 void retarget(llvm::Module& module, const llvm::TargetMachine& machine);
+
+/// The most that a function's frame can take: it assumes that every value is spilled to a slot of its own.
+std::uint64_t frame_bound(const llvm::Function& function);
 
 }  // namespace spoke::codegen::host

@@ -1,24 +1,10 @@
 #include "codegen/passes/accelerator.hpp"
 
-#include "format/device_library.hpp"
-
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 
 namespace spoke::codegen {
-namespace {
-
-using llvm::StringRef;
-
-constexpr llvm::StringLiteral beyond_c[] = {"rsqrt", "sinpi", "cospi", "powi"};
-
-/// LLVM lowers these intrinsics exactly.
-constexpr llvm::StringLiteral exact_intrinsics[] = {"ceil",      "copysign", "fabs",  "floor", "fma",
-                                                    "nearbyint", "rint",     "round", "sqrt",  "trunc"};
-
-}  // namespace
 
 void refuse_host_features(const kernel_module& kernel) {
   for (const llvm::Instruction& instruction : llvm::instructions(*kernel.entry)) {
@@ -62,26 +48,6 @@ void mark_closure_pointers(llvm::Function& function, unsigned global_space) {
     load->replaceAllUsesWith(builder.CreateAddrSpaceCast(global, load->getType()));
     global->setOperand(0, load);
   }
-}
-
-StringRef library_function_of(const llvm::Instruction& instruction) {
-  if (instruction.getOpcode() == llvm::Instruction::FRem) return "fmod";
-  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-  const llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
-  if (!callee) return {};
-  const auto is_known = [](StringRef name) {
-    return llvm::is_contained(format::real_functions, std::string_view(name)) ||
-           llvm::is_contained(beyond_c, name);
-  };
-  StringRef name = callee->getName();
-  if (name.consume_front("llvm.")) {
-    name = name.split('.').first;
-    if (llvm::is_contained(exact_intrinsics, name)) return {};
-  }
-  name.consume_front("__spoke_");
-  if (!is_known(name)) name.consume_back("f");
-  if (!is_known(name)) return {};
-  return llvm::StringSwitch<StringRef>(name).Case("lrint", "llrint").Case("lround", "llround").Default(name);
 }
 
 }  // namespace spoke::codegen

@@ -18,8 +18,4 @@ llvm::BranchInst* guard_entry(llvm::Function&);
 /// learns where it points.
 void mark_closure_pointers(llvm::Function&, unsigned global_space);
 
-/// C's name for the `double` form of what an instruction computes, or empty if it needs no maths library.
-/// Beside C's there are `rsqrt`, `sinpi`, `cospi` and `powi`; `lrint` and `lround` go by their `ll` names.
-llvm::StringRef library_function_of(const llvm::Instruction&);
-
 }  // namespace spoke::codegen

@@ -21,8 +21,8 @@ namespace {
 /// Memory is divided into regions that never overlap. An access touches a set of them.
 using region_set = llvm::SmallBitVector;
 
-/// The numbered allocations of the variant follow these.
-enum region : unsigned { private_memory, local_memory, workspace, other_global_memory, first_allocation };
+/// The numbered arrays of the variant follow these.
+enum region : unsigned { private_memory, local_memory, workspace, other_global_memory, first_array };
 
 class region_map {
 public:
@@ -31,11 +31,10 @@ public:
     for (const auto& [load, field] : field_loads(kernel)) {
       const auto& promised = kernel.job.variant.pointers;
       const auto known = std::ranges::find(promised, field.offset, &format::known_pointer::offset);
-      if (known == promised.end() || known->allocation == 0) continue;
-      allocations_[load] =
-          numbered.try_emplace(known->allocation, first_allocation + numbered.size()).first->second;
+      if (known == promised.end() || known->array == 0) continue;
+      arrays_[load] = numbered.try_emplace(known->array, first_array + numbered.size()).first->second;
     }
-    count_ = first_allocation + numbered.size();
+    count_ = first_array + numbered.size();
   }
 
   unsigned count() const { return count_; }
@@ -58,7 +57,7 @@ private:
       regions.set(local_memory);
     } else if (called == builtin::workspace) {
       regions.set(workspace);
-    } else if (const auto known = allocations_.find(object); known != allocations_.end()) {
+    } else if (const auto known = arrays_.find(object); known != arrays_.end()) {
       regions.set(known->second);
     } else if (load && llvm::getUnderlyingObject(load->getPointerOperand(), 0) == closure_) {
       regions.set(other_global_memory, count_);
@@ -71,7 +70,7 @@ private:
   }
 
   const llvm::Value* closure_;
-  llvm::DenseMap<const llvm::Value*, unsigned> allocations_;
+  llvm::DenseMap<const llvm::Value*, unsigned> arrays_;
   unsigned count_ = 0;
 };
 
@@ -186,10 +185,10 @@ void separate_memories(kernel_module& kernel) {
     }
   }
 
-  if (const unsigned allocations = map.count() - first_allocation) {
-    written.reset(0, first_allocation);
-    kernel.report(llvm::formatv("specialised for {0} distinct allocations, {1} of them only read",
-                                allocations, allocations - written.count()));
+  if (const unsigned arrays = map.count() - first_array) {
+    written.reset(0, first_array);
+    kernel.report(llvm::formatv("specialised for {0} distinct arrays, {1} of them only read", arrays,
+                                arrays - written.count()));
   }
 }
 

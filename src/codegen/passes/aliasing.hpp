@@ -5,7 +5,7 @@
 namespace spoke::codegen {
 
 /// Tells LLVM, through alias scopes, which accesses cannot overlap: global and local memory never do, nor the
-/// allocations that the variant calls distinct. Loads from an allocation that the kernel never writes become
+/// arrays that the variant calls distinct. Loads from an array that the kernel never writes become
 /// invariant, unless it synchronises with the host or with another launch. Assumes that variables are
 /// promoted, so that addresses can be traced to the closure.
 void separate_memories(kernel_module&);

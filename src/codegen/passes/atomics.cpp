@@ -112,6 +112,11 @@ void lower_atomic_builtins(llvm::Function& function,
   }
 }
 
+bool listens(const llvm::Instruction& instruction) {
+  return !instruction.use_empty() &&
+         (instruction.isAtomic() || instruction.isVolatile() || lowering_of(instruction) != nullptr);
+}
+
 void make_plain(llvm::Instruction& access) {
   if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&access)) return load->setAtomic(AtomicOrdering::NotAtomic);
   if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&access))

@@ -16,4 +16,8 @@ void lower_atomic_builtins(llvm::Function&, llvm::function_ref<llvm::SyncScope::
 /// atomics on a work-item's own variables, and nobody else can see those.
 void make_plain(llvm::Instruction& access);
 
+/// Whether the instruction may show a work-item what another, or the host, has done meanwhile. It takes both
+/// the builtins and what they are lowered to.
+bool listens(const llvm::Instruction&);
+
 }  // namespace spoke::codegen

@@ -10,12 +10,30 @@
 namespace spoke::codegen {
 namespace {
 
-constexpr llvm::StringLiteral contraction_mark = "spoke.contracts";
-
 /// Function bodies are read only when the linker asks for them.
 std::unique_ptr<llvm::Module> open_lazily(kernel_module& kernel, llvm::StringRef bitcode,
                                           llvm::StringRef what) {
   return value_or_refuse(llvm::getLazyBitcodeModule({bitcode, what}, kernel.context), "read " + what);
+}
+
+/// Gives each import the name of its definition, and each definition a name that no other unit has: hidden
+/// functions of different libraries may share one.
+std::unique_ptr<llvm::Module> open_unit(kernel_module& kernel, std::uint32_t number) {
+  auto unit = open_lazily(kernel, kernel.job.bitcode[number], "a unit's device code");
+  if (kernel.job.bindings.empty()) return unit;
+  for (llvm::Function& function : *unit) {
+    const auto bound = llvm::find_if(kernel.job.bindings, [&](const format::binding& one) {
+      return one.unit == number && one.symbol == function.getName();
+    });
+    const bool is_bound = bound != kernel.job.bindings.end();
+    const bool is_export = !function.isDeclaration() && !function.hasLocalLinkage() &&
+                           (number != 0 || function.getName() != kernel.job.kernel.symbol);
+    if (!is_bound && !is_export) continue;
+    const std::uint32_t definer = is_bound ? bound->definer : number;
+    if (definer != number) function.deleteBody();
+    function.setName(function.getName() + ".unit" + llvm::Twine(definer));
+  }
+  return unit;
 }
 
 void link_from(kernel_module& kernel, std::unique_ptr<llvm::Module> source) {
@@ -60,8 +78,8 @@ void link_imports(kernel_module& kernel) {
   if (kernel.job.bitcode.size() == 1) return;
   for (bool progress = true; progress;) {
     progress = false;
-    for (const std::string_view bitcode : kernel.job.bitcode) {
-      auto unit = open_lazily(kernel, bitcode, "a unit's device code");
+    for (std::uint32_t number = 0; number < kernel.job.bitcode.size(); ++number) {
+      auto unit = open_unit(kernel, number);
       if (!can_define_any(*unit, *kernel.module)) continue;
       link_unit(kernel, std::move(unit));
       progress = true;
@@ -74,7 +92,7 @@ void link_imports(kernel_module& kernel) {
 void load_kernel(kernel_module& kernel) {
   const std::string& symbol = kernel.job.kernel.symbol;
   if (kernel.job.bitcode.empty()) kernel.refuse("the job has no bitcode");
-  auto unit = open_lazily(kernel, kernel.job.bitcode.front(), "the kernel's device code");
+  auto unit = open_unit(kernel, 0);
   llvm::Function* entry = unit->getFunction(symbol);
   if (!entry || entry->isDeclaration()) kernel.refuse("its unit does not define " + symbol);
   entry->setLinkage(llvm::GlobalValue::ExternalLinkage);
@@ -83,21 +101,11 @@ void load_kernel(kernel_module& kernel) {
   kernel.module->setTargetTriple(unit->getTargetTriple());
   kernel.module->setDataLayout(unit->getDataLayout());
   kernel.module->getOrInsertFunction(symbol, entry->getFunctionType());
-  // Clang leaves no other sign of whether -ffp-contract allows it.
-  if (llvm::is_contained(
-          llvm::map_range(*unit, [](const llvm::Function& one) { return one.getIntrinsicID(); }),
-          llvm::Intrinsic::fmuladd)) {
-    kernel.module->getOrInsertNamedMetadata(contraction_mark);
-  }
   link_unit(kernel, std::move(unit));
   link_imports(kernel);
 
   kernel.entry = kernel.module->getFunction(symbol);
   internalise(kernel);
-}
-
-bool allows_contraction(const llvm::Module& module) {
-  return module.getNamedMetadata(contraction_mark) != nullptr;
 }
 
 void link_library(kernel_module& kernel, const std::string& path) {

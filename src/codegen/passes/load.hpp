@@ -12,7 +12,4 @@ void load_kernel(kernel_module&);
 /// reach.
 void link_library(kernel_module&, const std::string& path);
 
-/// Whether the kernel's unit was compiled to let multiplications and additions fuse.
-bool allows_contraction(const llvm::Module&);
-
 }  // namespace spoke::codegen

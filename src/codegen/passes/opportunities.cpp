@@ -1,8 +1,10 @@
 #include "codegen/passes/opportunities.hpp"
 
 #include "codegen/builtins.hpp"
+#include "codegen/passes/atomics.hpp"
 #include "codegen/passes/closure.hpp"
 
+#include <llvm/ADT/SCCIterator.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/InstIterator.h>
@@ -76,6 +78,17 @@ void find_loops(kernel_module& kernel) {
   };
   kernel.facts.has_loops =
       !back_edges.empty() || llvm::any_of(llvm::instructions(*kernel.entry), hides_a_loop);
+
+  // After a fence, even a plain load is made afresh.
+  const auto may_hear = [](const llvm::Instruction& instruction) {
+    return listens(instruction) || llvm::isa<llvm::FenceInst>(instruction) ||
+           builtin_of(instruction) == builtin::fence;
+  };
+  kernel.facts.may_wait = false;
+  for (auto component = llvm::scc_begin(kernel.entry); !component.isAtEnd(); ++component) {
+    if (!component.hasCycle()) continue;
+    for (const llvm::BasicBlock* block : *component) kernel.facts.may_wait |= llvm::any_of(*block, may_hear);
+  }
 }
 
 }  // namespace spoke::codegen

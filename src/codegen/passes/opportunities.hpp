@@ -8,7 +8,7 @@ namespace spoke::codegen {
 /// `useful_global_size`. Runs before the variant is applied, so every variant gives the same answer.
 void find_opportunities(kernel_module&);
 
-/// Fills in `has_loops`.
+/// Fills in `has_loops` and `may_wait`.
 void find_loops(kernel_module&);
 
 }  // namespace spoke::codegen

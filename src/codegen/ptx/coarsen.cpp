@@ -1,6 +1,7 @@
 #include "codegen/ptx/coarsen.hpp"
 
 #include "codegen/builtins.hpp"
+#include "codegen/ptx/constant_arguments.hpp"
 #include "codegen/ptx/lockstep.hpp"
 #include "codegen/ptx/machine.hpp"
 
@@ -70,7 +71,8 @@ std::size_t size_of(const Instruction& instruction) {
   if (!call || !call->getType()->isFloatingPointTy())
     return instruction.getOpcode() == Instruction::FDiv ? 10 : 1;
   namespace id = llvm::Intrinsic;
-  return llvm::is_contained({id::fmuladd, id::fma, id::fabs, id::minnum, id::maxnum}, call->getIntrinsicID())
+  return llvm::is_contained({id::fma, id::fabs, id::minnum, id::maxnum}, call->getIntrinsicID()) ||
+                 hides_argument(*call)
              ? 1
              : 20;
 }

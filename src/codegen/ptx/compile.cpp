@@ -15,6 +15,8 @@
 
 namespace spoke::codegen {
 
+void settle_for_ptx(kernel_module& kernel) { ptx::settle_maths(kernel); }
+
 format::kernel_binary compile_for_ptx(kernel_module& kernel) {
   const auto machine = ptx::create_machine(kernel.job.target);
   kernel.step("retarget", [&](kernel_module&) { ptx::retarget(kernel, *machine); });

@@ -3,15 +3,17 @@
 #include <spoke/builtins.hpp>
 
 #include "codegen/builtins.hpp"
-#include "codegen/passes/accelerator.hpp"
+#include "codegen/passes/floating_point.hpp"
 #include "codegen/passes/load.hpp"
 #include "codegen/private_files.hpp"
+#include "codegen/ptx/constant_arguments.hpp"
 #include "codegen/ptx/machine.hpp"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/IR/ValueMap.h>
 #include <llvm/Support/FileSystem.h>
 
 #include <cstdlib>
@@ -25,9 +27,8 @@ using llvm::StringRef;
 using llvm::Value;
 using builder_type = llvm::IRBuilder<>;
 
-/// Those with a faster and rougher form for `float`.
-constexpr llvm::StringLiteral approximations[] = {"sin", "cos",  "tan",   "exp", "exp10",
-                                                  "log", "log2", "log10", "pow"};
+/// Starts the names of a sine and a cosine that are computed together, even if only one of them is left.
+constexpr llvm::StringLiteral paired = "paired_";
 
 /// The first argument decides the precision.
 CallInst* call_libdevice(builder_type& builder, const llvm::Twine& name, llvm::Type* result,
@@ -40,10 +41,6 @@ CallInst* call_libdevice(builder_type& builder, const llvm::Twine& name, llvm::T
                             arguments);
 }
 
-bool may_approximate(const Instruction& instruction) {
-  return instruction.getType()->isFloatTy() && instruction.hasApproxFunc();
-}
-
 void lower_function(Instruction& instruction, StringRef name) {
   builder_type builder(&instruction);
   // libdevice has no half precision.
@@ -54,9 +51,7 @@ void lower_function(Instruction& instruction, StringRef name) {
     arguments.push_back(
         argument->getType()->is16bitFPTy() ? builder.CreateFPExt(argument, builder.getFloatTy()) : argument);
   }
-  const bool rough = may_approximate(instruction) && llvm::is_contained(approximations, name);
-  Value* result =
-      call_libdevice(builder, (rough ? "fast_" : "") + name, widened(instruction.getType()), arguments);
+  Value* result = call_libdevice(builder, name, widened(instruction.getType()), arguments);
   if (instruction.getType()->is16bitFPTy()) result = builder.CreateFPTrunc(result, instruction.getType());
   instruction.replaceAllUsesWith(result);
   instruction.eraseFromParent();
@@ -64,48 +59,46 @@ void lower_function(Instruction& instruction, StringRef name) {
 
 /// A sine and a cosine of one angle share most of their work.
 void pair_sines_with_cosines(llvm::BasicBlock& block) {
-  llvm::SmallVector<std::pair<Instruction*, Instruction*>> pairs;
+  llvm::SmallVector<Instruction*> pairs;
   llvm::SmallDenseMap<Value*, Instruction*> unpaired;
   for (Instruction& instruction : block) {
-    const StringRef name = library_function_of(instruction);
-    if ((name != "sin" && name != "cos") || may_approximate(instruction) ||
-        instruction.getType()->is16bitFPTy())
-      continue;
+    const StringRef name = settled_function_of(instruction);
+    if (name != "sin" && name != "cos") continue;
     Instruction*& earlier = unpaired[instruction.getOperand(0)];
-    if (earlier && library_function_of(*earlier) != name) {
-      pairs.emplace_back(std::exchange(earlier, nullptr), &instruction);
+    if (earlier && settled_function_of(*earlier) != name) {
+      pairs.append({std::exchange(earlier, nullptr), &instruction});
     } else {
       earlier = &instruction;
     }
   }
-  for (const auto& [first, second] : pairs) {
-    builder_type variables(&block.getParent()->front().front());
-    Value* sine = variables.CreateAlloca(first->getType());
-    Value* cosine = variables.CreateAlloca(first->getType());
-    builder_type builder(first);
-    call_libdevice(builder, "sincos", builder.getVoidTy(), {first->getOperand(0), sine, cosine});
-    for (Instruction* call : {first, second}) {
-      call->replaceAllUsesWith(
-          builder.CreateLoad(call->getType(), library_function_of(*call) == "sin" ? sine : cosine));
-    }
-  }
-  // Not sooner, because the angle of one pair may be a result of another.
-  for (const auto& [first, second] : pairs) {
-    first->eraseFromParent();
-    second->eraseFromParent();
+  for (Instruction* call : pairs) {
+    builder_type builder(call);
+    call->replaceAllUsesWith(
+        call_settled(builder, (paired + settled_function_of(*call)).str(), call->getOperand(0)));
+    call->eraseFromParent();
   }
 }
 
-void lower_functions_in(llvm::Function& function) {
-  const bool contracts = allows_contraction(*function.getParent());
-  for (llvm::BasicBlock& block : function) pair_sines_with_cosines(block);
-  for (Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-    if (const StringRef name = library_function_of(instruction); !name.empty()) {
-      lower_function(instruction, name);
-    } else if (llvm::is_contained({Instruction::FMul, Instruction::FAdd, Instruction::FSub},
-                                  instruction.getOpcode())) {
-      instruction.setHasAllowContract(contracts || instruction.hasAllowContract());
+void lower_functions_in(llvm::BasicBlock& block) {
+  // For each angle, a variable that holds its sine and its cosine.
+  llvm::ValueMap<Value*, Value*> pairs;
+  for (Instruction& instruction : llvm::make_early_inc_range(block)) {
+    StringRef name = library_function_of(instruction);
+    if (!name.consume_front(paired)) {
+      if (!name.empty()) lower_function(instruction, name);
+      continue;
     }
+    builder_type builder(&instruction);
+    llvm::Type* type = instruction.getType();
+    Value*& pair = pairs[instruction.getOperand(0)];
+    const auto element = [&](unsigned index) { return builder.CreateConstGEP1_32(type, pair, index); };
+    if (!pair) {
+      pair = builder_type(&block.getParent()->front().front()).CreateAlloca(llvm::ArrayType::get(type, 2));
+      call_libdevice(builder, "sincos", builder.getVoidTy(),
+                     {instruction.getOperand(0), element(0), element(1)});
+    }
+    instruction.replaceAllUsesWith(builder.CreateLoad(type, element(name == "sin" ? 0 : 1)));
+    instruction.eraseFromParent();
   }
 }
 
@@ -143,11 +136,13 @@ std::string find_libdevice(const kernel_module& kernel) {
 
 /// libdevice asks how it should behave. It keeps subnormal numbers and takes exact square roots.
 void answer_libdevice(kernel_module& kernel) {
+  format::target imitated = kernel.job.target;
+  if (!kernel.job.variant.arithmetic.empty()) imitated.processor = kernel.job.variant.arithmetic;
   replace_calls(*kernel.module, "__nvvm_reflect", [&](builder_type& builder, CallInst& call) {
     StringRef question;
     llvm::getConstantStringInfo(call.getArgOperand(0)->stripPointerCasts(), question);
     return builder.getInt32(llvm::StringSwitch<unsigned>(question)
-                                .Case("__CUDA_ARCH", architecture_of(kernel.job.target) * 10)
+                                .Case("__CUDA_ARCH", architecture_of(imitated) * 10)
                                 .Case("__CUDA_PREC_SQRT", 1)
                                 .Default(0));
   });
@@ -155,9 +150,17 @@ void answer_libdevice(kernel_module& kernel) {
 
 }  // namespace
 
+void settle_maths(kernel_module& kernel) {
+  settle_floating_point(kernel, {.has_rough_functions = true});
+  llvm::for_each(*kernel.entry, pair_sines_with_cosines);
+  hide_arguments_that_may_become_constant(kernel);
+}
+
 void lower_maths(kernel_module& kernel) {
   replace_calls(*kernel.module, builtin::native, native);
-  for (llvm::Function& function : *kernel.module) lower_functions_in(function);
+  lower_hidden_arguments(*kernel.module);
+  for (llvm::Function& function : *kernel.module)
+    llvm::for_each(function, [](auto& block) { lower_functions_in(block); });
 
   const auto is_from_libdevice = [](const llvm::Function& function) {
     return function.getName().starts_with("__nv_");

@@ -117,27 +117,13 @@ void lower_meetings(kernel_module& kernel, Value* item) {
   }
 }
 
-/// Assumes that every value is spilled to a slot of its own.
-std::uint64_t frame_bound(const llvm::Function& function) {
-  const llvm::DataLayout& layout = function.getDataLayout();
-  std::uint64_t bytes = 0;
-  for (const llvm::Instruction& instruction : llvm::instructions(function)) {
-    if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
-      bytes += variable->getAllocationSize(layout).value_or(llvm::TypeSize::getZero()) +
-               variable->getAlign().value();
-    }
-    if (instruction.getType()->isSized()) bytes += 2 * layout.getTypeAllocSize(instruction.getType());
-  }
-  return bytes;
-}
-
 llvm::GlobalVariable* export_description(kernel_module& kernel, std::uint64_t meeting_site_count) {
   builder_type builder(kernel.context);
   llvm::Constant* members = llvm::ConstantStruct::getAnon(
       {llvm::ConstantPointerNull::get(builder.getPtrTy()), kernel.entry,
        builder.getInt64(kernel.job.kernel.closure_size),
        builder.getInt64(kernel.job.kernel.closure_alignment),
-       builder.getInt64(kernel.facts.static_local_bytes), builder.getInt64(frame_bound(*kernel.entry)),
+       builder.getInt64(kernel.facts.static_local_bytes), builder.getInt64(host::frame_bound(*kernel.entry)),
        builder.getInt64(kernel.facts.sub_group_width), builder.getInt64(meeting_site_count)});
   static_assert(sizeof(format::reference_kernel) == 8 * sizeof(std::uint64_t));
   return new llvm::GlobalVariable(*kernel.module, members->getType(), false,
@@ -205,7 +191,7 @@ void lower_builtins(kernel_module& kernel, std::uint32_t default_sub_group_width
   lower_memory(kernel, item, local_spacing);
   lower_meetings(kernel, item);
   host::lower_atomics(*kernel.entry);
-  host::lower_maths(*kernel.entry);
+  host::lower_maths(*kernel.entry, host::call_scalar_library);
 }
 
 format::kernel_binary link_kernel(kernel_module& kernel, std::uint64_t meeting_site_count,

@@ -1,6 +1,7 @@
 // The SPIR-V target's part of the pipeline.
+#include "codegen/builtins.hpp"
 #include "codegen/passes/accelerator.hpp"
-#include "codegen/passes/load.hpp"
+#include "codegen/passes/floating_point.hpp"
 #include "codegen/passes/simplify.hpp"
 #include "codegen/spirv/steps.hpp"
 #include "codegen/target_machine.hpp"
@@ -9,12 +10,28 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Operator.h>
+#include <llvm/IR/PatternMatch.h>
 
 namespace spoke::codegen {
 namespace {
 
-bool may_contract(const llvm::Instruction& instruction) {
-  return llvm::isa<llvm::FPMathOperator>(instruction) && instruction.hasAllowContract();
+bool has_inexact_result(const llvm::Instruction& instruction) {
+  // OpenCL lets a division or a square root of floats be a few units off.
+  const bool divides =
+      instruction.getOpcode() == llvm::Instruction::FDiv ||
+      llvm::PatternMatch::match(&instruction, llvm::PatternMatch::m_Sqrt(llvm::PatternMatch::m_Value()));
+  return (divides && !instruction.getType()->isDoubleTy()) || !library_function_of(instruction).empty() ||
+         builtin_of(instruction) == builtin::native;
+}
+
+/// A driver folds constants and chooses among versions of its functions as it likes, so only the same module
+/// is sure to give the same bits.
+void keep_to_one_variant(kernel_module& kernel) {
+  if (llvm::none_of(llvm::instructions(*kernel.entry), has_inexact_result)) return;
+  kernel.facts.useful_values = kernel.facts.pointers = {};
+  kernel.facts.useful_global_size = false;
+  kernel.facts.footprint = {};
+  kernel.report("not specialised: the driver's maths might then round differently");
 }
 
 std::string emit_spirv(kernel_module& kernel) {
@@ -26,9 +43,6 @@ std::string emit_spirv(kernel_module& kernel) {
   llvm::Module& module = *kernel.module;
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
-  // Without this the back end forbids the driver to fuse multiplications and additions.
-  if (allows_contraction(module) || llvm::any_of(llvm::instructions(*kernel.entry), may_contract))
-    module.getOrInsertNamedMetadata("opencl.enable.FP_CONTRACT");
   return emit(module, *machine, llvm::CodeGenFileType::ObjectFile);
 }
 
@@ -37,6 +51,7 @@ std::string emit_spirv(kernel_module& kernel) {
 format::kernel_binary compile_for_spirv(kernel_module& kernel) {
   refuse_host_features(kernel);
   llvm::StripDebugInfo(*kernel.module);
+  keep_to_one_variant(kernel);
   kernel.step("collectives", spirv::lower_collectives);
   kernel.step("kernel-function", spirv::make_kernel_function);
   kernel.step("messages", spirv::lower_messages);

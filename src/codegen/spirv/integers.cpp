@@ -314,6 +314,21 @@ private:
   llvm::DenseMap<Value*, halves> known_;
 };
 
+/// The back end merges a truncation with the extension that follows it, and then mixes up their widths.
+Value* extend_by_shifting(builder_type& builder, Instruction& operation) {
+  if (!llvm::isa<llvm::ZExtInst, llvm::SExtInst>(operation) ||
+      !llvm::isa<llvm::TruncInst>(operation.getOperand(0)))
+    return nullptr;
+  const auto& first = llvm::cast<Instruction>(*operation.getOperand(0));
+  llvm::Type* type = operation.getType();
+  if (first.getType()->isIntegerTy(1)) return nullptr;
+  Value* whole = builder.CreateZExtOrTrunc(first.getOperand(0), type);
+  const unsigned spare = type->getScalarSizeInBits() - first.getType()->getScalarSizeInBits();
+  Value* raised = builder.CreateShl(whole, spare);
+  return llvm::isa<llvm::SExtInst>(operation) ? builder.CreateAShr(raised, spare)
+                                              : builder.CreateLShr(raised, spare);
+}
+
 }  // namespace
 
 void legalise_integers(kernel_module& kernel) {
@@ -335,6 +350,7 @@ void legalise_integers(kernel_module& kernel) {
     (divides ? llvm::expandDivision : llvm::expandRemainder)(llvm::cast<llvm::BinaryOperator>(operation));
   }
   splitter(kernel).run();
+  rewrite(kernel, extend_by_shifting);
   kernel.run_llvm_passes("function(adce)");
 }
 

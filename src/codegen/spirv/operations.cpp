@@ -1,11 +1,10 @@
 #include <spoke/builtins.hpp>
 
 #include "codegen/builtins.hpp"
-#include "codegen/passes/accelerator.hpp"
+#include "codegen/passes/floating_point.hpp"
 #include "codegen/spirv/instructions.hpp"
 #include "codegen/spirv/steps.hpp"
 
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 namespace spoke::codegen::spirv {
@@ -23,11 +22,7 @@ Value* library(builder_type& builder, const llvm::Twine& name, llvm::ArrayRef<Va
 }
 
 Value* native(builder_type& builder, CallInst& call) {
-  static constexpr llvm::StringLiteral names[] = {"sin", "cos",  "tan",   "exp",  "exp2",  "exp10",
-                                                  "log", "log2", "log10", "sqrt", "rsqrt", "recip"};
-  const auto operation = static_cast<std::size_t>(operation_of<native_op>(call));
-  if (operation >= std::size(names)) refuse("a kernel uses a native function that does not exist");
-  return library(builder, "native_" + names[operation], call.getArgOperand(1));
+  return library(builder, "native_" + name_of(operation_of<native_op>(call)), call.getArgOperand(1));
 }
 
 /// `name` is C's.
@@ -45,9 +40,7 @@ Value* maths_function(builder_type& builder, Instruction& call, StringRef name) 
     builder.CreateStore(builder.CreateLoad(integer, arguments[2]), target);
     return result;
   }
-  return library(
-      builder, llvm::StringSwitch<StringRef>(name).Case("scalbn", "ldexp").Case("powi", "pown").Default(name),
-      arguments);
+  return library(builder, name == "scalbn" ? "ldexp" : name, arguments);
 }
 
 Value* with_overflow(builder_type& builder, llvm::WithOverflowInst& call) {
@@ -124,8 +117,6 @@ Value* lower_intrinsic(builder_type& builder, llvm::IntrinsicInst& call) {
       return builder.CreatePtrAdd(argument(0),
                                   builder.CreateSub(builder.CreateAnd(address, argument(1)), address));
     }
-    // Fused only where that is fast.
-    case intrinsic::fmuladd: return library(builder, "mad", {argument(0), argument(1), argument(2)});
     case intrinsic::minimum: return extreme_or_nan(builder, "fmin", argument(0), argument(1));
     case intrinsic::maximum: return extreme_or_nan(builder, "fmax", argument(0), argument(1));
     case intrinsic::minimumnum: return library(builder, "fmin", {argument(0), argument(1)});

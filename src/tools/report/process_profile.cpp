@@ -200,9 +200,11 @@ process_profile read_log(std::string_view bytes) {
   result.rank = header.rank;
 
   replay events(result, header.clock_offset);
+  result.is_cut = true;
   while (bytes.size() >= sizeof(log::record)) {
     const auto entry = take<log::record>(bytes);
-    if (entry.what == log::event::none) break;
+    result.is_cut = entry.what != log::event::none;
+    if (!result.is_cut) break;
     if (entry.what != log::event::name) {
       events.add(entry);
       continue;
@@ -227,6 +229,7 @@ std::vector<process_profile> read_logs(const std::filesystem::path& folder) {
     if (contents.view().find_first_not_of('\0') == std::string_view::npos) continue;
     try {
       processes.push_back(read_log(contents.view()));
+      processes.back().file = found.path();
     } catch (const format::malformed& error) {
       throw std::runtime_error("cannot read " + found.path().string() + ": " + error.what());
     }

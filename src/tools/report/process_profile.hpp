@@ -50,6 +50,9 @@ struct memory_change {
 };
 
 struct process_profile {
+  std::filesystem::path file;
+  /// The log lacks its end, and perhaps much before it.
+  bool is_cut = false;
   std::string program;
   std::string host;
   int process = 0;

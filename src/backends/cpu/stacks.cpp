@@ -1,0 +1,65 @@
+#include "backends/cpu/stacks.hpp"
+
+#include "runtime/error.hpp"
+#include "runtime/immortal.hpp"
+
+#include <boost/context/fiber.hpp>
+
+#include <sys/mman.h>
+
+#include <bit>
+#include <map>
+#include <mutex>
+
+namespace spoke::backend {
+namespace {
+
+namespace context = boost::context;
+
+/// What printf, the maths library and an observer may add to a kernel's own frame.
+constexpr std::size_t callee_stack_bytes = std::size_t{96} * 1024;
+
+struct pool {
+  std::mutex mutex;
+  /// By size.
+  std::map<std::size_t, std::vector<context::stack_context>> idle;
+};
+
+/// Boost's guarded allocator is not position-independent in its static library, so it cannot be used here.
+context::stack_context map_stack(std::size_t bytes, std::size_t serial) {
+  void* bottom = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+  const std::size_t guard_bytes = 4096;
+  if (bottom == MAP_FAILED || mprotect(bottom, guard_bytes, PROT_NONE) != 0) {
+    warn(concat("out of memory: a kernel needs a stack of ", bytes, " bytes for its private variables"));
+    std::abort();
+  }
+  // Stacks that all started at the top of a page would compete for the same few cache sets.
+  const std::size_t size = bytes - serial * 768 % 4096;
+  return {.size = size, .sp = static_cast<char*>(bottom) + size};
+}
+
+}  // namespace
+
+borrowed_stacks::borrowed_stacks(std::size_t count, std::size_t frame_bytes)
+    : bytes_(std::bit_ceil(frame_bytes + callee_stack_bytes)) {
+  const std::lock_guard lock(immortal<pool>().mutex);
+  std::vector<context::stack_context>& idle = immortal<pool>().idle[bytes_];
+  while (idle.size() < count) idle.push_back(map_stack(bytes_, idle.size()));
+  stacks_.assign(idle.end() - count, idle.end());
+  idle.resize(idle.size() - count);
+}
+
+borrowed_stacks::~borrowed_stacks() {
+  const std::lock_guard lock(immortal<pool>().mutex);
+  std::ranges::copy(stacks_, std::back_inserter(immortal<pool>().idle[bytes_]));
+}
+
+void run_on_borrowed_stack(std::size_t frame_bytes, const std::function<void()>& work) {
+  const borrowed_stacks one(1, frame_bytes);
+  context::fiber(std::allocator_arg, one[0], [&](context::fiber&& caller) {
+    work();
+    return std::move(caller);
+  }).resume();
+}
+
+}  // namespace spoke::backend
