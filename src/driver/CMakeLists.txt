@@ -1,8 +1,10 @@
 add_library(spoke_targets OBJECT targets.cpp)
 target_link_libraries(spoke_targets PUBLIC spoke_internal)
 
-add_executable(spoke_driver main.cpp)
-target_link_libraries(spoke_driver PRIVATE spoke_targets)
+add_executable(spoke_driver dpcpp_flags.cpp main.cpp response_files.cpp)
+target_link_libraries(spoke_driver PRIVATE spoke_targets spoke_llvm_headers
+  "${LLVM_LIBRARY_DIR}/libLLVMSupport.a" "${LLVM_LIBRARY_DIR}/libLLVMDemangle.a")
+target_link_options(spoke_driver PRIVATE LINKER:--gc-sections)
 target_compile_definitions(spoke_driver PRIVATE SPOKE_CLANG="${CMAKE_CXX_COMPILER}")
 set_target_properties(spoke_driver PROPERTIES OUTPUT_NAME spoke++ RUNTIME_OUTPUT_DIRECTORY "${SPOKE_BIN_DIR}")
 add_dependencies(spoke_driver spoke_plugin)

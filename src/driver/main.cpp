@@ -1,8 +1,11 @@
 // spoke++: the Clang that Spoke was built with, given the flags in spoke.cfg and runtime.cfg.
+#include "driver/dpcpp_flags.hpp"
+#include "driver/response_files.hpp"
 #include "driver/targets.hpp"
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -14,15 +17,6 @@
 #include <vector>
 
 namespace {
-
-/// Edits, in the language of CCC_OVERRIDE_OPTIONS, that let command lines written for DPC++ work. Clang
-/// applies them after it has expanded response files. `s` rewrites a flag; `X` deletes one with the word
-/// after it.
-constexpr const char* dpcpp_flag_edits =
-    "# s/^-f(no-)?sycl(-.*)?$// "
-    "s/^-Xsycl-target-.*/-Xs/ X-Xs "
-    "s/^-fp-model=fast.*/-ffp-model=fast/ s/^-fp-model=.*// X-fp-model "
-    "s/^-[fq]i?openmp(-simd)?$/-fopenmp\\1/ s/^-xHost$/-march=native/";
 
 constexpr const char* help = R"(usage: spoke++ [CLANG'S OPTIONS] [--spoke-targets=LIST] FILE...
 
@@ -62,12 +56,16 @@ std::string find_clang() {
   return clang;
 }
 
-void accept_dpcpp_flags() {
-  std::string edits = dpcpp_flag_edits;
-  if (const char* own_edits = std::getenv("CCC_OVERRIDE_OPTIONS")) {
-    edits += std::string(" ") + (own_edits[0] == '#' ? own_edits + 1 : own_edits);
-  }
-  setenv("CCC_OVERRIDE_OPTIONS", edits.c_str(), 1);
+/// Another Kokkos wins, however the user names it. Clang searches this variable's folders after every
+/// -isystem, and before the system's own. A Kokkos among those shows only by the macro that its CMake package
+/// defines.
+void offer_kokkos(const std::vector<std::string>& given, const std::filesystem::path& headers) {
+  if (std::ranges::any_of(given,
+                          [](const std::string& word) { return word.starts_with("-DKOKKOS_DEPENDENCE"); }))
+    return;
+  const char* const earlier = std::getenv("CPLUS_INCLUDE_PATH");
+  setenv("CPLUS_INCLUDE_PATH",
+         ((earlier && *earlier ? std::string(earlier) + ':' : "") + headers.string()).c_str(), 1);
 }
 
 /// A partial link cannot take a shared library. Nor can a precompiled header, where Clang would see a second
@@ -82,7 +80,9 @@ bool takes_runtime(const std::vector<std::string>& given) {
   return true;
 }
 
-[[noreturn]] void run_clang(const std::vector<std::string>& given) {
+[[noreturn]] void run_clang(const std::vector<std::string>& typed) {
+  const std::vector<std::string> expanded = spoke::driver::expand_response_files(typed);
+  const std::vector<std::string> given = spoke::driver::translate_dpcpp_flags(expanded);
   const std::filesystem::path prefix =
       std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
   const std::string clang = find_clang();
@@ -97,6 +97,10 @@ bool takes_runtime(const std::vector<std::string>& given) {
     if (word == "--spoke-targets") throw std::runtime_error("write --spoke-targets=LIST, with no space");
     if (word == "-static" || word == "-static-pie")
       throw std::runtime_error("Spoke's runtime loads drivers and kernels as shared libraries; drop " + word);
+    if (word.starts_with("-fplugin-arg-spoke-")) {
+      command.insert(command.end(), {"--start-no-unused-arguments", word, "--end-no-unused-arguments"});
+      continue;
+    }
     if (!word.starts_with(targets_flag)) {
       command.push_back(word);
       continue;
@@ -111,7 +115,10 @@ bool takes_runtime(const std::vector<std::string>& given) {
                    {"--start-no-unused-arguments", "--ld-path=" + (prefix / "libexec/spoke-link").string(),
                     "--end-no-unused-arguments"});
   }
-  accept_dpcpp_flags();
+  offer_kokkos(given, prefix / "lib/spoke/include/kokkos");
+  // They may be too many for a command line.
+  if (expanded != typed)
+    command = {clang, spoke::driver::as_response_file({command.begin() + 1, command.end()})};
 
   std::vector<char*> arguments;
   arguments.reserve(command.size() + 1);

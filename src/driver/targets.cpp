@@ -1,5 +1,7 @@
 #include "driver/targets.hpp"
 
+#include "format/typed_text.hpp"
+
 #include <algorithm>
 #include <cstdlib>
 #include <sstream>
@@ -52,7 +54,7 @@ std::vector<device_kind> kinds_of(const std::string& name) {
 
 std::vector<std::string> parse_targets(const std::string& list) {
   std::vector<std::string> names;
-  std::istringstream words(list + ',');
+  std::istringstream words(format::plain_words(list) + ',');
   for (std::string name; std::getline(words, name, ',');) {
     kinds_of(name);
     if (std::ranges::count(names, name) == 0) names.push_back(name);

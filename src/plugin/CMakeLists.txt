@@ -2,6 +2,7 @@
 add_library(spoke_plugin MODULE
   annotations.cpp
   attribute_tokens.cpp
+  captures.cpp
   device_module.cpp
   faults.cpp
   front_end.cpp

@@ -127,6 +127,7 @@ private:
     }
     StringRef name = spelling_of(tokens[0]);
     name.consume_front("intel_");
+    if (scope == "intel" && name == "sub_group_size") name = "reqd_sub_group_size";
     if (!rule_of(name).empty()) {
       add_assertion(name, tokens[0].getLocation(), tokens.drop_front());
     } else if (scope == "sycl" && name != "vec_type_hint") {

@@ -9,6 +9,7 @@
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/Regex.h>
 
 #include <optional>
@@ -69,10 +70,6 @@ verdict judge_undefined(StringRef name) {
 
 verdict judge_intrinsic(const Function& intrinsic) {
   const StringRef name = intrinsic.getName();
-  if (name.starts_with("llvm.experimental.constrained.")) {
-    return "follow the floating-point environment; compile without -ffp-model=strict, -frounding-math and "
-           "-ftrapping-math";
-  }
   if (intrinsic.isTargetIntrinsic() || name == "llvm.readcyclecounter" ||
       name.starts_with("llvm.returnaddress") || name.starts_with("llvm.frameaddress") ||
       name.starts_with("llvm.coro.")) {
@@ -81,7 +78,17 @@ verdict judge_intrinsic(const Function& intrinsic) {
   return {};
 }
 
+/// Kernels round to nearest, so code that follows the environment is right and code that names another way is
+/// not.
+bool names_another_rounding(const CallBase& call) {
+  const auto* strict = dyn_cast<ConstrainedFPIntrinsic>(&call);
+  const RoundingMode mode =
+      strict ? strict->getRoundingMode().value_or(RoundingMode::Dynamic) : RoundingMode::Dynamic;
+  return mode != RoundingMode::Dynamic && mode != RoundingMode::NearestTiesToEven;
+}
+
 verdict judge_call(const CallBase& call) {
+  if (names_another_rounding(call)) return "round other than to nearest; remove '#pragma STDC FENV_ROUND'";
   if (call.isInlineAsm()) return "contain inline assembly; write it in C++";
   const auto* callee = dyn_cast<Function>(call.getCalledOperand());
   if (callee == nullptr) {

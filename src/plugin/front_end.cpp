@@ -2,13 +2,14 @@
 #include "format/archive.hpp"
 #include "format/image.hpp"
 #include "plugin/attribute_tokens.hpp"
+#include "plugin/captures.hpp"
 #include "plugin/front_end_marks.hpp"
 
-#include <clang/AST/ASTConsumer.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Sema/SemaConsumer.h>
 #include <llvm/Support/Path.h>
 
 using namespace clang;
@@ -16,14 +17,11 @@ using namespace clang;
 namespace spoke::plugin {
 namespace {
 
-bool is_in_library(const Decl& declaration) {
-  StringRef outermost;
-  for (const DeclContext* scope = declaration.getDeclContext(); scope != nullptr;
-       scope = scope->getParent()) {
-    if (const auto* space = dyn_cast<NamespaceDecl>(scope)) outermost = space->getName();
-  }
-  return llvm::is_contained(library_namespaces, std::string_view(outermost));
-}
+/// What spoke++ makes of DPC++'s flags.
+struct options {
+  std::uint32_t sub_group_size = 0;
+  bool as_dpcpp = false;
+};
 
 /// Follows calls through the library's wrappers to the first function object that is the user's.
 const FunctionDecl* find_users_function(const Stmt* code, llvm::SmallPtrSetImpl<const FunctionDecl*>& seen) {
@@ -119,48 +117,44 @@ std::string name_of(QualType type, const ASTContext& context) {
   return type.getAsString(policy);
 }
 
-/// True for std::vector and its kin, whose elements stay on the host when their bytes are copied.
-bool owns_host_memory(QualType type) {
-  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  if (record == nullptr || !record->isInStdNamespace() || record->hasTrivialDestructor()) return false;
-  return !llvm::is_contained({"array", "optional", "pair", "tuple", "variant"}, record->getName());
+/// Whether the library chose the work-groups, for the device's own sub-group size.
+bool has_planned_groups(const CXXRecordDecl& closure) {
+  return closure.getName() == "index_walk" || llvm::any_of(closure.fields(), [](const FieldDecl* field) {
+           const CXXRecordDecl* part = field->getType()->getAsCXXRecordDecl();
+           return part != nullptr && is_in_library(*part) && has_planned_groups(*part);
+         });
 }
 
-/// These are warnings because the variable that is referred to might be in USM, or never be read.
-void warn_about_captures(const FunctionDecl& function) {
-  const auto* closure = dyn_cast<CXXRecordDecl>(function.getDeclContext());
-  if (closure == nullptr || !closure->isLambda()) return;
-  DiagnosticsEngine& diagnostics = function.getASTContext().getDiagnostics();
-  for (const auto [capture, field] : llvm::zip(closure->captures(), closure->fields())) {
-    if (!capture.capturesVariable()) continue;
-    const bool by_reference = field->getType()->isReferenceType();
-    if (!by_reference && !owns_host_memory(field->getType())) continue;
-    diagnostics.Report(
-        capture.getLocation(),
-        diagnostics.getCustomDiagID(
-            DiagnosticsEngine::Warning,
-            "a kernel captures %0%select{, whose elements stay in host memory; copy them to USM or a buffer"
-            "| by reference, but a device cannot read the host's variables; capture it by value}1"))
-        << capture.getCapturedVar() << by_reference;
-  }
-}
-
-void describe_kernel(FunctionDecl& entry, llvm::SmallPtrSetImpl<const FunctionDecl*>& described) {
+void describe_kernel(FunctionDecl& entry, Sema& sema, const options& given,
+                     llvm::SmallPtrSetImpl<const FunctionDecl*>& described) {
   ASTContext& context = entry.getASTContext();
   format::kernel_description kernel;
-  kernel.name = name_of(entry.getTemplateSpecializationArgs()->get(1).getAsType(), context);
+  const TemplateArgumentList& arguments = *entry.getTemplateSpecializationArgs();
+  kernel.name = name_of(arguments[1].getAsType(), context);
+  const CXXRecordDecl& closure = *arguments[2].getAsType()->getAsCXXRecordDecl();
+  const bool is_sycl = namespace_of(closure) == "sycl";
+  if (is_sycl && arguments[0].getAsIntegral() == static_cast<int>(kernel_kind::nd_range) &&
+      !has_planned_groups(closure))
+    kernel.required_sub_group_size = given.sub_group_size;
   llvm::SmallPtrSet<const FunctionDecl*, 16> seen;
   if (const FunctionDecl* function = find_users_function(entry.getBody(), seen)) {
     kernel.location = place_of(*function);
     read_attributes(*function, kernel);
-    if (described.insert(function).second) warn_about_captures(*function);
+    if (described.insert(function).second)
+      is_sycl ? check_captures(sema, closure, given.as_dpcpp) : warn_about_captures(*function);
   }
   entry.addAttr(AnnotateAttr::CreateImplicit(context, std::string(kernel_annotation) + format::encode(kernel),
                                              nullptr, 0));
 }
 
 /// Runs just before Clang emits the code of templates, kernel entries among them.
-class kernel_describer final : public ASTConsumer {
+class kernel_describer final : public SemaConsumer {
+public:
+  explicit kernel_describer(options given) : given_(given) {}
+
+private:
+  void InitializeSema(Sema& sema) override { sema_ = &sema; }
+
   void HandleTranslationUnit(ASTContext& context) override {
     if (context.getDiagnostics().hasUncompilableErrorOccurred()) return;
     const auto* space =
@@ -169,8 +163,12 @@ class kernel_describer final : public ASTConsumer {
     const auto* entry = space->lookup(&context.Idents.get("kernel_entry")).find_first<FunctionTemplateDecl>();
     if (entry == nullptr) return;
     llvm::SmallPtrSet<const FunctionDecl*, 16> described;
-    for (FunctionDecl* instance : entry->specializations()) describe_kernel(*instance, described);
+    for (FunctionDecl* instance : entry->specializations())
+      describe_kernel(*instance, *sema_, given_, described);
   }
+
+  const options given_;
+  Sema* sema_ = nullptr;
 };
 
 /// So that errors in kernels have lines without -g. The pass drops the locations before anything is
@@ -187,13 +185,18 @@ class action final : public PluginASTAction {
     if (!compiler.getLangOpts().CPlusPlus) return std::make_unique<ASTConsumer>();
     borrow_locations(compiler.getCodeGenOpts());
     rewrite_kernel_attributes(compiler.getPreprocessor());
-    return std::make_unique<kernel_describer>();
+    return std::make_unique<kernel_describer>(given_);
   }
-  bool ParseArgs(const CompilerInstance& /*compiler*/,
-                 const std::vector<std::string>& /*arguments*/) override {
+  bool ParseArgs(const CompilerInstance& /*compiler*/, const std::vector<std::string>& arguments) override {
+    for (StringRef argument : arguments) {
+      given_.as_dpcpp |= argument == "as-dpcpp";
+      if (argument.consume_front("sub-group-size=")) argument.getAsInteger(10, given_.sub_group_size);
+    }
     return true;
   }
   ActionType getActionType() override { return AddBeforeMainAction; }
+
+  options given_;
 };
 
 const FrontendPluginRegistry::Add<action> registration("spoke", "Describes SYCL kernels");

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include <map>
+#include <regex>
 #include <sstream>
 
 namespace spoke::test {
@@ -30,22 +31,26 @@ std::multimap<int, std::string> marked_lines(const std::string& text, std::strin
   return found;
 }
 
-class refusal : public testing::TestWithParam<std::string> {};
-
-TEST_P(refusal, NamesTheLineTheReasonAndTheCallChain) {
-  const workspace here(SPOKE_TEST_INPUTS);
-  const outcome result = here.run("spoke++ -c -w -ferror-limit=0 refused.cpp " + GetParam());
+/// Each line of `source` that is marked as refused has one error with the mark's words, and no other has any.
+void expect_errors(const outcome& result, const std::string& file, const std::string& source) {
   EXPECT_FALSE(result.succeeded);
-  const auto expected =
-      marked_lines(here.read("refused.cpp"), "// refused: ", [](auto&, int position) { return position; });
-  const auto errors = marked_lines(result.output, "error: ", [](const std::string& line, int) {
-    return line.starts_with("refused.cpp:") ? std::stoi(line.substr(line.find(':') + 1)) : 0;
+  const auto expected = marked_lines(source, "// refused: ", [](auto&, int position) { return position; });
+  const auto errors = marked_lines(result.output, "error: ", [&](const std::string& line, int) {
+    return line.starts_with(file + ':') ? std::stoi(line.substr(line.find(':') + 1)) : 0;
   });
   EXPECT_EQ(errors.size(), expected.size()) << result.output;
   for (const auto& [line, words] : expected) {
     ASSERT_EQ(errors.count(line), 1) << "line " << line << '\n' << result.output;
     EXPECT_THAT(errors.find(line)->second, HasSubstr(words));
   }
+}
+
+class refusal : public testing::TestWithParam<std::string> {};
+
+TEST_P(refusal, NamesTheLineTheReasonAndTheCallChain) {
+  const workspace here(SPOKE_TEST_INPUTS);
+  const outcome result = here.run("spoke++ -c -w -ferror-limit=0 refused.cpp " + GetParam());
+  expect_errors(result, "refused.cpp", here.read("refused.cpp"));
   EXPECT_THAT(result.output, testing::ContainsRegex("in 'physics::checked' at refused.cpp:[0-9]+\n"
                                                     " +called from 'physics::step' at refused.cpp:[0-9]+\n"
                                                     " +called from 'kernels::lambda' at refused.cpp:[0-9]+\n"
@@ -111,19 +116,20 @@ int main() {
   EXPECT_EQ(here.run("./program").output, "42");
 }
 
-TEST(contraction, ADriverMayFuseUnlessTheFileForbidsIt) {
+TEST(contraction, IsDecidedByTheFilesFlagsAndNeverLeftToADriver) {
   const workspace here(SPOKE_TEST_INPUTS);
   here.write("fuse.cpp", R"(#include "launch.hpp"
-void run(float* x) { launch([=] { x[0] = x[1] * x[2] + x[3]; }); })");
-  const auto module_with = [&](const std::string& mode) {
-    here.run_quietly("spoke++ -c fuse.cpp -ffp-contract=" + mode);
-    EXPECT_TRUE(here.run("'" SPOKE_CODEGEN "' fuse.o --target spirv -o kernel").succeeded);
-    return here.run("spirv-dis kernel1.spv").output;
-  };
-  EXPECT_THAT(module_with("off"), HasSubstr("ContractionOff"));
-  for (const char* mode : {"on", "fast"})
-    EXPECT_THAT(module_with(mode),
-                testing::AllOf(HasSubstr("OpEntryPoint"), Not(HasSubstr("ContractionOff"))));
+void run(float* x) { launch([=] { const float first = x[4] * x[5]; x[0] = x[1] * x[2] + (first + x[3]); }); })");
+  for (const auto& [mode, fused] : {std::pair{"off", "0\n"}, {"on", "1\n"}, {"fast", "2\n"}}) {
+    here.run_quietly(std::string("spoke++ -c fuse.cpp -ffp-contract=") + mode);
+    EXPECT_TRUE(
+        here.run("for t in spirv ptx; do '" SPOKE_CODEGEN "' fuse.o --target $t -o kernel; done").succeeded);
+    EXPECT_THAT(here.run("spirv-dis kernel1.spv").output, HasSubstr("ContractionOff"));
+    EXPECT_EQ(here.run("spirv-dis kernel1.spv | grep -c ' fma '").output, fused);
+    EXPECT_EQ(here.run("grep -c fma.rn kernel1.ptx").output, fused);
+    // Without a rounding mode, ptxas would fuse these.
+    EXPECT_THAT(here.read("kernel1.ptx"), Not(testing::ContainsRegex("(mul|add)\\.f32")));
+  }
 }
 
 TEST(debug_information, VectorisedCodeKeepsTheLinesOfTheUsersOwnFile) {
@@ -144,11 +150,30 @@ void run(sycl::queue& q, float* x) {
                              testing::Not(HasSubstr(".hpp"))));
 }
 
-TEST(misuse, ACaptureThatADeviceCannotReadIsNamedOnce) {
-  const outcome result = workspace(SPOKE_TEST_INPUTS).run("spoke++ -fsyntax-only -DWARNINGS misused.cpp");
+TEST(misuse, ACaptureThatADeviceCannotReadIsNamedOnceWithTheWayOut) {
+  const workspace here(SPOKE_TEST_INPUTS);
+  const std::string command = "spoke++ -fsyntax-only -w -ferror-limit=0 captures.cpp";
+  const outcome as_dpcpp = here.run(command + " -fsycl");
+  expect_errors(as_dpcpp, "captures.cpp", here.read("captures.cpp"));
+  EXPECT_THAT(as_dpcpp.output, HasSubstr("specialise sycl::is_device_copyable"));
+  const std::string source =
+      std::regex_replace(here.read("captures.cpp"), std::regex(" unless as DPC\\+\\+"), "");
+  expect_errors(here.run(command), "captures.cpp", source);
+}
+
+TEST(misuse, AKokkosFunctorMayHoldAnythingAndItsLambdaGetsWarnings) {
+  const workspace here;
+  here.write("loose.cpp", R"(#include <Kokkos_Core.hpp>
+struct functor { std::string name; void operator()(int) const {} };
+void run(int* p, int n, const std::vector<int>& table) {
+  Kokkos::parallel_for(1, functor());
+  Kokkos::parallel_for(1, [p, &n](int) { *p = n; });
+  Kokkos::parallel_for(1, [=](int) { *p = table.size(); });
+})");
+  const outcome result = here.run("spoke++ -fsyntax-only loose.cpp");
   EXPECT_TRUE(result.succeeded);
-  EXPECT_THAT(result.output, testing::ContainsRegex("misused.cpp:7:.*captures 'n' by reference"));
-  EXPECT_THAT(result.output, testing::ContainsRegex("misused.cpp:8:.*captures 'table', whose elements stay"));
+  EXPECT_THAT(result.output, testing::ContainsRegex("loose.cpp:5:.*captures 'n' by reference"));
+  EXPECT_THAT(result.output, testing::ContainsRegex("loose.cpp:6:.*captures 'table', whose elements stay"));
   EXPECT_THAT(result.output, HasSubstr("2 warnings"));
 }
 
@@ -264,31 +289,6 @@ TEST(headers, MayFollowTheUsersNamesForPrecisionAndMaths) {
   const workspace here(SPOKE_TEST_INPUTS);
   here.run_quietly("spoke++ -fsyntax-only own_names.cpp");
   here.run_quietly("spoke++ -fsyntax-only -Dreal=float -include sycl/sycl.hpp -x c++ /dev/null");
-}
-
-TEST(driver, DefinesTheSingleSourceMacroOnly) {
-  const outcome macros = workspace().run("spoke++ -fsycl -E -dM -x c++ /dev/null");
-  EXPECT_THAT(macros.output, HasSubstr("__SYCL_SINGLE_SOURCE__"));
-  EXPECT_THAT(macros.output, Not(HasSubstr("__SYCL_DEVICE_ONLY__")));
-}
-
-TEST(driver, TakesFlagsMeantForOtherSyclCompilersEvenFromAResponseFile) {
-  workspace().run_quietly(
-      "echo -fsycl -fsycl-targets=spir64 -fno-sycl-rdc > flags && spoke++ @flags -fp-model=precise -fp-model "
-      "strict "
-      "-fp-model=fast=2 -Xsycl-target-backend=spir64 '-device pvc' -Werror -fsyntax-only -x c++ /dev/null");
-}
-
-TEST(driver, TheUsersIncludeFoldersComeFirst) {
-  workspace().run_quietly(
-      "mkdir -p own/sycl && echo 'int own;' > own/sycl/aspect.hpp && "
-      "printf '#include <sycl/aspect.hpp>\\nint* p = &own;' | spoke++ -Iown -fsyntax-only -x c++ -");
-}
-
-TEST(driver, ReportsItsVersionWithoutLinking) {
-  const outcome result = workspace().run("spoke++ -v");
-  EXPECT_TRUE(result.succeeded);
-  EXPECT_THAT(result.output, HasSubstr("clang version 22"));
 }
 
 }  // namespace

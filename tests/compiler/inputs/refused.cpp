@@ -62,6 +62,10 @@ void kernels(int* p, int** out, const shape* s, int (*f)(int), std::array<int, 4
   launch([=] { std::cout << *p; });                      // refused: use printf
   launch([=] { *p = fibonacci(*p); });
   launch([=] {
+#pragma STDC FENV_ROUND FE_UPWARD
+    *p = __builtin_bit_cast(int, 1.0F / __builtin_bit_cast(float, *p));  // refused: other than to nearest
+  });
+  launch([=] {
     [[maybe_unused]] static const int first = *p;  // refused: initialise a static variable
   });
   launch([=] {
