@@ -61,8 +61,8 @@ public:
 };
 
 /// A generator is not locked while a thread has it. Instead each request seeds a new one from the thread's
-/// position and from a slot that the request moves on. Threads that meet at a slot still get different
-/// streams, so none ever waits; only then can a run's numbers depend on timing.
+/// position and from a ticket that it takes at that position's slot. Threads that meet at a slot get
+/// different tickets, so none ever waits; only then can a run's numbers depend on timing.
 template <class Generator, class Space>
 class RandomPool {
 public:
@@ -87,9 +87,8 @@ public:
   Generator get_state() const { return get_state(worker_id<execution_space>()); }
   Generator get_state(std::size_t position) const {
     std::uint64_t* const slot = &slots_(position & (slots_.extent(0) - 1), 0);
-    const std::uint64_t state = scramble(atomic_load(slot) + scramble(seed_ + position * golden_step));
-    atomic_store(slot, state);
-    return Generator(scramble(state + golden_step));
+    const std::uint64_t ticket = atomic_fetch_add(slot, golden_step);
+    return Generator(scramble(ticket + scramble(seed_ + position * golden_step)));
   }
   void free_state(const Generator&) const {}
 

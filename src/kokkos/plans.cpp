@@ -21,11 +21,17 @@ constexpr int cpu_items_per_unit = 256;
 
 /// The most that a launch's private accumulators, or its level-1 scratch memory, should take in all.
 constexpr std::size_t memory_budget = std::size_t{256} << 20;
-/// Local memory that is kept back for a team's reductions, scans and broadcasts.
-constexpr std::size_t collectives_bytes = 4096;
+/// Local memory that is kept back for a team's reductions, scans and broadcasts, which take up to 2 KiB for
+/// each type of up to 1 KiB. A launch may ask for some of it, and is then refused only if its kernel does
+/// need that.
+constexpr std::size_t collectives_bytes = 16 << 10;
+constexpr std::size_t least_collectives_bytes = 4 << 10;
 constexpr int far_scratch_capacity = 1 << 30;
 
-std::size_t near_capacity(const Instance& on) { return on.device.local_mem_size() - collectives_bytes; }
+std::size_t near_capacity(const Instance& on) {
+  const std::size_t all = on.device.local_mem_size();
+  return all - std::min(collectives_bytes, all / 4);
+}
 
 int lanes_for(const Instance& on, const TeamRequest& request) {
   int lanes = std::bit_floor<unsigned>(std::clamp(request.vector_length, 1, on.sub_group_width));
@@ -123,7 +129,8 @@ TeamPlan plan_teams(Instance* instance, const TeamRequest& request, std::size_t 
   const std::size_t lanes = lanes_for(on, request);
   const int threads = request.team_size != 0 ? request.team_size : best_threads(on, request);
   check_teams(
-      request, threads, on.device.max_work_group_size(), {near_capacity(on), far_scratch_capacity},
+      request, threads, on.device.max_work_group_size(),
+      {on.device.local_mem_size() - least_collectives_bytes, far_scratch_capacity},
       [&] { return on.device.title(); }, label);
 
   TeamPlan plan{{}, {request.scratch_bytes(0, threads), request.scratch_bytes(1, threads)}, 1, 1, 1};

@@ -1,6 +1,7 @@
 // The --kokkos-* flags and the KOKKOS_* variables.
 #include "kokkos/settings.hpp"
 
+#include "format/typed_text.hpp"
 #include "kokkos/errors.hpp"
 #include "runtime/device.hpp"
 #include "runtime/environment.hpp"
@@ -35,8 +36,8 @@ struct Value {
   /// A flag alone means yes.
   bool truth() const {
     const auto is = [&](const char* word) { return strcasecmp(text.c_str(), word) == 0; };
-    if (text.empty() || is("1") || is("true") || is("yes")) return true;
-    if (is("0") || is("false") || is("no")) return false;
+    if (text.empty() || is("1") || is("true") || is("yes") || is("on")) return true;
+    if (is("0") || is("false") || is("no") || is("off")) return false;
     refuse(source, " is \"", text, "\". It must be 1, true, yes, 0, false or no.");
   }
 
@@ -93,17 +94,18 @@ bool take_flag(std::string_view argument, Settings& settings) {
       warn(spoke::concat("Kokkos has no flag ", flag, "; --kokkos-help lists them."));
     return false;
   }
-  option->set(settings, {flag, std::string(argument.substr(std::min(flag.size() + 1, argument.size())))});
+  option->set(settings, {flag, std::string(spoke::format::trimmed(
+                                   argument.substr(std::min(flag.size() + 1, argument.size()))))});
   return true;
 }
 
 std::vector<spoke::device*> visible_devices() {
   const std::vector<spoke::device*>& all = spoke::default_device().owner().devices();
   const char* const variable = "KOKKOS_VISIBLE_DEVICES";
-  const auto list = spoke::environment::text(variable);
+  const auto list = spoke::environment::words(variable);
   if (!list) return all;
   std::vector<spoke::device*> visible;
-  std::istringstream entries{std::string(*list)};
+  std::istringstream entries(*list);
   for (Value entry{variable, ""}; std::getline(entries, entry.text, ',');) {
     const std::size_t ordinal = entry.number(0);
     if (ordinal >= all.size())
@@ -143,14 +145,15 @@ spoke::device& choose_device(const Settings& settings) {
     refuse("Kokkos was asked for device ", settings.get_device_id(), ", but the backend of ",
            spoke::default_device().title(), " has only ", visible.size(), ". `spoke devices` lists them.");
   }
-  const std::string rule = settings.has_map_device_id_by() ? settings.get_map_device_id_by() : "mpi_rank";
+  const std::string rule = settings.has_map_device_id_by()
+                               ? spoke::format::plain_words(settings.get_map_device_id_by())
+                               : "mpi_rank";
   if (rule == "random") return *visible[std::random_device()() % visible.size()];
   if (rule != "mpi_rank") refuse("Kokkos cannot map devices by \"", rule, "\". Use mpi_rank or random.");
   // SPOKE_DEVICE=cuda:1 has made the choice already.
-  const bool is_chosen =
-      spoke::environment::text("SPOKE_DEVICE").value_or("").find(':') != std::string_view::npos;
-  return is_chosen ? spoke::default_device()
-                   : *visible[spoke::find_node_rank().value_or(spoke::node_rank{}).number % visible.size()];
+  return spoke::is_device_numbered()
+             ? spoke::default_device()
+             : *visible[spoke::find_node_rank().value_or(spoke::node_rank{}).number % visible.size()];
 }
 
 }  // namespace Kokkos::Impl

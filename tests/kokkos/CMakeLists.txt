@@ -1,5 +1,5 @@
 spoke_add_test_program(kokkos_test
-  main.cpp views_test.cpp patterns_test.cpp teams_test.cpp containers_test.cpp algorithms_test.cpp)
+  main.cpp views_test.cpp patterns_test.cpp members_test.cpp teams_test.cpp containers_test.cpp algorithms_test.cpp)
 spoke_enable_kernels(kokkos_test)
 set_target_properties(kokkos_test PROPERTIES CXX_STANDARD 17)
 target_link_libraries(kokkos_test PRIVATE Kokkos::kokkos GTest::gmock)

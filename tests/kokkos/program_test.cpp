@@ -64,7 +64,23 @@ TEST_F(kokkos_program, a_checked_build_names_the_view_and_the_index) {
 TEST_F(kokkos_program, the_users_own_kokkos_headers_win) {
   write("Kokkos_Core.hpp", "constexpr bool is_the_users = true;");
   write("main.cpp", "#include <Kokkos_Core.hpp>\nstatic_assert(is_the_users);");
-  run_quietly("spoke++ -I. -fsyntax-only main.cpp");
+  for (const std::string named : {"spoke++ -I.", "spoke++ -isystem .", "CPLUS_INCLUDE_PATH=. spoke++",
+                                  "spoke++ -idirafter . -DKOKKOS_DEPENDENCE"})
+    run_quietly(named + " -fsyntax-only main.cpp");
+}
+
+TEST_F(kokkos_program, binding_openmps_threads_leaves_the_cpu_device_all_its_cores) {
+  write("main.cpp", R"(#include <omp.h>
+    #include <sycl/device.hpp>
+    int main() {
+      int threads = 0;
+    #pragma omp parallel
+    #pragma omp master
+      threads = omp_get_num_threads();
+      return threads != sycl::device().get_info<sycl::info::device::max_compute_units>();
+    })");
+  run_quietly(
+      "spoke++ -fopenmp main.cpp && SPOKE_DEVICE=cpu OMP_PROC_BIND=spread OMP_PLACES=threads ./a.out");
 }
 
 TEST_F(kokkos_program, find_package_gives_a_target_that_builds_kernels) {

@@ -189,8 +189,8 @@ TYPED_TEST(team_tools, a_team_that_cannot_run_is_refused_with_the_limit) {
   EXPECT_NO_THROW(launch_of(Policy(1, largest).set_scratch_size(0, PerTeam(capacity)))());
   EXPECT_THAT(launch_of(Policy(1, largest + 1)),
               is_refused_with("\"assemble\"", "allows " + std::to_string(largest), "AUTO"));
-  EXPECT_THAT(launch_of(Policy(1, 1).set_scratch_size(0, PerTeam(capacity + 1))),
-              is_refused_with(std::to_string(capacity), "use level 1"));
+  EXPECT_THAT(launch_of(Policy(1, 1).set_scratch_size(0, PerTeam(2 * capacity))),
+              is_refused_with(std::to_string(2 * capacity), "use level 1"));
   EXPECT_THAT(launch_of(Policy(-1, 1)), is_refused_with("league size is -1"));
   EXPECT_THAT(launch_of(Policy(1, 0)), is_refused_with("at least 1"));
   EXPECT_THAT([] { Policy(1, 1).set_scratch_size(2, PerTeam(1)); }, is_refused_with("level 2"));

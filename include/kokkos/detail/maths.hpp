@@ -184,20 +184,33 @@ constexpr T cast_from_bhalf(bhalf_t x) {
 
 }  // namespace Experimental
 
+namespace Impl {
+
+template <class T>
+struct ArithmeticIdentity {
+  static constexpr T sum() { return number(0); }
+  static constexpr T prod() { return number(1); }
+  static constexpr T max() { return number(std::numeric_limits<T>::lowest()); }
+  static constexpr T min() { return number(std::numeric_limits<T>::max()); }
+  static constexpr T bor() { return number(0); }
+  static constexpr T band() { return number(-1); }
+  static constexpr T lor() { return number(0); }
+  static constexpr T land() { return number(1); }
+
+private:
+  template <class Given>
+  static constexpr T number(Given value) {
+    static_assert(
+        std::is_arithmetic_v<T>,
+        "A built-in reducer needs Kokkos::reduction_identity to be specialised for its value type.");
+    return static_cast<T>(value);
+  }
+};
+
+}  // namespace Impl
+
 /// Specialise it to use a type of your own with the built-in reducers.
 template <class T>
-struct reduction_identity {
-  static_assert(std::is_arithmetic_v<T>,
-                "A built-in reducer needs Kokkos::reduction_identity to be specialised for its value type.");
-
-  static constexpr T sum() { return 0; }
-  static constexpr T prod() { return 1; }
-  static constexpr T max() { return std::numeric_limits<T>::lowest(); }
-  static constexpr T min() { return std::numeric_limits<T>::max(); }
-  static constexpr T bor() { return 0; }
-  static constexpr T band() { return static_cast<T>(-1); }
-  static constexpr T lor() { return 0; }
-  static constexpr T land() { return 1; }
-};
+struct reduction_identity : Impl::ArithmeticIdentity<T> {};
 
 }  // namespace Kokkos

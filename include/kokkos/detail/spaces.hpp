@@ -16,15 +16,19 @@
 
 namespace Kokkos {
 
-// A type belongs to a concept if it, or a base of it, names itself as that concept's member type.
-#define KOKKOS_IMPL_CONCEPT(name)                                                                    \
-  template <class T, class = void>                                                                   \
-  struct impl_is_##name : std::false_type {};                                                        \
-  template <class T>                                                                                 \
-  struct impl_is_##name<T, std::void_t<typename T::name>> : std::is_base_of<typename T::name, T> {}; \
-  template <class T>                                                                                 \
-  struct is_##name : impl_is_##name<T> {};                                                           \
-  template <class T>                                                                                 \
+// A type belongs to a concept if it, or a base of it, names itself as that concept's member type. The
+// member's name may end in `_type`.
+#define KOKKOS_IMPL_NAMES_ITSELF(name)        \
+  template <class T, class = void>            \
+  struct impl_is_##name : std::false_type {}; \
+  template <class T>                          \
+  struct impl_is_##name<T, std::void_t<typename T::name>> : std::is_base_of<typename T::name, T> {};
+#define KOKKOS_IMPL_CONCEPT(name)                                                      \
+  KOKKOS_IMPL_NAMES_ITSELF(name)                                                       \
+  KOKKOS_IMPL_NAMES_ITSELF(name##_type)                                                \
+  template <class T>                                                                   \
+  struct is_##name : std::disjunction<impl_is_##name<T>, impl_is_##name##_type<T>> {}; \
+  template <class T>                                                                   \
   inline constexpr bool is_##name##_v = is_##name<T>::value;
 KOKKOS_IMPL_CONCEPT(execution_space)
 KOKKOS_IMPL_CONCEPT(memory_space)
@@ -32,7 +36,9 @@ KOKKOS_IMPL_CONCEPT(memory_traits)
 KOKKOS_IMPL_CONCEPT(array_layout)
 KOKKOS_IMPL_CONCEPT(execution_policy)
 KOKKOS_IMPL_CONCEPT(reducer)
+KOKKOS_IMPL_CONCEPT(team_handle)
 #undef KOKKOS_IMPL_CONCEPT
+#undef KOKKOS_IMPL_NAMES_ITSELF
 
 template <class ExecutionSpace, class MemorySpace>
 struct Device {

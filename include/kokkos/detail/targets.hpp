@@ -9,6 +9,7 @@
 //   is_value()                    whether the caller passed a variable rather than a View
 #pragma once
 
+#include <kokkos/detail/maths.hpp>
 #include <kokkos/detail/view.hpp>
 
 namespace Kokkos::Impl {
@@ -21,19 +22,44 @@ KOKKOS_FORCEINLINE_FUNCTION void call(const Functor& functor, Arguments&&... arg
     functor(Tag(), std::forward<Arguments>(arguments)...);
 }
 
-// `try_init<Tag>(functor, ...)` and so on call the functor's member, with the tag if it takes one, and return
-// std::true_type. They return std::false_type if there is no such member.
-#define KOKKOS_IMPL_OPTIONAL_MEMBER(name)                                                               \
-  template <class Functor, class... Arguments>                                                          \
-  using name##_call = decltype(std::declval<const Functor&>().name(std::declval<Arguments>()...));      \
-  template <class Tag, class Functor, class... Arguments>                                               \
-  auto try_##name([[maybe_unused]] const Functor& functor, [[maybe_unused]] Arguments&&... arguments) { \
-    if constexpr (is_detected_v<name##_call, Functor, Tag, Arguments...>)                               \
-      return functor.name(Tag(), arguments...), std::true_type();                                       \
-    else if constexpr (is_detected_v<name##_call, Functor, Arguments...>)                               \
-      return functor.name(arguments...), std::true_type();                                              \
-    else                                                                                                \
-      return std::false_type();                                                                         \
+/// Accepts the address of a const or static member that returns nothing and has just these parameters.
+template <class Functor, class... Parameters>
+struct Exactly {
+  static void member(void (Functor::*)(Parameters...) const);
+  static void member(void (*)(Parameters...));
+};
+
+/// How the functor takes an accumulator, in the form that Kokkos 3 asked of `join`.
+template <class T>
+using Volatile =
+    std::conditional_t<std::is_pointer_v<T>, volatile std::remove_pointer_t<std::remove_reference_t<T>>*,
+                       volatile std::remove_reference_t<T>&>;
+
+// `try_init<Tag, Parameters...>(functor, ...)` and so on call the functor's member, with the tag if it takes
+// one, and return std::true_type. They return std::false_type if there is no such member. As in Kokkos, one
+// with any other signature is a helper of the user's that happens to have the name.
+#define KOKKOS_IMPL_OPTIONAL_MEMBER(name)                                                        \
+  template <class Functor, class... Parameters>                                                  \
+  using name##_member = decltype(Exactly<Functor, Parameters...>::member(&Functor::name));       \
+  template <class Tag, class Functor, class... Parameters>                                       \
+  constexpr bool has_##name() {                                                                  \
+    if constexpr (std::is_void_v<Tag>)                                                           \
+      return is_detected_v<name##_member, Functor, Parameters...>;                               \
+    else                                                                                         \
+      return is_detected_v<name##_member, Functor, Tag, Parameters...> ||                        \
+             is_detected_v<name##_member, Functor, const Tag&, Parameters...>;                   \
+  }                                                                                              \
+  template <class Tag, class... Parameters, class Functor>                                       \
+  auto try_##name([[maybe_unused]] const Functor& functor,                                       \
+                  [[maybe_unused]] identity_t<Parameters>... arguments) {                        \
+    if constexpr (!std::is_void_v<Tag> && (has_##name<Tag, Functor, Parameters...>() ||          \
+                                           has_##name<Tag, Functor, Volatile<Parameters>...>())) \
+      return functor.name(Tag(), arguments...), std::true_type();                                \
+    else if constexpr (has_##name<void, Functor, Parameters...>() ||                             \
+                       has_##name<void, Functor, Volatile<Parameters>...>())                     \
+      return functor.name(arguments...), std::true_type();                                       \
+    else                                                                                         \
+      return std::false_type();                                                                  \
   }
 KOKKOS_IMPL_OPTIONAL_MEMBER(init)
 KOKKOS_IMPL_OPTIONAL_MEMBER(join)
@@ -64,6 +90,9 @@ struct Destination {
 template <class T, class Tag, bool IsArray>
 struct FunctorTarget {
   using element = T;
+  // As the functor takes them.
+  using Changed = std::conditional_t<IsArray, T*, T&>;
+  using Read = std::conditional_t<IsArray, const T*, const T&>;
   static constexpr bool is_array = IsArray;
 
   Destination<T> destination;
@@ -83,22 +112,22 @@ struct FunctorTarget {
   }
 
   template <class Functor>
-  static constexpr bool is_plain_sum = !decltype(try_join<Tag>(
-      std::declval<Functor>(), value(std::declval<T*>()), value(std::declval<T*>())))();
+  static constexpr bool is_plain_sum = !decltype(try_join<Tag, Changed, Read>(
+      std::declval<Functor>(), std::declval<Changed>(), std::declval<Read>()))();
 
   template <class Functor>
   void init(const Functor& functor, T* accumulator) const {
-    if constexpr (!decltype(try_init<Tag>(functor, value(accumulator)))()) {
+    if constexpr (!decltype(try_init<Tag, Changed>(functor, value(accumulator)))()) {
       for (std::size_t i = 0; i < count(); ++i) accumulator[i] = T();
     }
-    try_init<Tag>(functor, value(accumulator));
+    try_init<Tag, Changed>(functor, value(accumulator));
   }
   template <class Functor>
   void join(const Functor& functor, T* accumulator, const T* later) const {
     if constexpr (is_plain_sum<Functor>) {
       for (std::size_t i = 0; i < count(); ++i) accumulator[i] += later[i];
     } else {
-      try_join<Tag>(functor, value(accumulator), value(later));
+      try_join<Tag, Changed, Read>(functor, value(accumulator), value(later));
     }
   }
   template <class Functor, class... Indices>
@@ -107,7 +136,7 @@ struct FunctorTarget {
   }
   template <class Functor>
   void finish(const Functor& functor, T* accumulator) const {
-    try_final<Tag>(functor, value(accumulator));
+    try_final<Tag, Changed>(functor, value(accumulator));
     if (destination.address == nullptr) return;
     for (std::size_t i = 0; i < count(); ++i) destination.address[i] = accumulator[i];
   }
@@ -137,8 +166,8 @@ struct ReducerTarget {
 
   template <class Functor>
   void init(const Functor&, element* accumulator) const {
-    if constexpr (!decltype(try_init<void>(reducer, *accumulator))()) *accumulator = element();
-    try_init<void>(reducer, *accumulator);
+    if constexpr (!decltype(try_init<void, element&>(reducer, *accumulator))()) *accumulator = element();
+    try_init<void, element&>(reducer, *accumulator);
   }
   template <class Functor>
   void join(const Functor&, element* accumulator, const element* later) const {
@@ -151,7 +180,7 @@ struct ReducerTarget {
   }
   template <class Functor>
   void finish(const Functor&, element* accumulator) const {
-    try_final<void>(reducer, *accumulator);
+    try_final<void, element&>(reducer, *accumulator);
     *destination.address = *accumulator;
   }
 };
@@ -162,6 +191,18 @@ struct Slot {
 };
 
 struct NoFunctor {};
+
+/// Among several results, a variable or a View is a `Sum`, which starts from its type's identity if it has
+/// one.
+template <class T>
+struct SumStart {
+  static void init(T& value) {
+    if constexpr (std::is_base_of_v<ArithmeticIdentity<T>, reduction_identity<T>>)
+      value = T();
+    else
+      value = reduction_identity<T>::sum();
+  }
+};
 
 /// The functor's own `init` and `join` cannot say which result they mean, so they are not used.
 template <class Tag, class Positions, class... Targets>
@@ -178,7 +219,7 @@ struct SeveralTargets<Tag, std::index_sequence<I...>, Targets...> : Slot<I, Targ
 
   template <class Functor>
   void init(const Functor&, element* accumulator) const {
-    (part<I>(*this).init(NoFunctor(), &part<I>(*accumulator)), ...);
+    (part<I>(*this).init(SumStart<typename Targets::element>(), &part<I>(*accumulator)), ...);
   }
   template <class Functor>
   void join(const Functor&, element* accumulator, const element* later) const {

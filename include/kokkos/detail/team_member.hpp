@@ -297,14 +297,3 @@ private:
 };
 
 }  // namespace Kokkos::Impl
-
-namespace Kokkos {
-
-template <class T, class = void>
-struct is_team_handle : std::false_type {};
-template <class T>
-struct is_team_handle<T, std::void_t<typename T::team_handle>> : std::true_type {};
-template <class T>
-inline constexpr bool is_team_handle_v = is_team_handle<T>::value;
-
-}  // namespace Kokkos

@@ -28,17 +28,21 @@ struct SizeOrAuto {
 };
 
 template <class Functor>
-using TeamShmemSize = decltype(std::declval<const Functor&>().team_shmem_size(0));
+using TeamShmemSize = decltype(std::declval<Functor&>().team_shmem_size(0));
 template <class Functor>
-using ShmemSize = decltype(std::declval<const Functor&>().shmem_size(0));
+using ShmemSize = decltype(std::declval<Functor&>().shmem_size(0));
 
 /// A functor may ask for level-0 scratch memory under either name.
 template <class Functor>
 std::size_t scratch_asked_by(const Functor& functor, int team_size) {
+  static_assert(!is_detected_v<TeamShmemSize, Functor> || !is_detected_v<ShmemSize, Functor>,
+                "A functor may have team_shmem_size or shmem_size, but not both.");
   if constexpr (is_detected_v<TeamShmemSize, Functor>)
     return functor.team_shmem_size(team_size);
-  else
+  else if constexpr (is_detected_v<ShmemSize, Functor>)
     return functor.shmem_size(team_size);
+  else
+    return 0;
 }
 
 inline constexpr std::size_t host_scratch_capacity[] = {std::size_t{256} << 10, std::size_t{1} << 30};
@@ -83,16 +87,19 @@ public:
   template <class Functor, class... ReducerAndPattern>
   int team_size_max(const Functor& functor, const ReducerAndPattern&...) const {
     if constexpr (on_device)
-      return Impl::largest_team(this->space().impl_instance(), impl_request(functor));
+      return fitted(functor, Impl::largest_team(this->space().impl_instance(), request_));
     else
-      return execution_space::concurrency();
+      return fitted(functor, execution_space::concurrency());
   }
   template <class Functor, class... ReducerAndPattern>
   int team_size_recommended(const Functor& functor, const ReducerAndPattern&...) const {
-    if constexpr (on_device)
-      return Impl::recommended_team(this->space().impl_instance(), impl_request(functor));
-    else
+    if constexpr (on_device) {
+      Impl::TeamRequest request = request_;
+      request.team_scratch[0] += Impl::scratch_asked_by(functor, 1);
+      return fitted(functor, Impl::recommended_team(this->space().impl_instance(), request));
+    } else {
       return 1;
+    }
   }
 
   static int scratch_size_max(int level) {
@@ -132,16 +139,26 @@ public:
   Impl::TeamRequest impl_request(const Functor& functor) const {
     Impl::TeamRequest request = request_;
     if constexpr (is_detected_v<Impl::TeamShmemSize, Functor> || is_detected_v<Impl::ShmemSize, Functor>) {
-      if (request.team_size == 0) {
-        request.team_scratch[0] += Impl::scratch_asked_by(functor, 1);
-        request.team_size = on_device ? Impl::recommended_team(this->space().impl_instance(), request) : 1;
-      }
-      request.team_scratch[0] = request_.team_scratch[0] + Impl::scratch_asked_by(functor, request.team_size);
+      if (request.team_size == 0) request.team_size = team_size_recommended(functor);
+      request.team_scratch[0] += Impl::scratch_asked_by(functor, request.team_size);
     }
     return request;
   }
 
 private:
+  /// The most threads, up to `threads`, whose scratch memory fits. At least 1, even if that does not.
+  template <class Functor>
+  int fitted(const Functor& functor, int threads) const {
+    const auto fits = [&](int level) {
+      const std::size_t asked = level == 0 ? Impl::scratch_asked_by(functor, threads) : 0;
+      std::size_t capacity = Impl::host_scratch_capacity[level];
+      if constexpr (on_device) capacity = Impl::scratch_capacity(this->space().impl_instance(), level);
+      return request_.scratch_bytes(level, threads) + asked <= capacity;
+    };
+    while (threads > 1 && !(fits(0) && fits(1))) --threads;
+    return threads;
+  }
+
   static int checked(int level) {
     if (level != 0 && level != 1)
       Impl::throw_runtime_exception("Kokkos::TeamPolicy: there is no scratch level " + std::to_string(level) +
