@@ -144,6 +144,10 @@ TEST_F(passes, a_kernel_waits_for_the_one_before_it_unless_its_loads_could_pass_
   EXPECT_THAT(compile("doubling", "--processor sm_89").plain, Not(HasSubstr("griddep")));
 }
 
+TEST_F(passes, a_narrow_index_that_may_wrap_is_not_derived_from_another) {
+  EXPECT_THAT(compile("wrapping", "").plain, Not(HasSubstr("+352]")));
+}
+
 TEST_F(passes, printf_and_assert_call_the_driver_and_keep_their_source_lines) {
   EXPECT_THAT(compile("talking").plain,
               AllOf(HasSubstr("vprintf"), HasSubstr("__assertfail"), HasSubstr(".loc")));

@@ -96,6 +96,11 @@ void submit_samples(sycl::queue& q, float* out, const float* in, int* count, int
     out[16] = static_cast<float>(a);
   });
 
+  q.parallel_for<struct wrapping>(n, [=](id<1> i) {
+    const auto at = [=](size_t index) { return in[static_cast<signed char>(17 - 2 * index)]; };
+    out[i] = at(i) + at(i + 84);
+  });
+
   q.single_task<struct talking>([=] {
     std::printf("%zu\n", static_cast<size_t>(n));
     assert(n > 0);

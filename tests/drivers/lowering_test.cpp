@@ -65,6 +65,15 @@ TEST_F(lowering, integers_of_odd_widths_are_exact) {
   });
 }
 
+TEST_F(lowering, narrow_indices_wrap_one_by_one) {
+  int* const table = shared<int>(256) + 128;
+  std::iota(table - 128, table + 128, 0);
+  expect_the_hosts_results([=](std::uint64_t a, std::uint64_t) {
+    const auto at = [=](std::uint64_t i) { return table[static_cast<std::int8_t>(17 - 2 * i)]; };
+    return std::array{at(a), at(a + 84)};
+  });
+}
+
 TEST_F(lowering, narrow_overflow_builtins_are_exact) {
   expect_the_hosts_results([](std::uint64_t a, std::uint64_t b) {
     const auto checked = [=](auto result) {

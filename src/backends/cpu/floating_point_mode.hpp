@@ -6,7 +6,7 @@
 namespace spoke::backend {
 
 /// While one exists, its thread rounds to nearest, keeps subnormal numbers and traps nothing. Afterwards the
-/// thread has its own mode and exception flags again.
+/// thread has its own mode again, and no new exception flag but "inexact".
 class kernel_floating_point_mode {
 public:
   kernel_floating_point_mode() {
@@ -18,7 +18,8 @@ public:
   kernel_floating_point_mode(const kernel_floating_point_mode&) = delete;
   kernel_floating_point_mode& operator=(const kernel_floating_point_mode&) = delete;
   ~kernel_floating_point_mode() {
-    if (_mm_getcsr() != sse_) _mm_setcsr(sse_);
+    // Nearly every kernel raises "inexact", and to clear and raise it again stalls the processor twice.
+    if (((_mm_getcsr() ^ sse_) & ~_MM_EXCEPT_INEXACT) != 0) _mm_setcsr(sse_);
     if (x87_ != _FPU_DEFAULT) set_x87(x87_);
   }
 

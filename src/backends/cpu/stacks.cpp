@@ -5,11 +5,13 @@
 
 #include <boost/context/fiber.hpp>
 
+#include <pthread.h>
 #include <sys/mman.h>
 
 #include <bit>
 #include <map>
 #include <mutex>
+#include <utility>
 
 namespace spoke::backend {
 namespace {
@@ -54,9 +56,24 @@ borrowed_stacks::~borrowed_stacks() {
   std::ranges::copy(stacks_, std::back_inserter(immortal<pool>().idle[bytes_]));
 }
 
+bool borrowed_stacks::have_room_for(std::size_t frame_bytes) const {
+  return frame_bytes + callee_stack_bytes <= bytes_;
+}
+
 void run_on_borrowed_stack(std::size_t frame_bytes, const std::function<void()>& work) {
-  const borrowed_stacks one(1, frame_bytes);
-  context::fiber(std::allocator_arg, one[0], [&](context::fiber&& caller) {
+  // A thread keeps its stack, or all would meet at the pool's lock for every part of a launch. A thread_local
+  // object would be destroyed before the static objects whose destructors may still launch kernels.
+  static const pthread_key_t owner = [] {
+    pthread_key_t key;
+    pthread_key_create(&key, [](void* stacks) { delete static_cast<borrowed_stacks*>(stacks); });
+    return key;
+  }();
+  auto* own = static_cast<borrowed_stacks*>(pthread_getspecific(owner));
+  if (!own || !own->have_room_for(frame_bytes)) {
+    delete std::exchange(own, new borrowed_stacks(1, frame_bytes));
+    pthread_setspecific(owner, own);
+  }
+  context::fiber(std::allocator_arg, (*own)[0], [&](context::fiber&& caller) {
     work();
     return std::move(caller);
   }).resume();

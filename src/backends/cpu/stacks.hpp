@@ -26,6 +26,7 @@ public:
   borrowed_stacks& operator=(const borrowed_stacks&) = delete;
   ~borrowed_stacks();
 
+  bool have_room_for(std::size_t frame_bytes) const;
   lender operator[](std::size_t index) const { return {stacks_[index]}; }
 
 private:

@@ -8,7 +8,6 @@
 #include "codegen/cpu/vector_maths.hpp"
 #include "codegen/cpu/walk.hpp"
 #include "codegen/cpu/wide_masks.hpp"
-#include "codegen/host/machine.hpp"
 #include "codegen/host/scalar_builtins.hpp"
 #include "codegen/host/shared_object.hpp"
 #include "codegen/passes/floating_point.hpp"
@@ -168,11 +167,10 @@ format::kernel_binary compile_for_cpu(kernel_module& kernel) {
   });
   kernel.step("tidy", [&](kernel_module&) { tidy(*kernel.entry, scalar_passes, cpu); });
 
-  kernel.facts.frame_bytes = host::frame_bound(*kernel.entry);
-
   std::string code;
   kernel.step("emit",
               [&](kernel_module&) { code = host::emit_shared_object(*kernel.module, cpu.machine()); });
+  kernel.facts.frame_bytes = host::frame_bytes_of(code);
   return {std::move(code), kernel.facts};
 }
 

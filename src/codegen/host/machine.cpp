@@ -32,6 +32,7 @@ std::unique_ptr<llvm::TargetMachine> create_machine(const format::target& target
   // Control must not run off the end of a kernel whose behaviour is undefined.
   machine->Options.TrapUnreachable = true;
   machine->Options.NoTrapAfterNoreturn = true;
+  machine->Options.EmitStackSizeSection = true;
   return machine;
 }
 

@@ -8,6 +8,7 @@
 
 #include <lld/Common/Driver.h>
 #include <llvm/Object/ObjectFile.h>
+#include <llvm/Support/DataExtractor.h>
 #include <llvm/Support/MemoryBuffer.h>
 
 #include <dlfcn.h>
@@ -122,6 +123,21 @@ std::string emit_shared_object(llvm::Module& module, llvm::TargetMachine& machin
       refuse("cannot link the kernel");
     }
   });
+}
+
+std::uint64_t frame_bytes_of(std::string_view shared_object) {
+  const auto file = llvm::cantFail(llvm::object::ObjectFile::createELFObjectFile({shared_object, "kernel"}));
+  for (const llvm::object::SectionRef& section : file->sections()) {
+    if (llvm::cantFail(section.getName()) != ".stack_sizes") continue;
+    const llvm::DataExtractor entries(llvm::cantFail(section.getContents()), true, 8);
+    std::uint64_t bytes = 0;
+    for (std::uint64_t at = 0; entries.isValidOffset(at);) {
+      entries.getAddress(&at);
+      bytes += entries.getULEB128(&at);
+    }
+    return bytes;
+  }
+  internal_error("a kernel's frame has no fixed size");
 }
 
 }  // namespace spoke::codegen::host

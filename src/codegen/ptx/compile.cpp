@@ -50,6 +50,8 @@ format::kernel_binary compile_for_ptx(kernel_module& kernel) {
 
   // LLVM would otherwise convert between floating point and wider integers by calling a library.
   set_llvm_option("expand-fp-convert-bits", "64");
+  // It takes the distance between two narrow indices for that between their addresses, even if one wraps.
+  set_llvm_option("opt-disable", "slsr");
   std::string code;
   kernel.step("emit", [&](kernel_module&) {
     code = emit(*kernel.module, *machine, llvm::CodeGenFileType::AssemblyFile);
