@@ -26,7 +26,7 @@ install(DIRECTORY "${SPOKE_PRIVATE_DIR}" DESTINATION lib USE_SOURCE_PERMISSIONS
 # Not in include/: giving Clang /usr/include as a system folder would break the C++ library's own headers.
 install(DIRECTORY include DESTINATION lib/spoke)
 install(DIRECTORY "${SPOKE_LIB_DIR}/cmake" "${SPOKE_LIB_DIR}/pkgconfig" DESTINATION lib)
-install(FILES README.md LICENSE NOTICE DESTINATION share/doc/spoke)
+install(FILES README.md CHANGELOG.md LICENSE NOTICE DESTINATION share/doc/spoke)
 install(DIRECTORY docs examples DESTINATION share/doc/spoke)
 
 set(CPACK_GENERATOR DEB TGZ)

@@ -4,6 +4,7 @@
 #include "runtime/environment.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <fstream>
 
 namespace spoke::backend {
@@ -201,6 +202,8 @@ bool drives_only_cpus(const std::filesystem::path& driver) {
 }  // namespace opencl
 
 std::vector<discovery> discover_opencl() {
+  // PoCL's usual way to run a work-group repeats loads on the far side of a barrier.
+  setenv("POCL_WORK_GROUP_METHOD", "cbs", /*overwrite=*/0);
   opencl::open_driver();
   std::vector<discovery> found;
   for (cl_platform_id platform : opencl::list_handles<cl_platform_id>(opencl::clGetPlatformIDs)) {
