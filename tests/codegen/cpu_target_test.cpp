@@ -565,6 +565,17 @@ TEST_F(cpu_target, an_update_does_not_wait_if_its_group_reads_the_result) {
   EXPECT_THAT(reports("read_back_kernel"), Each(Not(HasSubstr("each thread combines"))));
 }
 
+TEST_F(cpu_target, an_update_does_not_wait_if_a_later_work_item_may_be_waiting_for_it) {
+  int* turn = shared<int>();
+  q.parallel_for<class relay_kernel>(1, [=](id<1> i) {
+    while (atomic<int>(*turn).load() < static_cast<int>(i[0])) {
+    }
+    atomic<int>(*turn).fetch_add(1);
+  });
+  EXPECT_THAT(results(turn, 1), Each(1));
+  EXPECT_THAT(reports("relay_kernel"), Each(Not(HasSubstr("each thread combines"))));
+}
+
 TEST_F(cpu_target, work_items_that_take_a_lock_do_not_wait_for_their_own_vector) {
   int* lock = shared<int>();
   int* total = shared<int>();

@@ -103,7 +103,17 @@ TEST_F(passes, work_items_that_may_wait_for_each_other_keep_their_own_threads) {
 }
 
 TEST_F(passes, an_atomic_keeps_its_order_and_its_scope) {
-  EXPECT_THAT(compile("system_atomic").plain, AllOf(HasSubstr("fence.sc.sys"), HasSubstr("atom.sys.add")));
+  EXPECT_THAT(compile("system_atomic").plain,
+              testing::ContainsRegex("fence.sc.sys.*atom.sys.add.*fence.acq[a-z_]*.sys"));
+}
+
+TEST_F(passes, a_barrier_of_a_wider_scope_lies_between_fences) {
+  EXPECT_THAT(compile("publishing_barrier").plain,
+              testing::ContainsRegex("fence[a-z_.]*gpu.*bar.*fence[a-z_.]*gpu"));
+}
+
+TEST_F(passes, a_kernel_that_reads_a_volatile_is_not_coarsened) {
+  EXPECT_THAT(compile("polling").report, HasSubstr("not coarsened: work-items may wait"));
 }
 
 TEST_F(passes, what_another_launch_may_publish_is_not_read_only) {

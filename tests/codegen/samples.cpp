@@ -101,6 +101,13 @@ void submit_samples(sycl::queue& q, float* out, const float* in, int* count, int
     out[i] = at(i) + at(i + 84);
   });
 
+  q.parallel_for<struct polling>(n, [=](id<1> i) { out[i] = in[i] + *static_cast<volatile int*>(count); });
+
+  q.parallel_for<struct publishing_barrier>(groups, [=](nd_item<1> item) {
+    out[item.get_global_id(0)] = 1;
+    sycl::group_barrier(item.get_group(), sycl::memory_scope::device);
+  });
+
   q.single_task<struct talking>([=] {
     std::printf("%zu\n", static_cast<size_t>(n));
     assert(n > 0);

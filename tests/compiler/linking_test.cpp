@@ -57,5 +57,24 @@ TEST_F(linking, AStrongDefinitionOverridesAWeakOneInTheKernelsOwnFile) {
   EXPECT_EQ(run("spoke++ --spoke-targets=x86-64 program.o strong.o -o program && ./program").output, "2 2");
 }
 
+TEST_F(linking, FinishedCodeTakesAWeakDefinitionFromAnotherFile) {
+  write_unit("weak.cpp", "__attribute__((weak)) SPOKE_EXTERNAL int model() { return 1; }");
+  write_program("SPOKE_EXTERNAL int model();", "model()");
+  EXPECT_EQ(run("spoke++ --spoke-targets=x86-64 program.cpp weak.cpp -o program && ./program").output, "1 1");
+}
+
+TEST_F(linking, TwoHiddenVariablesOfOneNameAreNotMerged) {
+  write_unit("face.cpp",
+             "#include <sycl/ext/oneapi/device_global.hpp>\n"
+             "sycl::ext::oneapi::experimental::device_global<int> state;\n"
+             "__attribute__((visibility(\"default\"))) SPOKE_EXTERNAL int FACE() { return ++state.get(); }");
+  write_program("SPOKE_EXTERNAL int first(); SPOKE_EXTERNAL int second();", "first() + second()");
+  run_quietly(
+      "for f in first second; do spoke++ -shared -fPIC -fvisibility=hidden face.cpp -DFACE=$f -o lib$f.so; "
+      "done && "
+      "spoke++ program.cpp -L. -lfirst -lsecond '-Wl,-rpath,$ORIGIN' -o program");
+  EXPECT_THAT(run("./program").output, testing::HasSubstr("their own variable state"));
+}
+
 }  // namespace
 }  // namespace spoke::test

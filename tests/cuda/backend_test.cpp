@@ -305,4 +305,11 @@ TEST_F(cuda_backend, the_driver_outlives_static_objects) {
   EXPECT_EXIT((at_exit.queue = q, std::exit(0)), testing::ExitedWithCode(42), "");
 }
 
+TEST(limits, a_work_group_must_fit_along_each_axis) {
+  const sycl::range<3> deep(128, 1, 1);
+  EXPECT_TRUE(
+      is_refused([&] { sycl::queue().parallel_for(sycl::nd_range(deep, deep), [](sycl::nd_item<3>) {}); },
+                 sycl::errc::nd_range, {"longest side last"}));
+}
+
 }  // namespace

@@ -86,6 +86,18 @@ int main() {
   EXPECT_EQ(output_of("SPOKE_SPECIALISE=eager ./early"), "0");
 }
 
+TEST_F(install_test, finished_code_serves_only_the_default_of_a_specialisation_constant) {
+  here->write("constant.cpp", R"(#include <sycl/sycl.hpp>
+constexpr sycl::specialization_id<int> chosen(1);
+int main() {
+  sycl::queue().submit([](sycl::handler& h) {
+    h.set_specialization_constant<chosen>(2);
+    h.single_task([](sycl::kernel_handler k) { printf("%d", k.get_specialization_constant<chosen>()); });
+  }).wait();
+})");
+  EXPECT_EQ(output_of("spoke++ --spoke-targets=x86-64 constant.cpp -o constant && ./constant"), "2");
+}
+
 TEST_F(install_test, a_device_without_finished_code_needs_codegen_and_says_so) {
   output_of("spoke++ --spoke-targets=sm_90" + objects + "-o for_gpu");
   EXPECT_EQ(output_of("./for_gpu"), "SYCL is right\n");
@@ -133,6 +145,9 @@ TEST_F(install_test, a_program_of_the_first_release_runs_from_its_images_and_fro
   // The reference executor cannot use finished code, and the runtime alone cannot use images.
   EXPECT_EQ(output_of("SPOKE_CPU_EXECUTOR=reference LD_LIBRARY_PATH=moved/lib" + program), "4950 63\n");
   EXPECT_EQ(output_of("SPOKE_CACHE_DIR=empty LD_LIBRARY_PATH=node/lib" + program), "4950 63\n");
+  // Where they can be, its kernels are compiled again without that release's faults.
+  EXPECT_THAT(output_of("SPOKE_CACHE_DIR=again LD_LIBRARY_PATH=moved/lib" + program + " && ls again | wc -l"),
+              testing::MatchesRegex("4950 63\n[1-9].*"));
 }
 
 TEST_F(install_test, a_profile_of_the_first_release_opens) {

@@ -136,4 +136,16 @@ TEST_F(repeatable, two_parts_of_an_array_may_begin_to_overlap_after_a_variant_wa
   }
 }
 
+TEST_F(repeatable, an_offset_alone_may_make_two_parts_overlap) {
+  int* const data = shared<int>(size_t{2} * count);
+  const int steps = 3 + *data;
+  for (const std::ptrdiff_t back : {0, 0, 0, count}) {
+    std::fill_n(data, 2 * count, 1);
+    q.parallel_for(count, [to = data, from = data + count, back, steps](sycl::id<1> i) {
+       for (int k = 0; k < steps; ++k) to[i] += (from - back)[i];
+     }).wait();
+    EXPECT_THAT(results(data, count), Each(back == 0 ? 4 : 8));
+  }
+}
+
 }  // namespace

@@ -128,6 +128,7 @@ protected:
 TEST_F(handshake, a_kernel_may_wait_for_its_submitter_however_short_its_last_run_was) {
   for (int round = 0; round < 100; ++round) {
     const sycl::event held = hold();
+    EXPECT_FALSE(ordered.khr_empty());
     flag(*go).store(1);
     held.wait();
   }
@@ -154,6 +155,21 @@ TEST_F(handshake, waiting_for_an_earlier_command_does_not_run_such_a_kernel) {
     ordered.wait();
   }
   EXPECT_EQ(*data, 299);
+}
+
+TEST_F(handshake, reductions_behind_such_a_kernel_may_need_more_and_more_memory) {
+  int* const sum = shared<int>();
+  const auto count_groups = [&](std::size_t groups) {
+    ordered.parallel_for(sycl::nd_range<1>(groups, 1), sycl::reduction(sum, sycl::plus<>()),
+                         [](sycl::nd_item<1>, auto& part) { ++part; });
+  };
+  // A GPU's driver may wait for the device when it loads a kernel.
+  count_groups(1);
+  hold();
+  count_groups(1 << 20);
+  flag(*go).store(1);
+  ordered.wait();
+  EXPECT_EQ(*sum, 1 + (1 << 20));
 }
 
 }  // namespace

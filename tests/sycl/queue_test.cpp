@@ -226,6 +226,7 @@ TEST_F(queue_test, an_event_delivers_the_errors_of_every_queue_that_it_depended_
     h.depends_on(std::exchange(between, {}));
     h.fill(sycl::accessor(data, h), 1);
   });
+  q.wait();
   last.wait_and_throw();
   EXPECT_THAT(seen, testing::UnorderedElementsAre("by event", "by buffer"));
   unrelated.throw_asynchronous();
@@ -252,6 +253,16 @@ TEST_F(queue_test, a_bad_launch_names_the_kernel_and_the_sizes) {
   EXPECT_TRUE(is_refused(launch({{8, 8}, {0, 4}}), errc::nd_range, {"{0, 4}"}));
   EXPECT_TRUE(is_refused(launch({{512, 512}, {512, 512}}), errc::nd_range, {"smaller work-groups"}));
   EXPECT_TRUE(is_refused(launch({{1, std::size_t(-4)}, {1, 1}}), errc::nd_range, {"negative"}));
+}
+
+TEST_F(queue_test, a_local_accessor_is_refused_without_work_groups) {
+  const auto launch = [&] {
+    q.submit([](sycl::handler& h) {
+      const sycl::local_accessor<int> tile(4, h);
+      h.parallel_for(4, [=](sycl::id<1> i) { tile[i] = 1; });
+    });
+  };
+  EXPECT_TRUE(is_refused(launch, errc::kernel_argument, {"local_accessor", "nd_range"}));
 }
 
 // Work-group scratch memory.
