@@ -1,7 +1,7 @@
 add_library(spoke_targets OBJECT targets.cpp)
 target_link_libraries(spoke_targets PUBLIC spoke_internal)
 
-add_executable(spoke_driver dpcpp_flags.cpp main.cpp response_files.cpp)
+add_executable(spoke_driver dpcpp_flags.cpp main.cpp preprocessing.cpp response_files.cpp)
 target_link_libraries(spoke_driver PRIVATE spoke_targets spoke_llvm_headers
   "${LLVM_LIBRARY_DIR}/libLLVMSupport.a" "${LLVM_LIBRARY_DIR}/libLLVMDemangle.a")
 target_link_options(spoke_driver PRIVATE LINKER:--gc-sections)

@@ -1,5 +1,6 @@
 // spoke++: the Clang that Spoke was built with, given the flags in spoke.cfg and runtime.cfg.
 #include "driver/dpcpp_flags.hpp"
+#include "driver/preprocessing.hpp"
 #include "driver/response_files.hpp"
 #include "driver/targets.hpp"
 
@@ -116,6 +117,8 @@ bool takes_runtime(const std::vector<std::string>& given) {
                     "--end-no-unused-arguments"});
   }
   offer_kokkos(given, prefix / "lib/spoke/include/kokkos");
+  std::fflush(stdout);
+  if (const std::optional<int> status = spoke::driver::preprocess_both_passes(command)) std::exit(*status);
   // They may be too many for a command line.
   if (expanded != typed)
     command = {clang, spoke::driver::as_response_file({command.begin() + 1, command.end()})};
@@ -124,7 +127,6 @@ bool takes_runtime(const std::vector<std::string>& given) {
   arguments.reserve(command.size() + 1);
   for (std::string& word : command) arguments.push_back(word.data());
   arguments.push_back(nullptr);
-  std::fflush(stdout);
   execv(clang.c_str(), arguments.data());
   throw std::system_error(errno, std::generic_category(), "cannot run " + clang);
 }

@@ -3,10 +3,15 @@ add_library(spoke_plugin MODULE
   annotations.cpp
   attribute_tokens.cpp
   captures.cpp
+  closure_layout.cpp
+  descriptions.cpp
   device_module.cpp
+  device_pass.cpp
+  device_pass_module.cpp
   faults.cpp
   front_end.cpp
   host_module.cpp
+  kernel_matching.cpp
   manifest.cpp
   plugin.cpp
   simplify.cpp)

@@ -50,10 +50,14 @@ void add_once(std::vector<T*>& list, T* value) {
 bool record(Value* subject, StringRef text, unit_contents& unit, kernel_map& kernels) {
   auto* function = dyn_cast<Function>(subject);
   if (text.consume_front(kernel_annotation)) {
-    if (kernels.contains(function)) {
-      kernels[function].description = format::decode<format::kernel_description>(text);
-    }
-  } else if (text == "spoke.external") {
+    auto description = format::decode<format::kernel_description>(text);
+    // The device pass needs a kernel even if nothing there launches it.
+    if (!description.symbol.empty()) kernels[function].entry = function;
+    if (kernels.contains(function)) kernels[function].description = std::move(description);
+  } else if (text.consume_front(device_pass_annotation)) {
+    unit.device_pass = text;
+    cast<GlobalVariable>(subject)->setLinkage(GlobalValue::InternalLinkage);
+  } else if (text == StringRef(external_annotation)) {
     // Each unit that calls an inline function has its own definition.
     if (function == nullptr || function->isDiscardableIfUnused()) return true;
     add_once(function->isDeclaration() ? unit.imports : unit.exports, function);
@@ -92,7 +96,7 @@ unit_contents take_annotations(Module& host) {
     take_from(*table, unit, kernels);
   // LLVM lists the newest use first.
   for (auto& [entry, kernel] : reverse(kernels)) {
-    describe_closure(kernel);
+    if (!kernel.slot_calls.empty()) describe_closure(kernel);
     unit.kernels.push_back(std::move(kernel));
   }
   return unit;

@@ -3,6 +3,7 @@
 
 #include "format/image.hpp"
 
+#include <optional>
 #include <vector>
 
 namespace llvm {
@@ -29,6 +30,8 @@ struct unit_contents {
   std::vector<llvm::Function*> exports;
   std::vector<llvm::Function*> imports;
   std::vector<llvm::GlobalVariable*> local_variables;
+  /// The bitcode that takes the place of the host's own for all of these, if the file had a device pass.
+  std::optional<std::string> device_pass;
 };
 
 /// Removes Spoke's annotations from `host`, where they would keep dead code alive, and returns what they

@@ -28,12 +28,6 @@ const LambdaCapture* capture_of(const FieldDecl& field) {
   return closure->isLambda() ? closure->getCapture(field.getFieldIndex()) : nullptr;
 }
 
-std::string name_of(const FieldDecl& field) {
-  const LambdaCapture* capture = capture_of(field);
-  if (capture == nullptr) return field.getNameAsString();
-  return capture->capturesVariable() ? capture->getCapturedVar()->getNameAsString() : "this";
-}
-
 bool has_own_copying(const CXXRecordDecl& record) {
   const auto copies = [](const CXXConstructorDecl* made) {
     return made->isCopyConstructor() && made->isUserProvided();
@@ -163,6 +157,12 @@ bool owns_host_memory(QualType type) {
 }
 
 }  // namespace
+
+std::string name_of(const FieldDecl& field) {
+  const LambdaCapture* capture = capture_of(field);
+  if (capture == nullptr) return field.getNameAsString();
+  return capture->capturesVariable() ? capture->getCapturedVar()->getNameAsString() : "this";
+}
 
 StringRef namespace_of(const Decl& declaration) {
   StringRef outermost;

@@ -6,6 +6,9 @@
 
 namespace spoke::plugin {
 
+/// That of a member, or of the variable that a lambda's member captures.
+std::string name_of(const clang::FieldDecl& field);
+
 /// The outermost namespace around a declaration, or empty.
 llvm::StringRef namespace_of(const clang::Decl& declaration);
 

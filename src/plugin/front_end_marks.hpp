@@ -9,6 +9,13 @@ namespace spoke::plugin {
 /// Starts the annotation of a kernel's entry function. An encoded format::kernel_description follows.
 inline constexpr std::string_view kernel_annotation = "spoke.kernel:";
 
+/// Starts the annotation of a variable that exists only to carry it. The device pass's bitcode follows, in
+/// which a kernel's entry has the name that its description gives as `symbol`.
+inline constexpr std::string_view device_pass_annotation = "spoke.device_pass:";
+
+/// What SYCL_EXTERNAL puts on a function.
+inline constexpr std::string_view external_annotation = "spoke.external";
+
 /// The flags of a compile unit whose source locations exist only for the plugin's own messages.
 inline constexpr std::string_view borrowed_locations = "spoke.locations";
 

@@ -65,7 +65,10 @@ void register_symbols(Function& constructor, GlobalVariable* record, const unit_
         ConstantStruct::getAnon({builder.CreateGlobalString(function.getName()), own, resolved}));
   };
   for (const Function& function : *device.code) {
-    if (is_import(function)) add(function, none, host.getFunction(function.getName()));
+    if (is_import(function))
+      add(function, none,
+          cast<Constant>(
+              host.getOrInsertFunction(function.getName(), function.getFunctionType()).getCallee()));
   }
   for (Function* function : unit.exports) {
     if (function->isWeakForLinker()) {

@@ -1,6 +1,7 @@
 // The pass that splits a translation unit into host code and an image. It runs before any optimisation.
 #include "plugin/annotations.hpp"
 #include "plugin/device_module.hpp"
+#include "plugin/device_pass_module.hpp"
 #include "plugin/faults.hpp"
 #include "plugin/front_end_marks.hpp"
 #include "plugin/host_module.hpp"
@@ -39,9 +40,9 @@ bool check(const unit_contents& unit, device_module& device) {
   return !reporter.has_reported();
 }
 
-void extract(Module& host, const unit_contents& unit) {
-  device_module device = copy_device_code(host, unit);
-  if (!check(unit, device)) return;
+void extract(Module& host, unit_contents& unit) {
+  device_module device = unit.device_pass ? unpack_device_pass(host, unit) : copy_device_code(host, unit);
+  if ((unit.kernels.empty() && unit.exports.empty()) || !check(unit, device)) return;
   drop_unreached(device, host);
   drop_borrowed_locations(*device.code);
   embed_image(host, unit, device, make_image(unit, device));
@@ -51,8 +52,8 @@ struct extract_kernels : PassInfoMixin<extract_kernels> {
   static bool isRequired() { return true; }
 
   static PreservedAnalyses run(Module& host, ModuleAnalysisManager& /*analyses*/) {
-    const unit_contents unit = take_annotations(host);
-    const bool has_device_code = !unit.kernels.empty() || !unit.exports.empty();
+    unit_contents unit = take_annotations(host);
+    const bool has_device_code = !unit.kernels.empty() || !unit.exports.empty() || unit.device_pass;
     if (has_device_code) extract(host, unit);
     // Even at -O0, so that the host never spends time on kernels, and need not link what only they use.
     if (fold_is_device_on_host(host) || has_device_code) drop_dead_globals(host);
