@@ -11,6 +11,15 @@ write_basic_package_version_file("${SPOKE_LIB_DIR}/cmake/Spoke/SpokeConfigVersio
 configure_file("${package}/spoke.pc.in" "${SPOKE_LIB_DIR}/pkgconfig/spoke.pc" @ONLY)
 configure_file("${package}/switch-compiler" "${SPOKE_PRIVATE_DIR}/switch-compiler" COPYONLY)
 
+# The prefix for builds that know only DPC++.
+file(GLOB_RECURSE dpcpp_files CONFIGURE_DEPENDS RELATIVE "${package}" "${package}/dpcpp/*.*")
+foreach(file IN LISTS dpcpp_files)
+  configure_file("${package}/${file}" "${SPOKE_PRIVATE_DIR}/${file}" COPYONLY)
+endforeach()
+foreach(name IN ITEMS clang++ icpx icx)
+  configure_file("${package}/dpcpp/compiler" "${SPOKE_PRIVATE_DIR}/dpcpp/bin/${name}" COPYONLY)
+endforeach()
+
 if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()

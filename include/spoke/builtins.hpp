@@ -118,8 +118,10 @@ spoke::address_space __spoke_address_space(const volatile void* pointer) noexcep
 void* __spoke_subscript(const volatile void* element, unsigned dimension, std::size_t index,
                         std::size_t extent) noexcept;
 
-// The next five are lowered before any target sees them.
+// The next six are lowered before any target sees them.
 
+/// A value of sycl::ext::oneapi::experimental::architecture: that for which the code was generated.
+int __spoke_architecture() noexcept;
 /// A variable in local memory that belongs to this call alone. The arguments must be literal.
 void* __spoke_group_variable(std::size_t bytes, std::size_t alignment) noexcept;
 

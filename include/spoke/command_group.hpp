@@ -61,6 +61,8 @@ public:
   void add_copies(std::vector<copy_command> copies) noexcept;
   void set_prefetch(const prefetch_command& prefetch);
   void set_host_task(std::function<void()> task);
+  /// `enqueue` runs when the command is issued, and may only add to the queue's native stream.
+  void set_native(std::function<void()> enqueue);
   /// Makes every access required so far use host memory, whatever its target. Their addresses change.
   void move_accesses_to_host();
   /// Records that the closure holds local memory, which only an nd_range kernel may.

@@ -7,6 +7,8 @@
 #endif
 
 namespace sycl {
+// Argument-dependent lookup does not look here, so a library's own bit_cast of a sycl::half is not ambiguous.
+namespace hidden_from_arguments {
 
 #if __cplusplus >= 202002L
 using std::bit_cast;
@@ -19,4 +21,6 @@ constexpr To bit_cast(const From& from) noexcept {
 }
 #endif
 
+}  // namespace hidden_from_arguments
+using namespace hidden_from_arguments;
 }  // namespace sycl

@@ -147,6 +147,11 @@ public:
          site at = site::here())
       : buffer(data, extent, AllocatorT(), properties, at) {}
 
+  /// A template, so that a literal 0 or a braced list does not reach it.
+  template <typename Null, detail::when<std::is_null_pointer_v<Null>> = 0>
+  buffer(Null, const range<Dimensions>& extent, const property_list& properties = {}, site at = site::here())
+      : buffer(extent, properties, at) {}
+
   template <typename Container, when_container<Container> = 0>
   buffer(Container& container, AllocatorT allocator, const property_list& properties = {},
          site at = site::here())

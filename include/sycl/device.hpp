@@ -43,6 +43,10 @@ spoke::device& select_device(Result (*score)(Device)) {
 
 }  // namespace detail
 
+namespace ext::oneapi {
+enum class peer_access : int { access_supported, atomics_supported };
+}
+
 class SPOKE_API device : detail::compared_by_identity<device> {
 public:
   device() : impl_(&spoke::default_device()) {}
@@ -65,6 +69,15 @@ public:
   bool ext_oneapi_architecture_is(ext::oneapi::experimental::architecture wanted) const {
     return get_info<ext::oneapi::experimental::info::device::architecture>() == wanted;
   }
+
+  bool ext_oneapi_architecture_is(ext::oneapi::experimental::arch_category wanted) const {
+    return detail::is_in_category(get_info<ext::oneapi::experimental::info::device::architecture>(), wanted);
+  }
+
+  bool ext_oneapi_can_access_peer(
+      const device& peer, ext::oneapi::peer_access kind = ext::oneapi::peer_access::access_supported) const;
+  void ext_oneapi_enable_peer_access(const device& peer) const;
+  void ext_oneapi_disable_peer_access(const device& peer) const;
 
   /// No device can be partitioned, so these throw errc::feature_not_supported.
   template <info::partition_property>

@@ -20,20 +20,27 @@ inline constexpr bool is_group_v = is_group<T>::value;
 
 namespace detail {
 
+template <int Dimensions>
+spoke::work_group_collectives collectives_of(const group<Dimensions>& /*members*/) {
+  return {};
+}
+inline spoke::sub_group_collectives collectives_of(const sub_group& /*members*/) { return {}; }
+/// A group that is a part of a sub-group.
 template <typename Group>
-using collectives = std::conditional_t<std::is_same_v<Group, sub_group>, spoke::sub_group_collectives,
-                                       spoke::work_group_collectives>;
+auto collectives_of(const Group& members) -> decltype(members.collectives()) {
+  return members.collectives();
+}
 
 template <typename Group>
 using when_group = when<is_group_v<Group>>;
 template <typename Group>
-using when_sub_group = when<std::is_same_v<std::decay_t<Group>, sub_group>>;
+using when_sub_group = when<is_group_v<Group> && Group::fence_scope == memory_scope::sub_group>;
 
 }  // namespace detail
 
 template <typename Group, typename T, detail::when_group<Group> = 0>
-T group_broadcast(Group, T x, typename Group::linear_id_type local_linear_id = 0) {
-  return detail::collectives<Group>::broadcast(x, static_cast<unsigned>(local_linear_id));
+T group_broadcast(Group g, T x, typename Group::linear_id_type local_linear_id = 0) {
+  return detail::collectives_of(g).broadcast(x, static_cast<unsigned>(local_linear_id));
 }
 
 template <typename Group, typename T, detail::when_group<Group> = 0>

@@ -57,6 +57,11 @@ public:
     detail::dispatch_single_task<Name>(group_, function);
   }
 
+  template <typename Name = detail::unnamed_kernel, typename... Values, typename Function>
+  void single_task(const detail::property_set<Values...>& list, const Function& function) {
+    single_task<detail::kernel_name<Name, Function>>(detail::give_properties(group_, list, function));
+  }
+
   // One for each number of dimensions, so that a number or a braced list serves as the range.
 #define SPOKE_PARALLEL_FOR(D)                                              \
   template <typename Name = detail::unnamed_kernel, typename... Rest>      \
@@ -84,6 +89,19 @@ public:
   template <typename Name = detail::unnamed_kernel, int D, typename Function>
   void parallel_for_work_group(range<D> groups, const Function& function) {
     detail::dispatch_hierarchical<Name, true>(group_, groups, detail::default_group_size<D>(), function);
+  }
+
+  template <typename Name = detail::unnamed_kernel, int D, typename... Values, typename Function>
+  void parallel_for_work_group(range<D> groups, range<D> group_size,
+                               const detail::property_set<Values...>& list, const Function& function) {
+    parallel_for_work_group<detail::kernel_name<Name, Function>>(
+        groups, group_size, detail::give_properties(group_, list, function));
+  }
+  template <typename Name = detail::unnamed_kernel, int D, typename... Values, typename Function>
+  void parallel_for_work_group(range<D> groups, const detail::property_set<Values...>& list,
+                               const Function& function) {
+    parallel_for_work_group<detail::kernel_name<Name, Function>>(
+        groups, detail::give_properties(group_, list, function));
   }
 
   template <typename... Arguments>
@@ -122,6 +140,12 @@ public:
     } else {
       set_interop_task(copyable(std::forward<Function>(function)));
     }
+  }
+
+  template <typename Function>
+  void ext_codeplay_enqueue_native_command(Function&& function) {
+    const detail::capture_scope scope(group_);
+    set_native_command(copyable(std::forward<Function>(function)));
   }
 
   void memcpy(void* to, const void* from, std::size_t bytes) { group_.set_copy({to, from, bytes}); }
@@ -236,6 +260,7 @@ private:
   }
   void set_interop_task(std::function<void(interop_handle&)> task);
 
+  void set_native_command(std::function<void(interop_handle&)> enqueue);
   void* require_access(spoke::buffer_access* access);
   void copy_between(const detail::copy_region& from, const detail::copy_region& to);
   void fill_region(const detail::copy_region& to, const void* pattern);

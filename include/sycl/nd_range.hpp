@@ -10,6 +10,7 @@ class nd_range {
 public:
   static constexpr int dimensions = Dimensions;
 
+  constexpr nd_range() noexcept = default;
   constexpr nd_range(range<Dimensions> global_size, range<Dimensions> local_size,
                      id<Dimensions> offset = {}) noexcept
       : global_(global_size), local_(local_size), offset_(offset) {}

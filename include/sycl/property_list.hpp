@@ -20,6 +20,11 @@ enum class property_kind : unsigned {
   context_bound,
   no_init,
   initialize_to_identity,
+  priority_low,
+  priority_normal,
+  priority_high,
+  immediate_command_list,
+  no_immediate_command_list,
 };
 
 enum class property_owner { queue, buffer, accessor, reduction };
@@ -80,11 +85,24 @@ struct no_init : detail::property_tag<detail::property_kind::no_init, detail::pr
 
 inline constexpr property::no_init no_init{};
 
+#define SPOKE_QUEUE_PROPERTY(name)                                                                           \
+  struct name                                                                                                \
+      : sycl::detail::property_tag<sycl::detail::property_kind::name, sycl::detail::property_owner::queue> { \
+  }
 namespace ext::oneapi::property::queue {
 /// Accepted for programs written for DPC++. An event that is not kept costs nothing anyway.
-struct discard_events : sycl::detail::property_tag<sycl::detail::property_kind::discard_events,
-                                                   sycl::detail::property_owner::queue> {};
+SPOKE_QUEUE_PROPERTY(discard_events);
+SPOKE_QUEUE_PROPERTY(priority_low);
+SPOKE_QUEUE_PROPERTY(priority_normal);
+SPOKE_QUEUE_PROPERTY(priority_high);
 }  // namespace ext::oneapi::property::queue
+
+// Hints, which change nothing: every command goes to its driver at once.
+namespace ext::intel::property::queue {
+SPOKE_QUEUE_PROPERTY(immediate_command_list);
+SPOKE_QUEUE_PROPERTY(no_immediate_command_list);
+}  // namespace ext::intel::property::queue
+#undef SPOKE_QUEUE_PROPERTY
 
 class property_list {
 public:

@@ -114,6 +114,18 @@ public:
     group.single_task<Name>(function);
     return group.submit();
   }
+  template <typename Name = detail::unnamed_kernel, typename... Values, typename Function>
+  event single_task(const after& earlier, const detail::property_set<Values...>& list,
+                    const Function& function) {
+    return submit([&](handler& group) {
+      earlier.add_to(group);
+      group.single_task<Name>(list, function);
+    });
+  }
+  template <typename Name = detail::unnamed_kernel, typename... Values, typename Function>
+  event single_task(const detail::property_set<Values...>& list, const Function& function) {
+    return single_task<Name>(after(), list, function);
+  }
   template <typename Name = detail::unnamed_kernel, typename Function>
   event single_task(const Function& function) {
     return single_task<Name>(after(), function);

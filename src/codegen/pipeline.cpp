@@ -37,6 +37,7 @@ void settle_for_target(kernel_module& kernel) {
 
 void flatten(kernel_module& kernel) {
   kernel.step("inline", inline_everything);
+  kernel.step("architecture", fix_architecture);
   kernel.step("program-variables", resolve_program_variables);
   kernel.step("strict-operations", relax_strict_operations);
   kernel.step("group-variables", create_group_variables);

@@ -3,6 +3,7 @@
 #include "format/typed_text.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <sstream>
 #include <stdexcept>
 
@@ -60,6 +61,28 @@ constexpr std::string_view harmless_flags[] = {"-fno-sycl", "-foffload-fp32-prec
                                                "-foffload-fp32-prec-sqrt", "-fno-offload-fp32-prec-div",
                                                "-fno-offload-fp32-prec-sqrt"};
 
+/// What may follow -x, and Clang's name for it.
+constexpr std::pair<std::string_view, std::string_view> processors[] = {{"host", "native"},
+                                                                        {"sse2", "x86-64"},
+                                                                        {"sse3", "nocona"},
+                                                                        {"ssse3", "core2"},
+                                                                        {"sse4.1", "penryn"},
+                                                                        {"sse4.2", "x86-64-v2"},
+                                                                        {"avx", "sandybridge"},
+                                                                        {"core-avx-i", "ivybridge"},
+                                                                        {"core-avx2", "x86-64-v3"},
+                                                                        {"core-avx512", "x86-64-v4"},
+                                                                        {"common-avx512", "x86-64-v4"},
+                                                                        {"haswell", "haswell"},
+                                                                        {"broadwell", "broadwell"},
+                                                                        {"skylake", "skylake"},
+                                                                        {"skylake-avx512", "skylake-avx512"},
+                                                                        {"cascadelake", "cascadelake"},
+                                                                        {"icelake-server", "icelake-server"},
+                                                                        {"sapphirerapids", "sapphirerapids"},
+                                                                        {"emeraldrapids", "emeraldrapids"},
+                                                                        {"graniterapids", "graniterapids"}};
+
 [[noreturn]] void refuse(const std::string& flag, const std::string& why) {
   throw std::runtime_error("cannot take DPC++'s " + flag + ": " + why);
 }
@@ -94,13 +117,35 @@ words floating_point_model(const std::string& given) {
   refuse("-fp-model=" + given, "give fast, precise, source, consistent or strict");
 }
 
-/// One pass serves the host and every device, so it cannot have flags that change the meaning of only one.
+/// The flags of Intel's own compiler for processors, link-time optimisation and its libraries.
+std::optional<words> intel_option(const std::string& flag) {
+  const std::string name = flag.substr(0, flag.find('='));
+  const auto library = [](const char* option) -> words {
+    return {"--start-no-unused-arguments", option, "--end-no-unused-arguments"};
+  };
+  if (name == "-qmkl" || name == "-qmkl-ilp64") return library("-lonemath");
+  if (name == "-qtbb" || name == "-tbb") return library("-ltbb");
+  if (name == "-ipo" || name == "-no-ipo") return words{name == "-ipo" ? "-flto" : "-fno-lto"};
+  if (name == "--cuda-gpu-arch" || name == "-ftarget-register-alloc-mode" || name == "-ftarget-compile-fast")
+    return words();
+  // Code for other processors than the first is only an optimisation.
+  const bool is_extra = flag.starts_with("-ax");
+  if (!is_extra && !flag.starts_with("-x")) return std::nullopt;
+  const std::string processor = format::plain_words(flag.substr(is_extra ? 3 : 2));
+  for (const auto& [intel, clang] : processors) {
+    if (processor.substr(0, processor.find(',')) == intel)
+      return is_extra ? words() : words{"-march=" + std::string(clang)};
+  }
+  return std::nullopt;
+}
+
+/// The device pass has the host's flags.
 void check_front_end_options(const std::string& flag, const std::string& options) {
   std::istringstream each(options);
   for (std::string option; each >> option;) {
     if (option.starts_with("-O") || option.starts_with("-g") || option.starts_with("-W")) continue;
     refuse(flag + " " + option,
-           "one pass compiles both host code and kernels. Give " + option + " to spoke++ itself");
+           "host code and kernels have the same flags. Give " + option + " to spoke++ itself");
   }
 }
 
@@ -131,8 +176,8 @@ words translate_dpcpp_flags(const words& given) {
       add({"-fopenmp"});
     } else if (flag == "-qopenmp-simd" || flag == "-fiopenmp-simd") {
       add({"-fopenmp-simd"});
-    } else if (flag == "-xHost" || flag == "-xHOST" || flag == "-xhost") {
-      add({"-march=native"});
+    } else if (const std::optional<words> own = intel_option(flag)) {
+      add(*own);
     } else if (std::ranges::count(harmless_flags, flag) == 0) {
       add({flag});
     }

@@ -37,4 +37,9 @@ kernel_binary unseal(std::string_view bytes) {
   return binary;
 }
 
+int architecture_number(const target& which) {
+  if (which.kind == target_kind::ptx) return std::stoi(which.processor.substr(std::size("sm_") - 1));
+  return which.kind == target_kind::spirv ? 0 : 1;
+}
+
 }  // namespace spoke::format

@@ -175,4 +175,7 @@ std::string seal(const kernel_binary& binary);
 /// Throws `malformed` if the bytes were damaged.
 kernel_binary unseal(std::string_view bytes);
 
+/// As sycl::ext::oneapi::experimental::architecture numbers it. Nothing tells that of a SPIR-V device.
+int architecture_number(const target& which);
+
 }  // namespace spoke::format

@@ -49,7 +49,6 @@ bool read_attribute(const Decl* declaration, format::kernel_description& kernel)
     values.push_back(
         argument->EvaluateKnownConstInt(declaration->getASTContext()).getLimitedValue(UINT32_MAX));
   }
-  if (name != "device_has" && values.front() == 0) return true;
   if (name == "device_has") {
     for (const std::uint32_t aspect : values)
       kernel.needs.aspects.push_back(static_cast<sycl::aspect>(aspect));
@@ -98,8 +97,6 @@ std::string name_of(QualType type, const ASTContext& context) {
   if (instance != nullptr && is_in_library(*instance) && instance->getName() == "with_offset") {
     return name_of(instance->getTemplateArgs()[0].getAsType(), context) + " with an offset";
   }
-  if (instance != nullptr && is_in_library(*instance) && instance->getName() == "with_properties")
-    return name_of(instance->getTemplateArgs()[0].getAsType(), context);
   PrintingPolicy policy = context.getPrintingPolicy();
   policy.SuppressUnwrittenScope = true;
   policy.AnonymousTagLocations = false;

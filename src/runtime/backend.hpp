@@ -9,6 +9,7 @@
 
 #include "format/job.hpp"
 #include "format/launch_abi.hpp"
+#include "runtime/hardware.hpp"
 
 #include <cstdint>
 #include <filesystem>
@@ -86,6 +87,14 @@ public:
 
   /// Why Spoke cannot run on it, or empty. A device with an obstacle is only asked for its properties.
   virtual std::string obstacle() const { return {}; }
+  virtual hardware_facts facts_of_hardware() const { return {}; }
+
+  /// Whether kernels could use, or with `atomically` also update, the memory of another device of its
+  /// platform.
+  virtual bool can_reach(const device& /*peer*/, bool /*atomically*/) const { return false; }
+  /// Lets them, or stops them. Returns false if that was so already.
+  virtual bool set_reach(device& /*peer*/, bool /*allowed*/) { return false; }
+
   /// Null if the backend has no driver to share with the user.
   virtual backend::interop* interop() { return nullptr; }
 
@@ -98,6 +107,8 @@ public:
   virtual void deallocate(sycl::usm::alloc kind, void* address, std::size_t bytes) = 0;
 
   virtual std::unique_ptr<stream> create_stream() = 0;
+  /// One whose commands go before those of the usual streams, where the driver has such a thing.
+  virtual std::unique_ptr<stream> create_urgent_stream() { return create_stream(); }
   /// Blocks until every stream, destroyed ones too, has finished the commands added so far.
   virtual void synchronize() = 0;
 

@@ -28,9 +28,14 @@ struct kernel_command {
 
 using host_task = std::function<void()>;
 
+/// Gives the driver's queue commands of the user's own, in its turn.
+struct native_command {
+  std::function<void()> enqueue;
+};
+
 /// A command that does nothing still orders those around it.
-using action =
-    std::variant<std::monostate, kernel_command, copy_command, fill_command, prefetch_command, host_task>;
+using action = std::variant<std::monostate, kernel_command, copy_command, fill_command, prefetch_command,
+                            host_task, native_command>;
 
 /// A buffer access that a command needs, and the memory in which it needs it.
 struct requirement {

@@ -67,6 +67,7 @@ struct preparer {
   }
   bool operator()(const prefetch_command& prefetch) const { return prefetch.address && prefetch.bytes != 0; }
   bool operator()(const host_task&) const { return true; }
+  bool operator()(const native_command&) const { return true; }
   bool operator()(std::monostate) const { return false; }
 };
 
@@ -198,6 +199,10 @@ void command_group::add_copies(std::vector<copy_command> copies) noexcept {
 void command_group::set_prefetch(const prefetch_command& prefetch) { set_action(get(), prefetch); }
 
 void command_group::set_host_task(std::function<void()> task) { set_action(get(), std::move(task)); }
+
+void command_group::set_native(std::function<void()> enqueue) {
+  set_action(get(), native_command{std::move(enqueue)});
+}
 
 ref<event> command_group::submit() {
   command& work = get();

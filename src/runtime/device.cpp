@@ -80,4 +80,15 @@ std::vector<sycl::memory_scope> backend::scopes_between(sycl::memory_scope narro
   return enumerators_between(narrowest, widest);
 }
 
+void add_derived_aspects(const backend::device& driver, std::vector<sycl::aspect>& aspects) {
+  using enum sycl::aspect;
+  // Spoke's own compiler serves every device.
+  aspects.insert(aspects.end(), {online_compiler, online_linker});
+  const backend::hardware_facts facts = driver.facts_of_hardware();
+#define SPOKE_ADD(name, aspect) \
+  if (facts.name) aspects.push_back(aspect);
+  SPOKE_FOR_EACH_HARDWARE_FACT(SPOKE_ADD)
+#undef SPOKE_ADD
+}
+
 }  // namespace spoke

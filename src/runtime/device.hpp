@@ -17,15 +17,16 @@ class platform;
 /// Buffers keep a bit for each device's memory, beside two for the host's.
 inline constexpr std::uint32_t max_devices = 62;
 
+/// Those that follow from what else a backend says.
+void add_derived_aspects(const backend::device& driver, std::vector<sycl::aspect>& aspects);
+
 namespace caching {
 
 template <typename T, T (backend::device::*Query)() const>
 class up_front {
 public:
   explicit up_front(const backend::device& driver) : value_((driver.*Query)()) {
-    // Spoke's own compiler serves every device.
-    if constexpr (std::is_same_v<T, std::vector<sycl::aspect>>)
-      value_.insert(value_.end(), {sycl::aspect::online_compiler, sycl::aspect::online_linker});
+    if constexpr (std::is_same_v<T, std::vector<sycl::aspect>>) add_derived_aspects(driver, value_);
   }
   const T& operator()() const { return value_; }
 

@@ -43,6 +43,7 @@ struct dispatcher {
     line.stream->run(fill);
   }
   void operator()(const prefetch_command& prefetch) const { line.stream->run(prefetch); }
+  void operator()(const native_command& native) const { native.enqueue(); }
   void operator()(std::monostate) const {}
   void operator()(const host_task&) const {}
 };
@@ -68,8 +69,9 @@ timeline::timeline(device& target, context& owner, queue_options options)
       options(std::move(options)),
       timed(this->options.profiling || observer::is_profiling()),
       id(tool_id(target.number(), next_instance())),
-      stream(this->options.adopted ? target.driver().interop()->adopt_stream(*this->options.adopted)
-                                   : target.driver().create_stream()),
+      stream(this->options.adopted  ? target.driver().interop()->adopt_stream(*this->options.adopted)
+             : this->options.urgent ? target.driver().create_urgent_stream()
+                                    : target.driver().create_stream()),
       errors(this->options.handler ? this->options.handler : owner.handler()) {
   owner.note_queue_on(target);
   finish_at_exit(*this);

@@ -22,6 +22,7 @@ struct queue_options {
   sycl::async_handler handler = {};
   /// The user's own queue of the device's driver, to run on.
   std::optional<backend::native_handle> adopted = {};
+  bool urgent = false;
 };
 
 /// The part of a queue that its events need, and so keep: the stream, and how far it has got.

@@ -1,7 +1,7 @@
 target_sources(spoke_runtime PRIVATE
   buffer.cpp
   context.cpp
-  device.cpp
+  device.cpp device_extensions.cpp
   event.cpp
   handler.cpp
   image.cpp

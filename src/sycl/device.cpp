@@ -143,14 +143,6 @@ bool info::device::queue_profiling::query(subject_type& subject) {
   return subject.has(aspect::queue_profiling);
 }
 
-ext::oneapi::experimental::architecture ext::oneapi::experimental::info::device::architecture::query(
-    const spoke::device& subject) {
-  if (subject.has(aspect::cpu)) return return_type::x86_64;
-  const std::string processor = subject.driver().target().processor;
-  return processor.starts_with("sm_") ? static_cast<return_type>(std::stoi(processor.substr(3)))
-                                      : return_type::unknown;
-}
-
 backend platform::get_backend() const noexcept { return impl_->backend().id(); }
 
 std::vector<device> platform::get_devices(info::device_type type) const {

@@ -199,6 +199,19 @@ void handler::set_interop_task(std::function<void(interop_handle&)> task) {
   });
 }
 
+void handler::set_native_command(std::function<void(interop_handle&)> enqueue) {
+  // Other drivers' memory objects must outlive the commands that use them, as a host task's do.
+  if (spoke::backend_of(group_.target_device()) != backend::ext_oneapi_cuda)
+    return set_interop_task(std::move(enqueue));
+  group_.set_native(
+      [enqueue = std::move(enqueue), line = &queue_.line(), accesses = group_.device_accesses()] {
+        detail::interop_task state{*line, accesses, {}};
+        auto handle = backdoor::make<interop_handle>(state);
+        line->stream->native();
+        enqueue(handle);
+      });
+}
+
 backend interop_handle::get_backend() const noexcept { return spoke::backend_of(task_->line.target); }
 
 void* interop_handle::native_memory(backend expected, const void* access) const {

@@ -97,7 +97,7 @@ range<3> compile_work_group_size::query(subject_type& subject) {
 }
 
 std::size_t preferred_work_group_size_multiple::query(subject_type& subject) {
-  return std::min<std::size_t>(max_sub_group_size::query(subject), subject.max_group_size());
+  return std::min(std::ranges::max(subject.target().sub_group_sizes()), subject.max_group_size());
 }
 
 // The answer is a lower bound, and variables that live in registers take none.
@@ -114,7 +114,9 @@ std::uint32_t compile_num_sub_groups::query(subject_type&) { return 0; }
 
 std::uint32_t max_sub_group_size::query(subject_type& subject) {
   const std::size_t required = compile_sub_group_size::query(subject);
-  return required != 0 ? required : std::ranges::max(subject.target().sub_group_sizes());
+  // Only its code tells which of the device's sizes a kernel has. Loading that changes nothing else.
+  return required != 0 ? required
+                       : const_cast<spoke::device_kernel&>(subject).generic().facts.sub_group_width;
 }
 
 std::uint32_t compile_sub_group_size::query(subject_type& subject) {

@@ -26,8 +26,14 @@ queue::queue(const context& owner, const device& target, const async_handler& ha
     spoke::fail(errc::feature_not_supported, chosen.title(),
                 " lacks aspect::queue_profiling. Leave out enable_profiling.");
   }
+  using namespace ext::oneapi::property::queue;
+  const bool urgent = has_property<priority_high>();
+  if (int{urgent} + int{has_property<priority_normal>()} + int{has_property<priority_low>()} > 1)
+    spoke::fail(
+        errc::invalid,
+        "A queue has one priority. Give only one of priority_low, priority_normal and priority_high.");
   impl_ = spoke::make_ref<spoke::queue>(chosen, backdoor::impl(owner),
-                                        spoke::queue_options{is_in_order(), profiling, handler});
+                                        spoke::queue_options{is_in_order(), profiling, handler, {}, urgent});
 }
 
 device queue::select_in(const context& owner, const std::function<int(const device&)>& score) {

@@ -102,6 +102,8 @@ log::record* record(const command& work, std::uint32_t id) {
   if (const auto* prefetch = std::get_if<prefetch_command>(&work.action)) {
     return add(log::category::copy, "prefetch", prefetch->bytes);
   }
+  if (std::holds_alternative<native_command>(work.action))
+    return add(log::category::kernel, "native command");
   return work.is_host_task() ? add(log::category::host_task, "host task") : nullptr;
 }
 

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
+#include <set>
 
 namespace {
 
@@ -66,6 +67,9 @@ cuda::memory_type type_of(const std::byte* address) {
   const bool known = found != gpu().memory.end() && address < found->first + found->second.bytes;
   return known ? found->second.type : cuda::memory_type::pageable;
 }
+
+/// The contexts that may reach others.
+std::set<std::pair<void*, void*>> links;
 
 int attribute_of(cuda::device_attribute which, int device) {
   using enum cuda::device_attribute;
@@ -131,6 +135,12 @@ ANYWHERE(cuDeviceGet, (int* device, int ordinal), *device = ordinal)
 ANYWHERE(cuDeviceGetName, (char* name, int size, int), std::strncpy(name, "Fake GPU", size))
 ANYWHERE(cuDeviceGetAttribute, (int* value, cuda::device_attribute which, int device), *value = attribute_of(which, device))
 ANYWHERE(cuDeviceTotalMem_v2, (size_t* bytes, int), *bytes = fake_cuda::memory_bytes)
+ANYWHERE(cuDeviceGetUuid_v2, (unsigned char* uuid, int device), std::fill_n(uuid, 16, device + 1))
+ANYWHERE(cuDeviceGetPCIBusId, (char* address, int size, int device), std::snprintf(address, size, "0000:%02x:00.0", device))
+ANYWHERE(cuDeviceGetP2PAttribute, (int* value, cuda::peer_attribute which, int, int), *value = which == cuda::peer_attribute::access)
+IN_CONTEXT(cuCtxEnablePeerAccess, (void* peer, unsigned), if (!links.emplace(current_context, peer).second) result = status::peer_already_enabled)
+IN_CONTEXT(cuCtxDisablePeerAccess, (void* peer), if (links.erase({current_context, peer}) == 0) result = status::peer_not_enabled)
+IN_CONTEXT(cuStreamCreateWithPriority, (void** stream, unsigned, int), *stream = current_context)
 ANYWHERE(cuDevicePrimaryCtxRetain, (const void** context, int device), *context = &fake_cuda::architectures.at(device))
 ANYWHERE(cuCtxGetCurrent, (void** context), *context = current_context)
 ANYWHERE(cuCtxSetCurrent, (void* context), current_context = context)

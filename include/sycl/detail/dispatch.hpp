@@ -5,6 +5,7 @@
 #include <sycl/detail/kernel_sink.hpp>
 #include <sycl/detail/reduction_kernel.hpp>
 #include <sycl/exception.hpp>
+#include <sycl/ext/oneapi/kernel_properties.hpp>
 #include <sycl/item.hpp>
 #include <sycl/nd_item.hpp>
 #include <sycl/nd_range.hpp>
@@ -46,12 +47,17 @@ spoke::launch_shape shape_of(const nd_range<D>& space) noexcept {
 template <typename Function, typename... Arguments>
 inline constexpr bool takes =
     std::disjunction_v<std::is_invocable<const Function&, Arguments...>,
+                       std::is_invocable<const Function&, Arguments&...>,
                        std::is_invocable<const Function&, Arguments..., kernel_handler>>;
 
 template <typename Function, typename... Arguments>
 void call(const Function& function, Arguments&&... arguments) {
+  if constexpr (!std::is_void_v<typename kernel_properties::embedded<Function>::type>)
+    state_embedded_properties<Function>();
   if constexpr (std::is_invocable_v<const Function&, Arguments...>) {
     function(static_cast<Arguments&&>(arguments)...);
+  } else if constexpr (std::is_invocable_v<const Function&, Arguments&...>) {
+    function(arguments...);
   } else {
     static_assert(
         takes<Function, Arguments...>,
@@ -231,10 +237,27 @@ void dispatch_function_first(spoke::command_group& group, const Space& space, co
 }
 
 /// One or more reductions, then the kernel function.
-template <typename Name, typename Space, typename... Rest, when<(sizeof...(Rest) > 1)> = 0>
-void dispatch(spoke::command_group& group, const Space& space, const Rest&... rest) {
-  dispatch_function_first<Name>(group, space, std::tie(rest...),
-                                std::make_index_sequence<sizeof...(Rest) - 1>());
+template <typename Name, typename Space, typename First, typename... Rest,
+          when<(sizeof...(Rest) > 0) && !ext::oneapi::experimental::is_property_list_v<First>> = 0>
+void dispatch(spoke::command_group& group, const Space& space, const First& first, const Rest&... rest) {
+  dispatch_function_first<Name>(group, space, std::tie(first, rest...),
+                                std::make_index_sequence<sizeof...(Rest)>());
+}
+
+template <typename Name, typename Space, typename List, typename Arguments, std::size_t... Reductions>
+void dispatch_with_properties(spoke::command_group& group, const Space& space, const List& list,
+                              const Arguments& arguments, std::index_sequence<Reductions...>) {
+  const auto& function = std::get<sizeof...(Reductions)>(arguments);
+  dispatch<kernel_name<Name, std::decay_t<decltype(function)>>>(
+      group, space, std::get<Reductions>(arguments)..., give_properties(group, list, function));
+}
+
+/// Properties, any reductions, then the kernel function.
+template <typename Name, typename Space, typename... Values, typename... Rest>
+void dispatch(spoke::command_group& group, const Space& space, const property_set<Values...>& list,
+              const Rest&... rest) {
+  dispatch_with_properties<Name>(group, space, list, std::tie(rest...),
+                                 std::make_index_sequence<sizeof...(Rest) - 1>());
 }
 
 }  // namespace sycl::detail

@@ -87,9 +87,26 @@ constexpr std::size_t linear_index(const index_array<D>& position, const index_a
 template <typename T>
 inline constexpr bool is_index_scalar = std::is_integral_v<T> || (std::is_enum_v<T> && !__is_scoped_enum(T));
 
+/// A class of the user's, such as one like CUDA's dim3, takes part if it converts to the other operand's
+/// type.
+template <typename Own, typename Index,
+          bool = std::is_class_v<Own> && std::is_convertible_v<const Own&, Index>>
+struct converted_result {};
+template <typename Own, typename Index>
+struct converted_result<Own, Index, true> {
+  using type = Index;
+};
+template <typename L, typename R>
+struct mixed_result {};
+// clang-format off
+template <typename L, int D> struct mixed_result<L, range<D>> : converted_result<L, range<D>> {};
+template <typename R, int D> struct mixed_result<range<D>, R> : converted_result<R, range<D>> {};
+template <int A, int B> struct mixed_result<range<A>, range<B>> {};
+// clang-format on
+
 /// The type of `L op R`. Other pairs are left to the built-in operators, so `id<1> * 0.5f` is a float.
 template <typename L, typename R, bool Scalar = is_index_scalar<L> || is_index_scalar<R>>
-struct index_result {};
+struct index_result : mixed_result<L, R> {};
 // clang-format off
 template <int D> struct index_result<range<D>, range<D>, false> { using type = range<D>; };
 template <int D> struct index_result<id<D>, id<D>, false> { using type = id<D>; };
@@ -112,19 +129,19 @@ struct logical_result<id<1>, bool> {};
 template <>
 struct logical_result<bool, id<1>> {};
 
-template <typename T>
+template <typename Index, typename T>
 constexpr std::size_t index_element(const T& operand, [[maybe_unused]] int dimension) noexcept {
   if constexpr (is_index_scalar<T>)
     return static_cast<std::size_t>(operand);
   else
-    return operand[dimension];
+    return static_cast<const Index&>(operand)[dimension];
 }
 
-#define SPOKE_INDEX_BINARY(op, result)                                                         \
-  template <typename L, typename R, typename Index = typename result<L, R>::type>              \
-  constexpr Index operator op(const L& lhs, const R& rhs) noexcept {                           \
-    return make_index<Index>(                                                                  \
-        [&](int d) -> std::size_t { return index_element(lhs, d) op index_element(rhs, d); }); \
+#define SPOKE_INDEX_BINARY(op, result)                                                                       \
+  template <typename L, typename R, typename Index = typename result<L, R>::type>                            \
+  constexpr Index operator op(const L& lhs, const R& rhs) noexcept {                                         \
+    return make_index<Index>(                                                                                \
+        [&](int d) -> std::size_t { return index_element<Index>(lhs, d) op index_element<Index>(rhs, d); }); \
   }
 #define SPOKE_INDEX_ARITHMETIC(op)                                                                      \
   SPOKE_INDEX_BINARY(op, index_result)                                                                  \
@@ -154,7 +171,8 @@ SPOKE_INDEX_BINARY(>=, index_result)
 template <typename L, typename R, typename Index = typename index_result<L, R>::type>
 constexpr bool operator==(const L& lhs, const R& rhs) noexcept {
   bool equal = true;
-  for (int d = 0; d < Index::dimensions; ++d) equal &= index_element(lhs, d) == index_element(rhs, d);
+  for (int d = 0; d < Index::dimensions; ++d)
+    equal &= index_element<Index>(lhs, d) == index_element<Index>(rhs, d);
   return equal;
 }
 template <typename L, typename R, typename = typename index_result<L, R>::type>

@@ -3,6 +3,7 @@
 
 #include <spoke/device.hpp>
 #include <spoke/ref.hpp>
+#include <sycl/id.hpp>
 #include <sycl/info/enums.hpp>
 #include <sycl/range.hpp>
 
@@ -131,6 +132,8 @@ SPOKE_DESCRIPTOR(queue_profiling, bool)
 SPOKE_DESCRIPTOR(built_in_kernel_ids, std::vector<kernel_id>)
 
 SPOKE_FIXED_DESCRIPTOR(max_work_item_dimensions, std::uint32_t, 3)
+// As OpenCL counts a device that is not a sub-device.
+SPOKE_FIXED_DESCRIPTOR(reference_count, std::uint32_t, 1)
 SPOKE_FIXED_DESCRIPTOR(address_bits, std::uint32_t, 64)
 SPOKE_FIXED_DESCRIPTOR(is_endian_little, bool, true)
 SPOKE_FIXED_DESCRIPTOR(is_available, bool, true)
@@ -209,9 +212,41 @@ struct max_work_group_range {
 SPOKE_FIXED_DESCRIPTOR(max_work_group_range_size, std::size_t, INT32_MAX)
 }  // namespace khr::info::device
 
+namespace ext::oneapi::experimental::info::device {
+template <int Dimensions>
+struct max_work_groups {
+  using return_type = id<Dimensions>;
+  static return_type query(const spoke::device& subject) {
+    return khr::info::device::max_work_group_range<Dimensions>::query(subject);
+  }
+};
+using max_global_work_groups = khr::info::device::max_work_group_range_size;
+}  // namespace ext::oneapi::experimental::info::device
+
+namespace ext::oneapi::info::device {
+using subject_type = const spoke::device;
+SPOKE_DESCRIPTOR(num_compute_units, std::size_t)
+}  // namespace ext::oneapi::info::device
+
+// Each but `free_memory` throws errc::feature_not_supported unless the device has the aspect that goes with
+// it.
 namespace ext::intel::info::device {
+using subject_type = const spoke::device;
 using free_memory = sycl::info::device::free_memory;
-}
+using uuid_bytes = std::array<unsigned char, 16>;
+SPOKE_DESCRIPTOR(uuid, uuid_bytes)
+SPOKE_DESCRIPTOR(pci_address, std::string)
+SPOKE_DESCRIPTOR(device_id, std::uint32_t)
+SPOKE_DESCRIPTOR(memory_clock_rate, std::uint32_t)
+SPOKE_DESCRIPTOR(memory_bus_width, std::uint32_t)
+SPOKE_DESCRIPTOR(max_mem_bandwidth, std::uint64_t)
+SPOKE_DESCRIPTOR(gpu_eu_count, std::uint32_t)
+SPOKE_DESCRIPTOR(gpu_eu_simd_width, std::uint32_t)
+SPOKE_DESCRIPTOR(gpu_slices, std::uint32_t)
+SPOKE_DESCRIPTOR(gpu_subslices_per_slice, std::uint32_t)
+SPOKE_DESCRIPTOR(gpu_eu_count_per_subslice, std::uint32_t)
+SPOKE_DESCRIPTOR(gpu_hw_threads_per_eu, std::uint32_t)
+}  // namespace ext::intel::info::device
 
 #undef SPOKE_FIXED_DESCRIPTOR
 #undef SPOKE_DESCRIPTOR

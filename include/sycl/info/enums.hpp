@@ -1,11 +1,28 @@
 // The enumerations that information queries return.
 #pragma once
 
+#include <iosfwd>
+
 namespace sycl {
 
 enum class bundle_state : int { input, object, executable };
 
-enum class backend : int { ext_spoke_cpu, ext_oneapi_cuda, opencl, ext_oneapi_level_zero, ext_spoke_check };
+/// No device has the backend `ext_oneapi_hip`, which programs name in their switches.
+enum class backend : int {
+  ext_spoke_cpu,
+  ext_oneapi_cuda,
+  opencl,
+  ext_oneapi_level_zero,
+  ext_spoke_check,
+  ext_oneapi_hip
+};
+
+template <typename Char, typename Traits>
+std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out, backend which) {
+  constexpr const char* names[] = {"ext_spoke_cpu",         "ext_oneapi_cuda", "opencl",
+                                   "ext_oneapi_level_zero", "ext_spoke_check", "ext_oneapi_hip"};
+  return out << names[static_cast<int>(which)];
+}
 
 namespace usm {
 enum class alloc : int { host, device, shared, unknown };

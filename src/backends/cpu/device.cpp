@@ -40,7 +40,10 @@ public:
             usm_atomic_host_allocations,
             usm_shared_allocations,
             usm_atomic_shared_allocations,
-            usm_system_allocations};
+            usm_system_allocations,
+            ext_intel_free_memory,
+            ext_oneapi_chunk,
+            ext_oneapi_fragment};
   }
   std::uint32_t max_compute_units() const override { return threads_; }
   std::size_t max_work_group_size() const override { return max_group_items; }

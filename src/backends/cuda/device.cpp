@@ -4,6 +4,8 @@
 #include "runtime/error.hpp"
 #include "runtime/interop.hpp"
 
+#include <climits>
+
 namespace spoke::backend {
 namespace cuda {
 namespace {
@@ -46,7 +48,10 @@ public:
                     aspect::atomic64,
                     aspect::queue_profiling,
                     aspect::usm_device_allocations,
-                    aspect::usm_host_allocations};
+                    aspect::usm_host_allocations,
+                    aspect::ext_intel_free_memory,
+                    aspect::ext_oneapi_chunk,
+                    aspect::ext_oneapi_fragment};
     // Over PCIe, updates of managed memory are lost when the host and the GPU contend for it.
     if (ask(host_native_atomics))
       all.insert(all.end(), {aspect::usm_atomic_host_allocations, aspect::usm_atomic_shared_allocations});
@@ -105,6 +110,31 @@ public:
     return free + shared_.memory.spare_device_bytes();
   }
 
+  hardware_facts facts_of_hardware() const override {
+    hardware_facts facts;
+    cuDeviceGetUuid(facts.uuid.emplace().data(), shared_.owner.handle());
+    char address[32] = {};
+    cuDeviceGetPCIBusId(address, sizeof address - 1, shared_.owner.handle());
+    facts.pci_address = address;
+    facts.memory_clock_rate = ask(memory_clock_khz) / 1000;
+    facts.memory_bus_width = ask(memory_bus_bits);
+    return facts;
+  }
+
+  bool can_reach(const backend::device& peer, bool atomically) const override {
+    int answer = 0;
+    cuDeviceGetP2PAttribute(&answer, atomically ? peer_attribute::atomics : peer_attribute::access,
+                            shared_.owner.handle(), static_cast<const device&>(peer).shared_.owner.handle());
+    return answer != 0;
+  }
+  bool set_reach(backend::device& peer, bool allowed) override {
+    const visit inside(shared_.owner);
+    auto* const other = static_cast<context_handle>(static_cast<device&>(peer).native_context());
+    shared_.owner.enter();
+    return allowed ? cuCtxEnablePeerAccess.succeeds_unless(status::peer_already_enabled, other, 0)
+                   : cuCtxDisablePeerAccess.succeeds_unless(status::peer_not_enabled, other);
+  }
+
   bool uses_host_memory() const override { return false; }
 
   void* allocate(sycl::usm::alloc kind, std::size_t bytes, std::size_t alignment) override {
@@ -118,7 +148,14 @@ public:
 
   std::unique_ptr<backend::stream> create_stream() override {
     shared_.owner.enter();
-    return std::make_unique<stream>(shared_);
+    return std::make_unique<stream>(shared_, cuda::create_stream());
+  }
+  std::unique_ptr<backend::stream> create_urgent_stream() override {
+    shared_.owner.enter();
+    stream_handle made = nullptr;
+    // The driver brings this into its range, whose least urgent end is the usual priority.
+    cuStreamCreateWithPriority(&made, stream_non_blocking, INT_MIN);
+    return std::make_unique<stream>(shared_, owned_stream(made));
   }
   void synchronize() override {
     if (!shared_.owner.was_entered()) return;

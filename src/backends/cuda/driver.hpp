@@ -26,6 +26,8 @@ enum class status : int {
   no_device = 100,
   not_ready = 600,
   illegal_address = 700,
+  peer_already_enabled = 704,
+  peer_not_enabled = 705,
   assertion = 710,
   illegal_instruction = 715,
   misaligned_address = 716,
@@ -42,6 +44,8 @@ enum class device_attribute : int {
   multiprocessors = 16,
   integrated = 18,
   ecc_enabled = 32,
+  memory_clock_khz = 36,
+  memory_bus_bits = 37,
   l2_cache_bytes = 38,
   max_multiprocessor_threads = 39,
   capability_major = 75,
@@ -58,6 +62,7 @@ enum class function_attribute : int {
   max_dynamic_shared_bytes = 8,
 };
 
+enum class peer_attribute : int { access = 2, atomics = 3 };
 enum class jit_option : int { error_log = 5, error_log_bytes = 6, line_information = 13 };
 enum class advice : int { prefer = 3, stop_preferring = 4, map_for = 5, stop_mapping_for = 6 };
 enum class pointer_attribute : int { memory_type = 2 };
@@ -113,6 +118,11 @@ struct launch_configuration {
   X(cuDeviceGetName, "", char*, int, int)                                                     \
   X(cuDeviceGetAttribute, "", int*, device_attribute, int)                                    \
   X(cuDeviceTotalMem, "_v2", std::size_t*, int)                                               \
+  X(cuDeviceGetUuid, "_v2", unsigned char*, int)                                              \
+  X(cuDeviceGetPCIBusId, "", char*, int, int)                                                 \
+  X(cuDeviceGetP2PAttribute, "", int*, peer_attribute, int, int)                              \
+  X(cuCtxEnablePeerAccess, "", context_handle, unsigned)                                      \
+  X(cuCtxDisablePeerAccess, "", context_handle)                                               \
   X(cuDevicePrimaryCtxRetain, "", context_handle*, int)                                       \
   X(cuCtxGetCurrent, "", context_handle*)                                                     \
   X(cuCtxSetCurrent, "", context_handle)                                                      \
@@ -133,6 +143,7 @@ struct launch_configuration {
   X(cuMemPrefetchAsync, "", const void*, std::size_t, int, stream_handle)                     \
   X(cuMemAdvise, "", const void*, std::size_t, advice, int)                                   \
   X(cuStreamCreate, "", stream_handle*, unsigned)                                             \
+  X(cuStreamCreateWithPriority, "", stream_handle*, unsigned, int)                            \
   X(cuStreamDestroy, "_v2", stream_handle)                                                    \
   X(cuStreamSynchronize, "", stream_handle)                                                   \
   X(cuStreamWaitEvent, "", stream_handle, event_handle, unsigned)                             \

@@ -19,8 +19,8 @@ struct resources {
 
 class stream final : public backend::stream {
 public:
-  /// The thread has entered the GPU.
-  explicit stream(resources& shared) : shared_(shared), owned_(create_stream()), handle_(owned_.get()) {}
+  stream(resources& shared, owned_stream own)
+      : shared_(shared), owned_(std::move(own)), handle_(owned_.get()) {}
   /// On a stream that stays the user's.
   stream(resources& shared, stream_handle given) : shared_(shared), handle_(given) {}
 

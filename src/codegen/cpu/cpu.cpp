@@ -134,7 +134,8 @@ void settle_for_cpu(kernel_module& kernel) {
 format::kernel_binary compile_for_cpu(kernel_module& kernel) {
   using namespace cpu;
   processor cpu(kernel.job);
-  item_space space(kernel, cpu.lanes());
+  // A variant keeps the sub-groups of the finished code that it replaces.
+  item_space space(kernel, cpu.arithmetic_bits() / 32);
   kernel.facts.sub_group_width = space.sub_group_width;
   llvm::DISubprogram* const lines = keep_user_lines(*kernel.entry, kernel.job.kernel.name);
   kernel.step("lower-builtins", [&](kernel_module&) { lower_builtins(kernel, space, cpu); });

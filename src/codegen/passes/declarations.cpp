@@ -212,6 +212,14 @@ void widen_segments(kernel_module& kernel) {
                });
 }
 
+void fix_architecture(kernel_module& kernel) {
+  format::target imitated = kernel.job.target;
+  if (!kernel.job.variant.arithmetic.empty()) imitated.processor = kernel.job.variant.arithmetic;
+  replace_calls(*kernel.module, "__spoke_architecture", [&](llvm::IRBuilder<>& builder, llvm::CallInst&) {
+    return builder.getInt32(format::architecture_number(imitated));
+  });
+}
+
 void link_device_library(kernel_module& kernel) {
   call_library_for_pairs(kernel);
   link_library(kernel, private_file("device_library.bc"));

@@ -56,7 +56,7 @@ class launch_config {
   static_assert(
       sycl::detail::only_launch_properties<Properties>,
       "A launch_config takes only launch properties, such as work_group_scratch_size. Give a kernel's own "
-      "properties, such as its work-group size, as attributes of the kernel.");
+      "properties, such as its work-group size, as attributes or by its get(properties_tag).");
 
 public:
   launch_config(Range space, Properties list = {}) : space_(space), properties_(list) {}

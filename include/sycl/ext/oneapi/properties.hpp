@@ -1,6 +1,7 @@
 // sycl_ext_oneapi_properties: lists whose keys are known at compile time.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -8,7 +9,15 @@
 namespace sycl::detail {
 
 /// The order of a list's properties, which makes its type the same however it was written.
-enum class key_order : int { device_image_scope, host_access, work_group_size, sub_group_size, scratch_size };
+enum class key_order : int {
+  device_image_scope,
+  host_access,
+  work_group_size,
+  work_group_size_hint,
+  sub_group_size,
+  device_has,
+  scratch_size
+};
 
 template <key_order Order>
 struct property_key {
@@ -30,11 +39,15 @@ struct key_of<Value, std::void_t<typename Value::key_t>> {
 };
 
 template <typename... Constants>
-struct property_constant {};
+struct property_constant {
+  /// For a list of sizes.
+  constexpr auto operator[](int index) const { return std::array{Constants::value...}[index]; }
+};
 template <typename T, T Value>
 struct property_constant<std::integral_constant<T, Value>> {
   using value_t = T;
   static constexpr T value = Value;
+  constexpr T operator[](int /*index*/) const { return Value; }
 };
 
 template <typename... Values>
@@ -145,21 +158,5 @@ properties(Given...)
     -> properties<__type_pack_element<sycl::detail::sorted_index<Given, Given...>(), Given...>...>;
 
 using empty_properties_t = properties<>;
-
-// Properties of a kernel itself. They exist so that a launch_config can refuse them by name; a kernel states
-// these sizes with attributes.
-struct work_group_size_key : sycl::detail::property_key<sycl::detail::key_order::work_group_size> {
-  template <std::size_t... Sizes>
-  using value_t = property_value<work_group_size_key, std::integral_constant<std::size_t, Sizes>...>;
-};
-template <std::size_t... Sizes>
-inline constexpr work_group_size_key::value_t<Sizes...> work_group_size{};
-
-struct sub_group_size_key : sycl::detail::property_key<sycl::detail::key_order::sub_group_size> {
-  template <std::uint32_t Size>
-  using value_t = property_value<sub_group_size_key, std::integral_constant<std::uint32_t, Size>>;
-};
-template <std::uint32_t Size>
-inline constexpr sub_group_size_key::value_t<Size> sub_group_size{};
 
 }  // namespace sycl::ext::oneapi::experimental

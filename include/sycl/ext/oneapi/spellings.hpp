@@ -4,6 +4,7 @@
 #include <sycl/atomic_ref.hpp>
 #include <sycl/functional.hpp>
 #include <sycl/half.hpp>
+#include <sycl/multi_ptr.hpp>
 #include <sycl/sub_group.hpp>
 
 #include <type_traits>
@@ -27,3 +28,11 @@ int printf(const char* format, Args... args) {
 
 }  // namespace experimental
 }  // namespace sycl::ext::oneapi
+
+// sycl_ext_intel_usm_address_spaces. Both are parts of the global space, and no device here tells them apart.
+namespace sycl::ext::intel {
+template <typename T, access::decorated IsDecorated = access::decorated::legacy>
+using device_ptr = global_ptr<T, IsDecorated>;
+template <typename T, access::decorated IsDecorated = access::decorated::legacy>
+using host_ptr = global_ptr<T, IsDecorated>;
+}  // namespace sycl::ext::intel

@@ -1,0 +1,80 @@
+// The collectives of <spoke/collectives.hpp> for some of a sub-group's lanes, which alone make the call.
+#pragma once
+
+#include <spoke/collectives.hpp>
+
+namespace spoke {
+
+/// With `Adjacent`, no lane lies between two members.
+template <bool Adjacent>
+struct segment_collectives {
+  /// A bit for each lane.
+  std::uint32_t members;
+
+  unsigned rank() const noexcept {
+    return __builtin_popcount(members & ((1U << __spoke_sub_group_lane()) - 1));
+  }
+  unsigned size() const noexcept { return __builtin_popcount(members); }
+  void barrier() const noexcept { __spoke_segment_barrier(members); }
+
+  /// A rank that no member has gives the caller's own value.
+  template <typename T>
+  T broadcast(T x, unsigned from_rank) const noexcept {
+    const unsigned from_lane = from_rank < size() ? lane_of(from_rank) : __spoke_sub_group_lane();
+    std::uint32_t words[(sizeof(T) + 3) / 4] = {};
+    __builtin_memcpy(words, __builtin_addressof(x), sizeof(T));
+#pragma unroll
+    for (std::uint32_t& bits : words) bits = __spoke_segment_shuffle(bits, from_lane, members);
+    __builtin_memcpy(static_cast<void*>(__builtin_addressof(x)), words, sizeof(T));
+    return x;
+  }
+
+  /// The members that vote yes.
+  std::uint32_t ballot(bool vote) const noexcept {
+    return reduce(
+        std::uint32_t{vote} << __spoke_sub_group_lane(),
+        [](std::uint32_t a, std::uint32_t b) { return a | b; }, size());
+  }
+  bool any(bool vote) const noexcept { return ballot(vote) != 0; }
+
+  template <typename T, typename Op>
+  T reduce(const T& x, const Op& op) const {
+    return reduce(x, op, size());
+  }
+  template <typename T, typename Op>
+  T reduce(const T& x, const Op& op, unsigned count) const {
+    return broadcast(inclusive_scan(x, op), count - 1);
+  }
+
+  template <typename T, typename Op>
+  scan_result<T> scan(const T& x, const Op& op) const {
+    const T inclusive = inclusive_scan(x, op);
+    return {inclusive, broadcast(inclusive, rank() - 1), broadcast(inclusive, size() - 1)};
+  }
+
+private:
+  unsigned lane_of(unsigned wanted) const noexcept {
+    if constexpr (Adjacent) return __builtin_ctz(members) + wanted;
+    // The last lane that has no more than `wanted` members before it.
+    unsigned lane = 0;
+#pragma unroll
+    for (unsigned step = max_sub_group_width / 2; step != 0; step /= 2) {
+      if (static_cast<unsigned>(__builtin_popcount(members & ((1U << (lane + step)) - 1))) <= wanted)
+        lane += step;
+    }
+    return lane;
+  }
+
+  template <typename T, typename Op>
+  T inclusive_scan(T x, const Op& op) const {
+#pragma unroll
+    for (unsigned distance = 1; distance < max_sub_group_width; distance *= 2) {
+      if (distance >= __spoke_sub_group_width()) continue;
+      const T earlier = broadcast(x, rank() - distance);
+      if (rank() >= distance) x = op(earlier, x);
+    }
+    return x;
+  }
+};
+
+}  // namespace spoke

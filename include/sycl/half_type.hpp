@@ -1,0 +1,4 @@
+// DPC++'s name for this header.
+#pragma once
+
+#include <sycl/half.hpp>
