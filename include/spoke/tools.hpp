@@ -90,6 +90,9 @@ struct start_options {
 
 /// Loads the library, if there is one, and runs the start-up callbacks.
 SPOKE_API void start(const start_options& options);
+/// Upstream Kokkos is in the program, and will load the user's tool itself. If there is none, it is given one
+/// that passes its labels to the profiler and the checking device. Call it before Kokkos::initialize.
+SPOKE_API void leave_to_upstream_kokkos();
 /// Returns false if the tool has no help.
 SPOKE_API bool print_help(const char* program);
 /// Finalises the tool and clears the callbacks.
@@ -134,6 +137,13 @@ SPOKE_API void end_fence(std::uint64_t handle);
 /// For memory that does not come from the runtime. For memory that does, see `allocation_label`.
 SPOKE_API void allocated(const place& where, std::uint64_t bytes);
 SPOKE_API void deallocated(const place& where, std::uint64_t bytes);
+
+// For a model that tells of memory and waits only beside the runtime's own events.
+/// Labels an allocation that has been made, whether by the runtime or on the host.
+SPOKE_API void name_memory(const place& where, std::uint64_t bytes);
+SPOKE_API void forget_memory(const place& where, std::uint64_t bytes);
+/// Labels this thread's waits, until it is given null.
+SPOKE_API void name_waits(const char* label) noexcept;
 
 SPOKE_API void push_region(const char* label);
 SPOKE_API void pop_region();

@@ -31,6 +31,8 @@ SPOKE_API context context_of(backend, void* native, const std::vector<device>& m
 SPOKE_API queue queue_of(backend, void* native, const context&, const device* target, const property_list&,
                          const async_handler&);
 SPOKE_API event event_of(backend, const std::vector<void*>& natives, const context&);
+SPOKE_API executable_bundle bundle_of(backend, void* native, const context&);
+SPOKE_API kernel kernel_of(backend, void* native, const context&, const executable_bundle* source);
 SPOKE_API buffer<std::byte> buffer_of(backend, void* native, const context&, const event& available,
                                       std::size_t element_bytes);
 
@@ -108,16 +110,21 @@ buffer<T, Dimensions, AllocatorT> make_buffer(
       .template reinterpret<T, 1>();
 }
 
-template <backend Backend, typename Native>
-void make_kernel(const Native&, const context&) {
-  static_assert(
-      !std::is_same_v<Native, Native>,
-      "Spoke runs only C++ kernels. Launch a native kernel from a host task, through interop_handle.");
+/// It has no kernel identifiers.
+template <backend Backend, bundle_state State>
+kernel_bundle<State> make_kernel_bundle(const backend_input_t<Backend, kernel_bundle<State>>& native,
+                                        const context& owner) {
+  return detail::bundle_of(Backend, detail::handle_in(native), owner);
 }
 
-template <backend Backend, bundle_state, typename Native>
-void make_kernel_bundle(const Native& native, const context& owner) {
-  make_kernel<Backend>(native, owner);
+/// Launch it with handler::set_args.
+template <backend Backend>
+kernel make_kernel(const backend_input_t<Backend, kernel>& native, const context& owner) {
+  if constexpr (Backend == backend::ext_oneapi_level_zero) {
+    return detail::kernel_of(Backend, native.NativeHandle, owner, &native.KernelBundle);
+  } else {
+    return detail::kernel_of(Backend, native, owner, nullptr);
+  }
 }
 
 }  // namespace sycl

@@ -50,7 +50,7 @@ struct native_types {
   static_assert(
       !std::is_same_v<SyclType, SyclType>,
       "This class has no native type in this backend: Spoke shares platforms, devices, contexts, queues, "
-      "events and buffers, and OpenCL's kernels and bundles. Level Zero needs "
+      "events and buffers, and kernels and bundles except on CUDA. Level Zero needs "
       "<sycl/ext/oneapi/backend/level_zero.hpp>.");
 };
 

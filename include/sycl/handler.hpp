@@ -104,15 +104,39 @@ public:
         groups, detail::give_properties(group_, list, function));
   }
 
+  // For kernels from make_kernel. The arguments come before the launch.
   template <typename... Arguments>
-  void set_args(Arguments&&...) {
-    static_assert(sizeof...(Arguments) == 0,
-                  "Spoke launches only C++ kernel functions, which capture their arguments.");
+  void set_args(Arguments&&... arguments) {
+    [[maybe_unused]] int index = 0;
+    (set_arg(index++, arguments), ...);
   }
-  template <typename Argument>
-  void set_arg(int /*index*/, Argument&& argument) {
-    set_args(argument);
+  template <typename T>
+  void set_arg(int index, const T& value) {
+    static_assert(std::is_trivially_copyable_v<T>,
+                  "A native kernel's argument is an accessor, or plain bytes.");
+    set_value_argument(index, std::addressof(value), sizeof(T),
+                       std::is_pointer_v<T> && !std::is_same_v<T, _cl_mem*>);
   }
+  template <typename T, int D, access_mode Mode, target Target, access::placeholder P>
+  void set_arg(int index, const accessor<T, D, Mode, Target, P>& data) {
+    if constexpr (Target == target::local) {
+      set_local_argument(index, data.byte_size());
+    } else {
+      set_buffer_argument(index, data.part_.data.access.get());
+    }
+  }
+  template <typename T, int D>
+  void set_arg(int index, const local_accessor<T, D>& data) {
+    set_local_argument(index, data.byte_size());
+  }
+  // By value, so that each is as good a match as the templates for function objects.
+  void single_task(kernel native);
+  void parallel_for(range<1> extent, kernel native);
+  void parallel_for(range<2> extent, kernel native);
+  void parallel_for(range<3> extent, kernel native);
+  void parallel_for(nd_range<1> space, kernel native);
+  void parallel_for(nd_range<2> space, kernel native);
+  void parallel_for(nd_range<3> space, kernel native);
 
   void use_kernel_bundle(const kernel_bundle<bundle_state::executable>& bundle);
 
@@ -231,6 +255,7 @@ public:
 
 private:
   friend detail::backdoor;
+  friend detail::native_kernel;
   friend queue;
   friend detail::handler_extras& detail::extras_of(handler&);
 
@@ -258,6 +283,9 @@ private:
       };
     }
   }
+  void set_value_argument(int index, const void* value, std::size_t bytes, bool is_usm_pointer);
+  void set_buffer_argument(int index, spoke::buffer_access* access);
+  void set_local_argument(int index, std::size_t bytes);
   void set_interop_task(std::function<void(interop_handle&)> task);
 
   void set_native_command(std::function<void(interop_handle&)> enqueue);

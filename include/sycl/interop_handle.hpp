@@ -9,7 +9,8 @@ namespace sycl {
 
 namespace detail {
 struct interop_task;
-}
+struct native_kernel;
+}  // namespace detail
 
 /// The native objects of a host task's queue, which are valid until the task returns. Each call throws
 /// errc::backend_mismatch unless the queue has the backend that it names.
@@ -41,6 +42,7 @@ public:
 
 private:
   friend detail::backdoor;
+  friend detail::native_kernel;
   interop_handle(detail::backdoor, detail::interop_task& task) : task_(&task) {}
 
   template <backend Backend, typename SyclType>

@@ -19,7 +19,7 @@ namespace detail {
 struct native_kernel;
 }
 
-/// A kernel of an executable bundle, for queries.
+/// A kernel of an executable bundle, for queries, or one from make_kernel, to launch.
 class SPOKE_API kernel : detail::compared_by_identity<kernel> {
 public:
   kernel() = delete;

@@ -45,6 +45,14 @@
 #include <sycl/usm.hpp>
 #include <sycl/version.hpp>
 
+// The guard of upstream Kokkos's first header.
+#ifdef KOKKOS_MACROS_HPP
+#include <spoke/tools.hpp>
+namespace sycl::detail {
+inline const bool has_upstream_kokkos = (spoke::tools::leave_to_upstream_kokkos(), true);
+}
+#endif
+
 // Programs written against other implementations use these without including them.
 #include <algorithm>
 #include <atomic>

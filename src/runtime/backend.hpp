@@ -21,6 +21,7 @@
 namespace spoke::backend {
 
 class interop;
+struct native_launch;
 
 /// A driver's own name for one of its objects. A number is held as a pointer.
 using native_handle = void*;
@@ -42,7 +43,7 @@ class kernel {
 public:
   virtual ~kernel() = default;
   virtual std::size_t max_group_size() const = 0;
-  // For OpenCL.
+  // For OpenCL and Level Zero.
   virtual native_handle native() { return nullptr; }
   virtual native_handle native_program() { return nullptr; }
 };
@@ -73,6 +74,8 @@ public:
   virtual void synchronize() = 0;
   /// For devices that have an `interop`. It readies the calling thread to use the handle.
   virtual native_handle native() { return nullptr; }
+  /// For devices whose `interop` takes kernels. Any thread may call, but one at a time for a kernel.
+  virtual void run_native(const native_launch& /*request*/) {}
 };
 
 /// Lives until the process ends. Any thread may call it.

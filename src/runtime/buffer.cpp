@@ -1,5 +1,6 @@
 #include "runtime/buffer.hpp"
 
+#include "runtime/device.hpp"
 #include "runtime/error.hpp"
 #include "runtime/platform.hpp"
 #include "runtime/queue.hpp"
@@ -67,7 +68,12 @@ buffer_access::~buffer_access() {
 }
 
 buffer_use buffer_access::use_on(const device& user) const {
-  return {begin_, end_, memory_of(user), request_.writes, !request_.discards};
+  return {begin_,
+          end_,
+          memory_of(user),
+          request_.writes,
+          !request_.discards,
+          user.peers() << first_device_memory};
 }
 
 void* buffer_access::address_on(device& user) const {

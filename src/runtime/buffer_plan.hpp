@@ -24,9 +24,11 @@ struct buffer_use {
   bool writes = false;
   /// False if the use overwrites all of its bytes without reading them.
   bool keeps_contents = true;
+  /// A bit for each device's memory that can be copied straight to `memory`.
+  std::uint64_t peers = 0;
 };
 
-/// At least one side is host or origin memory.
+/// One side is host or origin memory, unless the two are peers.
 struct buffer_move {
   std::size_t begin = 0;
   std::size_t end = 0;
@@ -125,8 +127,11 @@ private:
   template <typename Visit>
   static void for_each_move(const segment& part, const buffer_use& use, Visit visit) {
     if (!use.keeps_contents || part.current == 0 || (part.current & bit(use.memory))) return;
+    if (const std::uint64_t near = part.current & use.peers)
+      return visit(
+          buffer_move{part.begin, part.end, static_cast<memory_id>(std::countr_zero(near)), use.memory});
     memory_id from = std::countr_zero(part.current);
-    // Two devices may have different drivers, so data passes between them through the host.
+    // Other devices may have different drivers, so data passes between them through the host.
     if (from >= first_device_memory && use.memory != host_memory) {
       visit(buffer_move{part.begin, part.end, from, host_memory});
       from = host_memory;

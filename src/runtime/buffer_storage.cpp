@@ -107,7 +107,8 @@ void buffer_storage::prepare(const buffer_use& use) {
 }
 
 device& buffer_storage::carrier_of(const buffer_move& move) {
-  const memory_id memory = std::max(move.from, move.to);
+  // Of two peers, it is the destination that reaches the source.
+  const memory_id memory = move.to >= first_device_memory ? move.to : move.from;
   if (memory < first_device_memory) return host_device();
   const std::lock_guard lock(mutex_);
   return *find(memory)->owner;

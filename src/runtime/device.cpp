@@ -45,6 +45,17 @@ std::string device::selector() const { return concat(owner_.backend().name(), ':
 
 std::string device::title() const { return concat(selector(), " (", name(), ')'); }
 
+bool device::set_reach(device& peer, bool allowed) {
+  if (!driver_->set_reach(peer.driver(), allowed)) return false;
+  const std::uint64_t bit = std::uint64_t{1} << peer.number();
+  if (allowed) {
+    peers_ |= bit;
+  } else {
+    peers_ &= ~bit;
+  }
+  return true;
+}
+
 queue& device::transfer_queue() {
   std::call_once(transfer_queue_made_, [this] {
     transfer_queue_ = make_ref<queue>(*this, owner_.default_context(), queue_options{});

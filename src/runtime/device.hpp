@@ -104,6 +104,11 @@ public:
   }
   bool uses_host_memory() const { return uses_host_memory_; }
 
+  /// Lets its kernels use the memory of `peer`, or stops them. Returns false if that was so already.
+  bool set_reach(device& peer, bool allowed);
+  /// A bit for the number of each device that it has been let reach.
+  std::uint64_t peers() const { return peers_.load(std::memory_order_relaxed); }
+
   /// The queue on which the runtime moves buffers to and from this device.
   queue& transfer_queue();
 
@@ -114,6 +119,7 @@ private:
   const std::uint32_t number_;
   const bool uses_host_memory_;
   std::uint64_t aspect_bits_ = 0;
+  std::atomic<std::uint64_t> peers_{0};
   std::once_flag transfer_queue_made_;
   ref<queue> transfer_queue_;
 };

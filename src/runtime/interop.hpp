@@ -4,6 +4,7 @@
 #include "runtime/backend.hpp"
 
 #include <functional>
+#include <optional>
 
 namespace spoke::backend {
 
@@ -42,6 +43,12 @@ public:
 
   /// Gives the user a reference of their own to a handle, where the driver counts those.
   virtual void retain(counted_handle /*kind*/, native_handle /*handle*/) {}
+  /// Keeps the user's kernel or program alive, where the driver counts references.
+  virtual std::shared_ptr<void> hold(counted_handle /*kind*/, native_handle handle) {
+    return {std::shared_ptr<void>(), handle};
+  }
+  /// Of the user's kernel, or nothing if that belongs to another context.
+  virtual std::optional<std::uint32_t> argument_count(native_handle /*kernel*/) { return std::nullopt; }
 
 protected:
   ~interop() = default;

@@ -32,6 +32,7 @@ struct thread_scopes {
   unsigned runtime_events = 0;
   /// Of the open kernel, for the checking device.
   const char* kernel_label = nullptr;
+  const char* wait_label = nullptr;
 };
 
 inline constinit thread_local thread_scopes open_scopes;

@@ -66,6 +66,16 @@ void deallocate(void* address) {
   entry.mapped().owner->driver().deallocate(entry.mapped().kind, address, entry.mapped().bytes);
 }
 
+bool relabel(const void* address, const char* label) {
+  registry& all = immortal<registry>();
+  const std::lock_guard lock(all.mutex);
+  const auto found = all.by_start.find(address);
+  if (found == all.by_start.end()) return false;
+  found->second.label = label;
+  if (checker* const watching = active_checker) watching->note_allocated(found->second);
+  return true;
+}
+
 std::optional<allocation> allocation_at(const void* address) {
   registry& all = immortal<registry>();
   const std::lock_guard lock(all.mutex);

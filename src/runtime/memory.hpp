@@ -32,6 +32,9 @@ std::byte* allocate(device& owner, std::size_t bytes, const char* purpose);
 /// `address` starts an allocation that no command still uses.
 void deallocate(void* address);
 
+/// Returns false if no allocation starts at `address`.
+bool relabel(const void* address, const char* label);
+
 /// The allocation that holds `address`.
 std::optional<allocation> allocation_at(const void* address);
 

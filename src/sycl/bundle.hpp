@@ -5,10 +5,22 @@
 #include "runtime/constant_values.hpp"
 #include "runtime/counted.hpp"
 
+#include <memory>
 #include <tuple>
 #include <vector>
 
 namespace spoke {
+
+/// A kernel that the user built with the driver. Its slot has no image, and its `state` points to it.
+struct native_kernel {
+  kernel_slot slot{nullptr, 0, this, this};
+  std::shared_ptr<void> handle;
+  std::uint32_t argument_count = 0;
+
+  static const native_kernel* in(const kernel_slot& slot) {
+    return slot.image ? nullptr : static_cast<const native_kernel*>(slot.state);
+  }
+};
 
 /// What the copies of one sycl::kernel_bundle share. Only the constants of an input bundle ever change.
 class bundle final : public counted {
@@ -21,6 +33,9 @@ public:
   const std::vector<sycl::device> devices;
   const std::vector<sycl::kernel_id> kernels;
   constant_values constants;
+  /// What make_kernel_bundle was given.
+  std::shared_ptr<void> native_program;
+  std::shared_ptr<native_kernel> from_make_kernel;
 
   template <sycl::bundle_state State>
   using image_list = std::vector<sycl::device_image<State>>;

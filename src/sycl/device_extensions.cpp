@@ -53,12 +53,12 @@ void device::ext_oneapi_enable_peer_access(const device& peer) const {
                 peer.impl_->title(),
                 ". Ask ext_oneapi_can_access_peer first, and copy the data if it says no.");
   }
-  if (!impl_->driver().set_reach(peer.impl_->driver(), true))
+  if (!impl_->set_reach(*peer.impl_, true))
     spoke::fail(errc::invalid, impl_->title(), " already has access to ", peer.impl_->title(), '.');
 }
 
 void device::ext_oneapi_disable_peer_access(const device& peer) const {
-  if (!ext_oneapi_can_access_peer(peer) || !impl_->driver().set_reach(peer.impl_->driver(), false))
+  if (!ext_oneapi_can_access_peer(peer) || !impl_->set_reach(*peer.impl_, false))
     spoke::fail(errc::invalid, impl_->title(), " has not been given access to ", peer.impl_->title(), '.');
 }
 

@@ -3,8 +3,10 @@
 #include <sycl/kernel_bundle.hpp>
 
 #include "runtime/constant_values.hpp"
+#include "runtime/native_launch.hpp"
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -16,6 +18,8 @@ struct handler_extras {
   std::vector<std::function<void()>> afterwards;
   spoke::constant_values constants;
   std::optional<executable_bundle> bundle;
+  /// From set_arg, by index. A buffer's argument gets its value when the kernel is launched.
+  std::map<int, std::pair<spoke::backend::native_argument, spoke::buffer_access*>> arguments;
 };
 
 }  // namespace sycl::detail

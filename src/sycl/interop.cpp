@@ -75,29 +75,6 @@ void* detail::native_of(backend expected, const event& object) {
   return retained(driver, counted_handle::event, progress->marker().native());
 }
 
-struct detail::native_kernel {
-  static spoke::backend::kernel& of(const kernel& object) {
-    return *object.on(object.get_context().get_devices().front()).generic().code;
-  }
-};
-
-void* detail::native_of(backend expected, const kernel& object) {
-  spoke::backend::interop& driver = interop_of(first_device(object.get_context()), expected);
-  return retained(driver, counted_handle::kernel, native_kernel::of(object).native());
-}
-
-std::vector<void*> detail::native_of(backend expected,
-                                     const kernel_bundle<bundle_state::executable>& object) {
-  spoke::backend::interop& driver = interop_of(first_device(object.get_context()), expected);
-  std::vector<void*> programs;
-  for (const kernel_id& id : object.get_kernel_ids()) {
-    if (!is_compatible({id}, object.get_context().get_devices().front())) continue;
-    programs.push_back(native_kernel::of(object.get_kernel(id)).native_program());
-  }
-  for (void* program : programs) driver.retain(counted_handle::program, program);
-  return programs;
-}
-
 platform detail::platform_of(backend wanted, void* native) {
   for (spoke::device* candidate : devices_of(wanted)) {
     if (interop_of(*candidate, wanted).native_platform() == native)

@@ -59,6 +59,9 @@ detail::executable_bundle kernel::get_kernel_bundle() const {
 }
 
 spoke::device_kernel& kernel::on(const device& target) const {
+  if (impl_->from_make_kernel)
+    spoke::fail(errc::invalid,
+                "Only its driver knows a kernel from make_kernel. Ask it, through get_native.");
   if (!is_compatible({id_}, target)) {
     spoke::fail(errc::invalid, backdoor::impl(target).title(), " cannot run kernel '", id_.get_name(),
                 "'. Ask is_compatible first.");
@@ -68,12 +71,14 @@ spoke::device_kernel& kernel::on(const device& target) const {
 
 std::vector<kernel_id> info::device::built_in_kernel_ids::query(subject_type&) { return {}; }
 
-std::uint32_t info::kernel::num_args::query(subject_type&) {
+std::uint32_t info::kernel::num_args::query(subject_type& subject) {
+  if (const auto* given = spoke::native_kernel::in(subject)) return given->argument_count;
   spoke::fail(errc::invalid,
               "num_args applies only to built-in kernels and to those made from a backend's objects.");
 }
 
 std::string info::kernel::attributes::query(subject_type& subject) {
+  if (spoke::native_kernel::in(subject)) return {};
   const spoke::format::kernel_description& description = spoke::description_of(subject);
   std::string text = spell_attribute("reqd_work_group_size", description.required_group_size) +
                      spell_attribute("work_group_size_hint", description.group_size_hint);

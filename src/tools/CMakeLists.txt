@@ -6,6 +6,10 @@ target_sources(spoke_runtime PRIVATE
   recorder.cpp
 )
 
+add_library(spoke-kokkos-tool MODULE kokkos_tool.cpp)
+target_link_libraries(spoke-kokkos-tool PRIVATE spoke_internal spoke)
+set_target_properties(spoke-kokkos-tool PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${SPOKE_PRIVATE_DIR}")
+
 find_package(nlohmann_json 3.11 REQUIRED)
 
 # What `spoke profile` makes of the logs.

@@ -1,7 +1,9 @@
 // Passes each event to the tool and to the profiler. The profile's spans leave out the tool's own time.
 #include "tools/events.hpp"
 
+#include "runtime/checker.hpp"
 #include "runtime/immortal.hpp"
+#include "runtime/memory.hpp"
 #include "tools/library.hpp"
 #include "tools/recorder.hpp"
 
@@ -159,6 +161,20 @@ void note_release(const place& where, std::uint64_t bytes, std::uint32_t id) {
 void allocated(const place& where, std::uint64_t bytes) { note_allocation(where, bytes, 0); }
 
 void deallocated(const place& where, std::uint64_t bytes) { note_release(where, bytes, 0); }
+
+void name_memory(const place& where, std::uint64_t bytes) {
+  if (relabel(where.address, where.label)) return;
+  allocated(where, bytes);
+  if (checker* const watching = active_checker) watching->note_host_block(where.address, bytes, where.label);
+}
+
+void forget_memory(const place& where, std::uint64_t bytes) {
+  if (allocation_at(where.address)) return;
+  deallocated(where, bytes);
+  if (checker* const watching = active_checker) watching->forget_host_block(where.address);
+}
+
+void name_waits(const char* label) noexcept { open_scopes.wait_label = label; }
 
 void push_region(const char* label) {
   library::call_after_fence(&callbacks::push_region, label);

@@ -4,6 +4,7 @@
 #include "runtime/environment.hpp"
 #include "runtime/error.hpp"
 #include "runtime/immortal.hpp"
+#include "runtime/installation.hpp"
 
 #include <dlfcn.h>
 
@@ -21,6 +22,8 @@ constinit unsigned detail::listeners = 0;
 
 namespace library {
 namespace {
+
+constexpr const char* own_tool = "spoke-kokkos-tool.so";
 
 struct attached_tool {
   std::mutex mutex;
@@ -87,7 +90,9 @@ std::string first_library(const char* chosen) {
          *deprecated, "\". Unset KOKKOS_PROFILE_LIBRARY, which is the deprecated one.");
   }
   const std::string_view list = chosen ? chosen : listed.value_or(deprecated.value_or(""));
-  return std::string(list.substr(0, list.find(';')));
+  const std::string_view first = list.substr(0, list.find(';'));
+  // A child process may inherit it.
+  return first.ends_with(own_tool) ? std::string() : std::string(first);
 }
 
 std::optional<callbacks> load(const std::string& path) {
@@ -182,6 +187,16 @@ void start(const start_options& options) {
   }
   tool().global_fence = options.global_fence;
   tool().started = true;
+}
+
+void leave_to_upstream_kokkos() {
+  const library::lock held;
+  tool().start_attempted = true;
+  tool().started = true;
+  const bool wants_labels =
+      is_listening(profiler) || environment::words("SPOKE_DEVICE").value_or("").starts_with("check");
+  if (wants_labels && !environment::text("KOKKOS_TOOLS_LIBS") && !environment::text("KOKKOS_PROFILE_LIBRARY"))
+    setenv("KOKKOS_TOOLS_LIBS", (private_folder() / library::own_tool).c_str(), 1);
 }
 
 bool print_help(const char* program) {

@@ -155,6 +155,7 @@ void observer::queue_created(const timeline& line) {
 
 std::uint64_t observer::begin_wait(const fence_cause& cause, std::uint32_t id) {
   const runtime_event raised;
+  if (open_scopes.wait_label) return begin_fence(open_scopes.wait_label, id);
   if (!cause.site.file || open_scopes.fences > 0) return begin_fence(cause.label, id);
   const std::string label =
       std::string(cause.label) + " at " + cause.site.file + ':' + std::to_string(cause.site.line);

@@ -64,7 +64,7 @@ void call(const Function& function, Arguments&&... arguments) {
         "A kernel function must be const-callable (not a mutable lambda). It takes nothing in a single task, "
         "an item or id over a range, an nd_item over an nd_range, or a group in parallel_for_work_group, of "
         "the launch's dimensions; then a reference to a reducer for each reduction; then perhaps a "
-        "kernel_handler. A sycl::kernel cannot be launched: submit its function.");
+        "kernel_handler. A sycl::kernel is launched only through a handler, with no kernel name.");
     function(static_cast<Arguments&&>(arguments)..., kernel_handler(internal));
   }
 }

@@ -63,6 +63,12 @@ public:
     later.follow(point);
   }
 
+  std::optional<std::uint32_t> argument_count(native_handle given) override {
+    auto properties = blank<ze_kernel_properties_t>(ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES);
+    zeKernelGetProperties(static_cast<ze_kernel_handle_t>(given), &properties);
+    return properties.numKernelArgs;
+  }
+
   borrowed_memory borrow(native_handle address) override {
     void* start = nullptr;
     std::size_t bytes = 0;
@@ -113,6 +119,7 @@ private:
     ze_module_handle_t module = build_module(request);
     if (request.native) *request.native = binary_of(module);
     auto built = std::make_unique<kernel>();
+    built->module = module;
     const ze_kernel_desc_t wanted{ZE_STRUCTURE_TYPE_KERNEL_DESC, nullptr, 0, request.entry.c_str()};
     zeKernelCreate(module, &wanted, &built->handle);
     // Pointers reach a kernel inside its closure, where the driver does not see them.

@@ -36,7 +36,7 @@ inline void check(const char* call, ze_result_t status) {
   X(zeEventPoolCreate) X(zeEventCreate) X(zeEventHostReset) X(zeEventHostSynchronize) X(zeEventQueryStatus)  \
   X(zeModuleCreate) X(zeModuleGetNativeBinary) X(zeModuleBuildLogGetString) X(zeModuleBuildLogDestroy)       \
   X(zeKernelCreate) X(zeKernelGetProperties) X(zeKernelSetIndirectAccess) X(zeKernelSetGroupSize)            \
-  X(zeKernelSetArgumentValue)
+  X(zeKernelSetArgumentValue) X(zeKernelSuggestGroupSize)
 // clang-format on
 
 // Each may be called once the backend has been discovered.

@@ -1,6 +1,7 @@
 #include "backends/level_zero/stream.hpp"
 
 #include "runtime/clock.hpp"
+#include "runtime/native_launch.hpp"
 
 namespace spoke::backend::level_zero {
 namespace {
@@ -104,6 +105,31 @@ void channel::start(spirv::kernel& code, const spirv::grid& shape, std::span<con
   zeKernelSetArgumentValue(handle, 0, parameters.size(), parameters.data());
   if (local_bytes != 0) zeKernelSetArgumentValue(handle, 1, local_bytes, nullptr);
   const auto count = [&](unsigned axis) { return static_cast<std::uint32_t>(shape.groups[axis]); };
+  const ze_group_count_t groups{count(0), count(1), count(2)};
+  const auto lock = next_command();
+  zeCommandListAppendLaunchKernel(list_, handle, &groups, nullptr, 0, nullptr);
+}
+
+void channel::run_native(const native_launch& request) {
+  const launch_shape& shape = request.shape;
+  if (request.offset != std::array<std::size_t, 3>{} || std::ranges::max(shape.global) > UINT32_MAX) {
+    fail(sycl::errc::nd_range,
+         "A Level Zero kernel takes no offset, and fewer than 2^32 work-items in each dimension. "
+         "Split the range, and pass the offset as an argument.");
+  }
+  auto* const handle = static_cast<ze_kernel_handle_t>(request.kernel);
+  std::array<std::uint32_t, 3> group{};
+  std::ranges::copy(shape.local, group.begin());
+  if (!request.has_group_size) {
+    zeKernelSuggestGroupSize(handle, shape.global[0], shape.global[1], shape.global[2], group.data(),
+                             &group[1], &group[2]);
+  }
+  zeKernelSetGroupSize(handle, group[0], group[1], group[2]);
+  for (std::uint32_t index = 0; const native_argument& argument : request.arguments)
+    zeKernelSetArgumentValue(handle, index++, argument.size(), argument.data());
+  const auto count = [&](unsigned axis) {
+    return static_cast<std::uint32_t>(shape.global[axis] / group[axis]);
+  };
   const ze_group_count_t groups{count(0), count(1), count(2)};
   const auto lock = next_command();
   zeCommandListAppendLaunchKernel(list_, handle, &groups, nullptr, 0, nullptr);

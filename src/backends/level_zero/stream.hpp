@@ -5,6 +5,10 @@
 namespace spoke::backend::level_zero {
 
 struct kernel final : spirv::kernel {
+  native_handle native() override { return handle; }
+  native_handle native_program() override { return module; }
+
+  ze_module_handle_t module = nullptr;
   ze_kernel_handle_t handle = nullptr;
 };
 
@@ -66,6 +70,7 @@ public:
   using spirv::channel::run;
   std::unique_ptr<backend::marker> record(bool timed) override;
   void follow(backend::marker& point) override;
+  void run_native(const native_launch& request) override;
   native_handle native() override { return list_; }
 
 private:

@@ -84,6 +84,19 @@ public:
     }
   }
 
+  std::shared_ptr<void> hold(counted_handle kind, native_handle handle) override {
+    retain(kind, handle);
+    if (kind == counted_handle::kernel) return owned<cl_kernel>(static_cast<cl_kernel>(handle));
+    return owned<cl_program>(static_cast<cl_program>(handle));
+  }
+
+  std::optional<std::uint32_t> argument_count(native_handle native) override {
+    auto* const given = static_cast<cl_kernel>(native);
+    if (info<cl_context>(clGetKernelInfo, given, CL_KERNEL_CONTEXT) != context_->handle())
+      return std::nullopt;
+    return info<cl_uint>(clGetKernelInfo, given, CL_KERNEL_NUM_ARGS);
+  }
+
 private:
   void* allocate_block(sycl::usm::alloc kind, std::size_t bytes) override {
     return context_->allocate(model_, handle_, kind, bytes);

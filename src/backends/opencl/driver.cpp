@@ -78,6 +78,11 @@ void context::fill(memory_model model, cl_command_queue queue, void* to, std::sp
       queue, to, pattern.data(), pattern.size(), bytes, 0, nullptr, nullptr);
 }
 
+void context::set_pointer(memory_model model, cl_kernel kernel, cl_uint index, const void* address) const {
+  if (model == memory_model::usm) return clSetKernelArgMemPointerINTEL(kernel, index, address);
+  clSetKernelArgSVMPointer(kernel, index, address);
+}
+
 void context::list_allocations(cl_kernel kernel) {
   const std::lock_guard lock(listing_);
   if (listed_.empty()) return;

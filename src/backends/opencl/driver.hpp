@@ -34,11 +34,12 @@ using driver_call = spirv::driver_call<Signature, check>;
   X(clRetainKernel) X(clSetKernelArg) X(clSetKernelExecInfo) X(clEnqueueNDRangeKernel) X(clRetainProgram)    \
   X(clSVMAlloc) X(clSVMFree) X(clEnqueueSVMMemcpy) X(clEnqueueSVMMemFill)                                    \
   X(clCreateBuffer) X(clGetMemObjectInfo) X(clRetainMemObject) X(clReleaseMemObject)                         \
-  X(clEnqueueReadBuffer) X(clEnqueueWriteBuffer) X(clGetDeviceAndHostTimer)
+  X(clEnqueueReadBuffer) X(clEnqueueWriteBuffer) X(clGetDeviceAndHostTimer) X(clGetKernelInfo)               \
+  X(clSetKernelArgSVMPointer)
 
 #define SPOKE_FOR_EACH_USM_CALL(X)                                                                           \
   X(clHostMemAllocINTEL) X(clDeviceMemAllocINTEL) X(clSharedMemAllocINTEL) X(clMemFreeINTEL)                 \
-  X(clEnqueueMemcpyINTEL) X(clEnqueueMemFillINTEL)
+  X(clEnqueueMemcpyINTEL) X(clEnqueueMemFillINTEL) X(clSetKernelArgMemPointerINTEL)
 // clang-format on
 
 // Each may be called once `open_driver` has returned.
@@ -114,6 +115,7 @@ public:
   void copy(memory_model model, cl_command_queue queue, void* to, const void* from, std::size_t bytes) const;
   void fill(memory_model model, cl_command_queue queue, void* to, std::span<const std::byte> pattern,
             std::size_t bytes) const;
+  void set_pointer(memory_model model, cl_kernel kernel, cl_uint index, const void* address) const;
   /// Lets a kernel's next launch reach every SVM allocation.
   void list_allocations(cl_kernel kernel);
 

@@ -1,6 +1,7 @@
 #include "backends/opencl/stream.hpp"
 
 #include "runtime/clock.hpp"
+#include "runtime/native_launch.hpp"
 
 #include <algorithm>
 
@@ -56,6 +57,21 @@ void channel::start(spirv::kernel& code, const spirv::grid& shape, std::span<con
   axis_sizes items{};
   std::ranges::transform(shape.group, shape.groups, items.begin(), std::multiplies{});
   clEnqueueNDRangeKernel(queue_.get(), handle, items.size(), nullptr, items.data(), shape.group.data(), 0,
+                         nullptr, nullptr);
+  submit();
+}
+
+void channel::run_native(const native_launch& request) {
+  auto* const handle = static_cast<cl_kernel>(request.kernel);
+  for (cl_uint index = 0; const native_argument& argument : request.arguments) {
+    if (argument.what == native_argument::kind::usm_pointer) {
+      context_.set_pointer(model_, handle, index++, *static_cast<void* const*>(argument.data()));
+    } else {
+      clSetKernelArg(handle, index++, argument.size(), argument.data());
+    }
+  }
+  clEnqueueNDRangeKernel(queue_.get(), handle, request.shape.dimensions, request.offset.data(),
+                         request.shape.global, request.has_group_size ? request.shape.local : nullptr, 0,
                          nullptr, nullptr);
   submit();
 }

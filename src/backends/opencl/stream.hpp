@@ -44,6 +44,7 @@ public:
   using spirv::channel::run;
   std::unique_ptr<backend::marker> record(bool timed) override;
   void follow(backend::marker& point) override;
+  void run_native(const native_launch& request) override;
   native_handle native() override { return queue_.get(); }
 
 private:

@@ -35,6 +35,7 @@ public:
   void follow(marker& point) override { channel_->follow(point); }
   void synchronize() override { channel_->synchronize(); }
   native_handle native() override { return channel_->native(); }
+  void run_native(const native_launch& request) override { channel_->run_native(request); }
 
 private:
   const std::shared_ptr<channel> channel_;

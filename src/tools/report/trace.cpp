@@ -96,6 +96,8 @@ private:
       out_ << R"(,"args":{"finished":false})";
     } else if (one.needless) {
       out_ << R"(,"args":{"waited_for_nothing":true})";
+    } else if (one.kind == category::kernel && !one.on_queue) {
+      out_ << R"(,"args":{"kokkos_device_id":)" << one.id << '}';
     } else if (one.bytes > 0) {
       out_ << R"(,"args":{"bytes":)" << one.bytes << '}';
     }

@@ -11,6 +11,8 @@ struct _ze_context_handle_t;
 struct _ze_command_queue_handle_t;
 struct _ze_command_list_handle_t;
 struct _ze_event_handle_t;
+struct _ze_module_handle_t;
+struct _ze_kernel_handle_t;
 
 namespace sycl {
 
@@ -46,6 +48,12 @@ struct level_zero_queue_input {
   property_list Properties = {};
 };
 
+struct level_zero_kernel_input {
+  executable_bundle KernelBundle;
+  _ze_kernel_handle_t* NativeHandle;
+  level_zero_ownership Ownership = level_zero_ownership::transfer;
+};
+
 template <>
 struct native_cast<level_zero_queue> {
   static level_zero_queue from(void* handle) { return static_cast<_ze_command_list_handle_t*>(handle); }
@@ -61,6 +69,9 @@ SPOKE_NATIVE_TYPES(ext_oneapi_level_zero, device, _ze_device_handle_t*, input);
 SPOKE_NATIVE_TYPES(ext_oneapi_level_zero, context, level_zero_context_input, _ze_context_handle_t*);
 SPOKE_NATIVE_TYPES(ext_oneapi_level_zero, queue, level_zero_queue_input, level_zero_queue);
 SPOKE_NATIVE_TYPES(ext_oneapi_level_zero, event, level_zero_input<_ze_event_handle_t*>, _ze_event_handle_t*);
+SPOKE_NATIVE_TYPES(ext_oneapi_level_zero, kernel, level_zero_kernel_input, _ze_kernel_handle_t*);
+SPOKE_NATIVE_TYPES(ext_oneapi_level_zero, executable_bundle, level_zero_input<_ze_module_handle_t*>,
+                   std::vector<_ze_module_handle_t*>);
 SPOKE_NATIVE_TYPES(ext_oneapi_level_zero, any_buffer, level_zero_input<void*>, void*);
 
 }  // namespace detail
