@@ -29,6 +29,9 @@ namespace device_info {
 SPOKE_API bool has_aspect(const device&, sycl::aspect) noexcept;
 SPOKE_API sycl::backend backend_of(const device&) noexcept;
 
+/// Lets an NVIDIA GPU run kernels that require sub-groups narrower than the one size that it lists.
+SPOKE_API void allow_narrow_sub_groups() noexcept;
+
 /// The device that SPOKE_DEVICE names or, if it is unset, the best GPU or else the CPU.
 SPOKE_API device& default_device();
 

@@ -45,6 +45,17 @@
 #include <sycl/usm.hpp>
 #include <sycl/version.hpp>
 
+// DPC++ needs no header for these.
+#ifdef __SYCL_COMPILER_VERSION
+#include <sycl/ext/oneapi/backend/level_zero.hpp>
+#endif
+
+#ifdef SPOKE_NARROW_SUB_GROUPS
+namespace sycl::detail {
+inline const bool has_narrow_sub_groups = (spoke::allow_narrow_sub_groups(), true);
+}
+#endif
+
 // The guard of upstream Kokkos's first header.
 #ifdef KOKKOS_MACROS_HPP
 #include <spoke/tools.hpp>

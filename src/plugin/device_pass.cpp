@@ -7,6 +7,7 @@
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
+#include <clang/Basic/DiagnosticLex.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/MultiplexConsumer.h>
@@ -67,8 +68,10 @@ std::shared_ptr<CompilerInvocation> second_invocation(CompilerInstance& host) {
     input = {host.getSourceManager().getBufferOrFake(host.getSourceManager().getMainFileID()),
              input.getKind()};
 
-  // The host pass has given the warnings, and writes the files.
-  invocation->getDiagnosticOpts().IgnoreWarnings = true;
+  // The host pass has given the warnings, and writes the files. Build systems find the targets by #warning.
+  invocation->getDiagnosticOpts().Warnings = {"no-everything"};
+  if (!host.getDiagnostics().isIgnored(diag::pp_hash_warning, {}))
+    invocation->getDiagnosticOpts().Warnings.emplace_back("#warnings");
   invocation->getDiagnosticOpts().DiagnosticSerializationFile.clear();
   invocation->getDependencyOutputOpts() = {};
   invocation->getCodeGenOpts().OptRecordFile.clear();

@@ -10,6 +10,8 @@
 namespace spoke {
 namespace {
 
+constinit std::atomic<bool> narrow_sub_groups_allowed{false};
+
 /// Enough for any scalar and for the widest load that a GPU has.
 constexpr std::size_t scratch_alignment = 16;
 
@@ -92,6 +94,8 @@ void place_local_memory(const kernel& source, const device& target, const local_
 
 }  // namespace
 
+void allow_narrow_sub_groups() noexcept { narrow_sub_groups_allowed = true; }
+
 void check_support(const kernel& source, const device& target) {
   for (const sycl::aspect aspect : source.description().needs.aspects) {
     if (target.has(aspect)) continue;
@@ -100,10 +104,15 @@ void check_support(const kernel& source, const device& target) {
   }
   const std::size_t width = source.description().required_sub_group_size;
   if (width != 0 && std::ranges::count(target.sub_group_sizes(), width) == 0) {
-    std::string sizes;
-    for (const std::size_t size : target.sub_group_sizes()) sizes += concat(' ', size);
-    refuse(sycl::errc::kernel_not_supported, source, "its reqd_sub_group_size is ", width,
-           ", and the sizes of ", target.title(), " are:", sizes, '.');
+    const bool fits_in_warp =
+        backend_of(target) == sycl::backend::ext_oneapi_cuda && target.sub_group_sizes().front() % width == 0;
+    if (!fits_in_warp || !narrow_sub_groups_allowed) {
+      std::string sizes;
+      for (const std::size_t size : target.sub_group_sizes()) sizes += concat(' ', size);
+      refuse(sycl::errc::kernel_not_supported, source, "its reqd_sub_group_size is ", width,
+             ", and the sizes of ", target.title(), " are:", sizes, '.',
+             fits_in_warp ? " Compile with -DSPOKE_NARROW_SUB_GROUPS to run it on parts of a warp." : "");
+    }
   }
   check_group_fits(sycl::errc::kernel_not_supported, source, target, required_group_size(source), 3);
 }

@@ -181,7 +181,7 @@ TEST(misuse, TheHeadersExplainWhatTheyRefuse) {
   const outcome result = workspace(SPOKE_TEST_INPUTS).run("spoke++ -fsyntax-only misused.cpp");
   EXPECT_FALSE(result.succeeded);
   EXPECT_THAT(result.output, HasSubstr("not a mutable lambda"));
-  EXPECT_THAT(result.output, HasSubstr("which capture their arguments"));
+  EXPECT_THAT(result.output, HasSubstr("an accessor, or plain bytes"));
   EXPECT_THAT(result.output, HasSubstr("An marray may have any number"));
   EXPECT_THAT(result.output, HasSubstr("A buffer is aligned to at most 128 bytes"));
 }

@@ -35,6 +35,44 @@ protected:
   }
 };
 
+TEST_F(cuda_backend, a_buffer_moves_in_one_copy_while_its_gpus_are_peers) {
+  std::vector<sycl::device> gpus = q.get_device().get_platform().get_devices();
+  const auto copies_to_cross = [&] {
+    sycl::buffer<int> data(100);
+    sycl::queue(gpus[0])
+        .submit([&](sycl::handler& group) { group.fill(sycl::accessor(data, group, sycl::no_init), 7); })
+        .wait();
+    driver().calls.clear();
+    sycl::queue(gpus[1])
+        .submit([&](sycl::handler& group) { group.fill(sycl::accessor(data, group, sycl::range(1)), 7); })
+        .wait();
+    const int copies = driver().calls["cuMemcpyAsync"];
+    EXPECT_EQ(sycl::host_accessor(data)[0], 7);
+    return copies;
+  };
+  gpus[1].ext_oneapi_enable_peer_access(gpus[0]);
+  EXPECT_EQ(copies_to_cross(), 1);
+  EXPECT_TRUE(
+      is_refused([&] { gpus[1].ext_oneapi_enable_peer_access(gpus[0]); }, sycl::errc::invalid, {"already"}));
+  gpus[1].ext_oneapi_disable_peer_access(gpus[0]);
+  EXPECT_EQ(copies_to_cross(), 2);
+}
+
+TEST_F(cuda_backend, an_urgent_queue_has_a_stream_with_a_priority) {
+  sycl::queue(sycl::ext::oneapi::property::queue::priority_high()).fill(shared<int>(), 1, 1).wait();
+  EXPECT_EQ(driver().calls["cuStreamCreateWithPriority"], 1);
+}
+
+TEST_F(cuda_backend, a_narrow_sub_group_is_refused_until_the_program_allows_it) {
+  const auto launch = [&] {
+    q.parallel_for(sycl::nd_range<1>(32, 32), [](sycl::nd_item<1>) [[sycl::reqd_sub_group_size(16)]] {});
+  };
+  EXPECT_TRUE(is_refused(launch, sycl::errc::kernel_not_supported, {"-DSPOKE_NARROW_SUB_GROUPS"}));
+  spoke::allow_narrow_sub_groups();
+  launch();
+  EXPECT_THAT(last_launch().block, ElementsAre(32, 1, 1));
+}
+
 TEST_F(cuda_backend, capabilities_follow_the_architecture_and_old_gpus_are_left_out) {
   namespace info = sycl::info::device;
   const std::vector<sycl::device> gpus = q.get_device().get_platform().get_devices();

@@ -24,7 +24,7 @@ set_tests_properties(icd_test PROPERTIES
   ENVIRONMENT "${SPOKE_TEST_CACHE};SPOKE_DEVICE=cpu;OCL_ICD_VENDORS=$<TARGET_FILE:test_icd>")
 
 spoke_add_device_test(lowering_test lowering_test.cpp)
-spoke_add_device_test(interop_test interop_test.cpp)
+spoke_add_device_test(interop_test interop_test.cpp native_kernel_test.cpp)
 target_link_libraries(interop_test PRIVATE "${SPOKE_OPENCL_LOADER}" "${SPOKE_LEVEL_ZERO_LOADER}")
 
 spoke_add_unit_test(modules_test modules_test.cpp)

@@ -271,7 +271,8 @@ TEST_DRIVER_TABLE(Kernel, ze_kernel_dditable_t) {
     *kernel = new _ze_kernel_handle_t{made, module->context};
     return ZE_RESULT_SUCCESS;
   };
-  table.pfnGetProperties = [](auto, ze_kernel_properties_t* properties) {
+  table.pfnGetProperties = [](ze_kernel_handle_t kernel, ze_kernel_properties_t* properties) {
+    clGetKernelInfo(kernel->kernel, CL_KERNEL_NUM_ARGS, sizeof(cl_uint), &properties->numKernelArgs, nullptr);
     properties->maxSubgroupSize = widths[1];
     properties->maxNumSubgroups = max_group_items / widths[1];
     return ZE_RESULT_SUCCESS;
@@ -286,9 +287,19 @@ TEST_DRIVER_TABLE(Kernel, ze_kernel_dditable_t) {
     std::ranges::copy(std::array{x, y, z}, kernel->group);
     return ZE_RESULT_SUCCESS;
   };
+  table.pfnSuggestGroupSize = [](auto, auto, auto, auto, std::uint32_t* x, std::uint32_t* y,
+                                 std::uint32_t* z) {
+    *x = *y = *z = 1;
+    return ZE_RESULT_SUCCESS;
+  };
   table.pfnSetArgumentValue = [](ze_kernel_handle_t kernel, std::uint32_t index, std::size_t bytes,
                                  const void* value) {
     const auto lock = exclusive(kernel->in_use);
+    if (bytes == sizeof(void*) && value && allocation_at(*static_cast<void* const*>(value))) {
+      // A closure may also be one pointer, which OpenCL takes only as a value.
+      if (clSetKernelArgSVMPointer(kernel->kernel, index, *static_cast<void* const*>(value)) == CL_SUCCESS)
+        return ZE_RESULT_SUCCESS;
+    }
     return result_of(clSetKernelArg(kernel->kernel, index, bytes, value));
   };
 }

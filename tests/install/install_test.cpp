@@ -43,6 +43,17 @@ TEST_F(install_test, a_cmake_project_keeps_its_own_compiler_and_gets_sycl_and_ko
   EXPECT_THAT(output_of("ldd out/sycl_program"), HasSubstr("/moved/lib/libspoke.so.0"));
 }
 
+TEST_F(install_test, a_project_for_dpcpp_builds_with_the_prefix) {
+  const std::string prefix =
+      "p=\"$PWD/moved/lib/spoke/dpcpp\"; export PATH=\"$p/bin:$PATH\" CMAKE_PREFIX_PATH=\"$p\"; ";
+  EXPECT_THAT(
+      output_of(prefix + "CXX=icpx '" SPOKE_CMAKE "' -G Ninja -S for_dpcpp -B intel && ninja -C intel"),
+      HasSubstr("The compiler is IntelLLVM"));
+  EXPECT_EQ(output_of("intel/program"), "SYCL is right\n");
+  EXPECT_THAT(run(prefix + "clang++ -fsycl -include oneapi/mkl.hpp -fsyntax-only plain.cpp").output,
+              HasSubstr("Build oneMath"));
+}
+
 TEST_F(install_test, pkg_config_serves_plain_clang_with_link_time_optimisation_and_a_sanitizer) {
   EXPECT_EQ(output_of("PKG_CONFIG_PATH=\"$PWD/moved/lib/pkgconfig\" pkg-config --cflags --libs spoke > flags "
                       "&& '" SPOKE_CLANG "' -O1 -flto=thin -fuse-ld=lld -fsanitize=address sycl_program.cpp "

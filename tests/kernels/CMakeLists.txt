@@ -1,5 +1,6 @@
 spoke_add_device_test(kernels_test
-  collectives_test.cpp execution_test.cpp library_test.cpp program_test.cpp repeatable_test.cpp waiting_test.cpp)
+  collectives_test.cpp execution_test.cpp extensions_test.cpp library_test.cpp program_test.cpp
+  repeatable_test.cpp waiting_test.cpp)
 
 foreach(device IN ITEMS cpu cuda)
   add_test(NAME kernels_test.specialised.${device}

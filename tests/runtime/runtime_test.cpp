@@ -78,6 +78,13 @@ TEST_F(plan_test, disjoint_parts_are_independent_and_only_stale_bytes_move) {
   EXPECT_THAT(moves, ElementsAre(buffer_move{0, 30, host_memory, gpu}, buffer_move{0, 30, gpu, host_memory}));
 }
 
+TEST_F(plan_test, data_comes_straight_from_a_peer) {
+  add(1, {0, 100, gpu, true, false});
+  EXPECT_THAT(add(2, {0, 100, other_gpu, false, true, 1 << gpu}), UnorderedElementsAre(1, 101));
+  EXPECT_THAT(moves, ElementsAre(buffer_move{0, 100, gpu, other_gpu}));
+  EXPECT_THAT(before_last_move, ElementsAre(1));
+}
+
 TEST_F(plan_test, a_second_reader_follows_the_first_ones_move) {
   EXPECT_THAT(read(1, gpu), ElementsAre(101));
   EXPECT_THAT(read(2, gpu), ElementsAre(101));

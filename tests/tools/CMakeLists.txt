@@ -3,8 +3,10 @@ set_target_properties(printing_tool PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTOR
 
 spoke_add_test_program(tools_subject subject.cpp)
 spoke_enable_kernels(tools_subject)
+spoke_add_test_program(upstream_subject upstream_subject.cpp)
+spoke_enable_kernels(upstream_subject)
 
 find_package(nlohmann_json 3.11 REQUIRED)
 spoke_add_device_test(tools_test tools_test.cpp)
 target_link_libraries(tools_test PRIVATE nlohmann_json::nlohmann_json)
-add_dependencies(tools_test printing_tool tools_subject spoke_cli)
+add_dependencies(tools_test printing_tool tools_subject upstream_subject spoke-kokkos-tool spoke_cli)

@@ -164,6 +164,12 @@ TEST(Identifier, KeepsEachPartToItsOwnBits) {
   EXPECT_EQ(parts.instance_id, 0x1ffff);
 }
 
+TEST_F(Tool, IsLeftToUpstreamKokkosWhereAProgramHasThat) {
+  EXPECT_THAT(lines_of(here.run("KOKKOS_TOOLS_LIBS=\"$TESTS/printing_tool.so\" upstream_subject").output),
+              ElementsAre("allocate 32 SYCLDeviceUSM:density", "for 07000005 advance", "end for",
+                          "fence 07000005 end of step", "end fence"));
+}
+
 class Profiler : public Test {
 protected:
   /// Ends with the exit status.
@@ -204,6 +210,16 @@ protected:
 
   workspace here;
 };
+
+TEST_F(Profiler, AndTheCheckerShowTheLabelsOfUpstreamKokkos) {
+  const std::string report = run("spoke profile --trace trace.json -- upstream_subject");
+  EXPECT_THAT(table(report, "Kernels"), ElementsAre(EndsWith(" advance")));
+  EXPECT_THAT(table(report, "Copies"), ElementsAre(HasSubstr("density (SYCLDeviceUSM) ->")));
+  EXPECT_THAT(table(report, "Fences where"), Contains(EndsWith(" end of step")));
+  EXPECT_THAT(here.read("trace.json"), HasSubstr("\"kokkos_device_id\":" + std::to_string(0x07000005)));
+  EXPECT_THAT(run("spoke check -- upstream_subject overrun"),
+              AllOf(HasSubstr("'advance'"), HasSubstr("'density'")));
+}
 
 TEST_F(Profiler, ReportsKernelsCopiesMemoryAndFencesAndPassesOnTheStatus) {
   const std::string report = profile("usm 3");

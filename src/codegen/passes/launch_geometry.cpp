@@ -46,8 +46,9 @@ void bound_axes(llvm::Module& module, builtin id, builtin size, const std::array
 }  // namespace
 
 std::uint32_t known_sub_group_width(const format::job& job) {
-  if (job.target.kind == format::target_kind::ptx) return warp_size;
   const std::uint32_t required = job.kernel.required_sub_group_size;
+  if (job.target.kind == format::target_kind::ptx)
+    return required != 0 && warp_size % required == 0 ? required : warp_size;
   return required == 0 && job.target.kind == format::target_kind::spirv ? job.target.spirv.sub_group_width
                                                                         : required;
 }

@@ -176,10 +176,10 @@ public:
         multiply_add(multiply_add(local_id_[2], local_size_[1], local_id_[1]), local_size_[0], local_id_[0]);
     rank = builder_.CreateTrunc(rank, builder_.getInt32Ty());
     replace_calls(*kernel_.module, builtin::sub_group_id, [&](builder_type& builder, CallInst&) {
-      return builder.CreateUDiv(rank, builder.getInt32(warp_size));
+      return builder.CreateUDiv(rank, builder.getInt32(known_sub_group_width(kernel_.job)));
     });
     replace_calls(*kernel_.module, builtin::sub_group_lane, [&](builder_type& builder, CallInst&) {
-      return builder.CreateURem(rank, builder.getInt32(warp_size));
+      return builder.CreateURem(rank, builder.getInt32(known_sub_group_width(kernel_.job)));
     });
   }
 
@@ -300,7 +300,7 @@ void make_kernel_function(kernel_module& kernel) {
   launch.replace_builtins();
   lower_memory(kernel, builder, launch);
   mark_closure_pointers(function, global_space);
-  kernel.facts.sub_group_width = warp_size;
+  kernel.facts.sub_group_width = known_sub_group_width(kernel.job);
 }
 
 }  // namespace spoke::codegen::ptx

@@ -2,6 +2,7 @@
 
 #include "codegen/builtins.hpp"
 #include "codegen/passes/atomics.hpp"
+#include "codegen/passes/launch_geometry.hpp"
 #include "codegen/ptx/machine.hpp"
 #include "codegen/targets.hpp"
 
@@ -21,8 +22,25 @@ using llvm::Value;
 using builder_type = llvm::IRBuilder<>;
 namespace intrinsic = llvm::Intrinsic;
 
-/// PTX waits only for those of the named lanes that exist, so this also serves a partial sub-group.
-constexpr std::uint32_t all_lanes = 0xffffffff;
+/// The part of its warp that a sub-group takes, which is usually all.
+struct warp_part {
+  std::uint32_t width;
+
+  Value* first_lane(builder_type& builder) const {
+    if (width == warp_size) return builder.getInt32(0);
+    return builder.CreateAnd(builder.CreateIntrinsic(intrinsic::nvvm_read_ptx_sreg_laneid, {}), ~(width - 1));
+  }
+  /// From a mask of the sub-group's lanes to one of the warp's.
+  Value* in_warp(builder_type& builder, Value* lanes) const {
+    return builder.CreateShl(lanes, first_lane(builder));
+  }
+  /// PTX waits only for those of the named lanes that exist, so this also serves a partial sub-group.
+  Value* everyone(builder_type& builder) const {
+    return in_warp(builder, builder.getInt32(~0U >> (warp_size - width)));
+  }
+  /// The operand that keeps a shuffle inside the part.
+  std::uint32_t shuffle_bounds() const { return (warp_size - width) << 8 | (warp_size - 1); }
+};
 
 llvm::SyncScope::ID name_scope(llvm::LLVMContext& context, scope reach) {
   if (reach == scope::system) return llvm::SyncScope::System;
@@ -31,17 +49,17 @@ llvm::SyncScope::ID name_scope(llvm::LLVMContext& context, scope reach) {
 
 /// A barrier orders memory among those that wait at it. A wider scope takes fences as well.
 void lower_barrier(llvm::Module& module, builtin which, scope implied, intrinsic::ID barrier,
-                   std::uint32_t operand) {
+                   llvm::function_ref<Value*(builder_type&)> operand) {
   replace_calls(module, which, [&](builder_type& builder, CallInst& call) {
     const scope reach = constant_argument<scope>(call, 0).value_or(scope::system);
     if (reach > implied) builder.CreateFence(AtomicOrdering::Release, name_scope(module.getContext(), reach));
-    builder.CreateIntrinsic(barrier, {builder.getInt32(operand)});
+    builder.CreateIntrinsic(barrier, {operand(builder)});
     if (reach > implied) builder.CreateFence(AtomicOrdering::Acquire, name_scope(module.getContext(), reach));
     return nullptr;
   });
 }
 
-Value* shuffle_word(builder_type& builder, Value* word, Value* from_lane, Value* members) {
+Value* shuffle_word(builder_type& builder, Value* word, Value* from_lane, Value* members, warp_part part) {
   using namespace llvm::PatternMatch;
   Value* lane = nullptr;
   llvm::ConstantInt* distance = nullptr;
@@ -49,7 +67,7 @@ Value* shuffle_word(builder_type& builder, Value* word, Value* from_lane, Value*
                          builtin_of(*lane) == builtin::sub_group_lane;
   return builder.CreateIntrinsic(
       butterfly ? intrinsic::nvvm_shfl_sync_bfly_i32 : intrinsic::nvvm_shfl_sync_idx_i32,
-      {members, word, butterfly ? distance : from_lane, builder.getInt32(warp_size - 1)});
+      {members, word, butterfly ? distance : from_lane, builder.getInt32(part.shuffle_bounds())});
 }
 
 /// PTX's name for the operation, or empty if LLVM makes a compare-and-swap loop of it.
@@ -121,33 +139,39 @@ void order_with_fences(llvm::Instruction& access) {
 
 void lower_collectives(kernel_module& kernel) {
   llvm::Module& module = *kernel.module;
+  const warp_part part{known_sub_group_width(kernel.job)};
   lower_barrier(module, builtin::group_barrier, scope::work_group,
-                intrinsic::nvvm_barrier_cta_sync_aligned_all, 0);
+                intrinsic::nvvm_barrier_cta_sync_aligned_all,
+                [](builder_type& builder) { return builder.getInt32(0); });
   lower_barrier(module, builtin::sub_group_barrier, scope::sub_group, intrinsic::nvvm_bar_warp_sync,
-                all_lanes);
+                [&](builder_type& builder) { return part.everyone(builder); });
 
-  Value* everyone = builder_type(kernel.context).getInt32(all_lanes);
   replace_calls(module, builtin::shuffle32, [&](builder_type& builder, CallInst& call) {
-    return shuffle_word(builder, call.getArgOperand(0), call.getArgOperand(1), everyone);
+    return shuffle_word(builder, call.getArgOperand(0), call.getArgOperand(1), part.everyone(builder), part);
   });
-  replace_calls(module, builtin::segment_shuffle, [](builder_type& builder, CallInst& call) {
-    return shuffle_word(builder, call.getArgOperand(0), call.getArgOperand(1), call.getArgOperand(2));
+  replace_calls(module, builtin::segment_shuffle, [&](builder_type& builder, CallInst& call) {
+    return shuffle_word(builder, call.getArgOperand(0), call.getArgOperand(1),
+                        part.in_warp(builder, call.getArgOperand(2)), part);
   });
-  replace_calls(module, builtin::segment_barrier, [](builder_type& builder, CallInst& call) {
-    return builder.CreateIntrinsic(intrinsic::nvvm_bar_warp_sync, {call.getArgOperand(0)});
+  replace_calls(module, builtin::segment_barrier, [&](builder_type& builder, CallInst& call) {
+    return builder.CreateIntrinsic(intrinsic::nvvm_bar_warp_sync,
+                                   {part.in_warp(builder, call.getArgOperand(0))});
   });
   replace_calls(module, builtin::shuffle64, [&](builder_type& builder, CallInst& call) {
     Value* words =
         builder.CreateBitCast(call.getArgOperand(0), llvm::FixedVectorType::get(builder.getInt32Ty(), 2));
     for (const unsigned half : {0, 1}) {
-      Value* word =
-          shuffle_word(builder, builder.CreateExtractElement(words, half), call.getArgOperand(1), everyone);
+      Value* word = shuffle_word(builder, builder.CreateExtractElement(words, half), call.getArgOperand(1),
+                                 part.everyone(builder), part);
       words = builder.CreateInsertElement(words, word, half);
     }
     return builder.CreateBitCast(words, call.getType());
   });
   replace_calls(module, builtin::ballot, [&](builder_type& builder, CallInst& call) {
-    return builder.CreateIntrinsic(intrinsic::nvvm_vote_ballot_sync, {everyone, call.getArgOperand(0)});
+    Value* members = part.everyone(builder);
+    Value* votes =
+        builder.CreateIntrinsic(intrinsic::nvvm_vote_ballot_sync, {members, call.getArgOperand(0)});
+    return builder.CreateLShr(builder.CreateAnd(votes, members), part.first_lane(builder));
   });
 }
 

@@ -1,4 +1,4 @@
-// How work-items meet on an NVIDIA GPU: a work-group is a block, and a sub-group is a warp.
+// How work-items meet on an NVIDIA GPU: a work-group is a block, and a sub-group is a warp or a part of one.
 #pragma once
 
 #include "codegen/kernel_module.hpp"

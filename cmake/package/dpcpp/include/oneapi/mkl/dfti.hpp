@@ -1,4 +1,4 @@
-// One of oneMKL's names that oneMath lacks.
 #pragma once
+#include <oneapi/mkl/names.hpp>
 
-#include <oneapi/mkl/dft.hpp>
+#include <oneapi/math/dft.hpp>

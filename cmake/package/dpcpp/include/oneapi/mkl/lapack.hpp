@@ -1,0 +1,4 @@
+#pragma once
+#include <oneapi/mkl/names.hpp>
+
+#include <oneapi/math/lapack.hpp>
