@@ -87,6 +87,7 @@ std::uint32_t __spoke_ballot(bool vote) noexcept;
 
 // The same for a segment: the lanes whose bits are set in `members`, which alone make the call. Only CUDA and
 // the CPU's vector code let a sub-group's segments diverge; elsewhere these are the sub-group's own calls.
+// For a shuffle, the constant 0 stands for whichever lanes have come to the call.
 std::uint32_t __spoke_segment_shuffle(std::uint32_t value, unsigned from_lane,
                                       std::uint32_t members) noexcept;
 void __spoke_segment_barrier(std::uint32_t members) noexcept;

@@ -18,6 +18,7 @@
 #include <sycl/ext/oneapi/bfloat16.hpp>
 #include <sycl/ext/oneapi/bfloat16_math.hpp>
 #include <sycl/ext/oneapi/enqueue_functions.hpp>
+#include <sycl/ext/oneapi/experimental/group_load_store.hpp>
 #include <sycl/ext/oneapi/group_local_memory.hpp>
 #include <sycl/ext/oneapi/non_uniform_groups.hpp>
 #include <sycl/ext/oneapi/spellings.hpp>
@@ -47,6 +48,7 @@
 
 // DPC++ needs no header for these.
 #ifdef __SYCL_COMPILER_VERSION
+#include <sycl/detail/spirv_shuffles.hpp>
 #include <sycl/ext/oneapi/backend/level_zero.hpp>
 #endif
 

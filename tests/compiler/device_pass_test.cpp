@@ -99,6 +99,14 @@ SYCL_EXTERNAL int side() { return SIDE; })");
   EXPECT_EQ(output("other.cpp"), "21 22 1");
 }
 
+TEST_F(device_pass, AFormatMayBeDeclaredConstantAsDpcppOnceNeeded) {
+  write_program(R"(q.single_task([] {
+    static const ON_DEVICE(__attribute__((opencl_constant))) char format[] = "side %d";
+    sycl::ext::oneapi::experimental::printf(format, SIDE); }).wait();)",
+                "#include <sycl/ext/oneapi/spellings.hpp>");
+  EXPECT_EQ(output(), "side 2");
+}
+
 TEST_F(device_pass, DependencyFilesListTheHeadersOfBothPasses) {
   EXPECT_THAT(run("spoke++ -MMD -c program.cpp && cat program.d").output, HasSubstr("device.hpp"));
   EXPECT_THAT(run("spoke++ -MM program.cpp").output, HasSubstr("device.hpp"));

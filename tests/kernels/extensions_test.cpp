@@ -1,6 +1,7 @@
 // The oneAPI extensions that kernels use.
 #include "kernels/kernel_test.hpp"
 
+#include <sycl/detail/spirv_shuffles.hpp>
 #include <sycl/ext/oneapi/dot_product.hpp>
 #include <sycl/ext/oneapi/experimental/cuda/builtins.hpp>
 
@@ -98,6 +99,17 @@ TEST_F(extensions, chunks_and_fragments_reduce_and_scan_on_their_own) {
             }));
 }
 
+TEST_F(extensions, some_lanes_may_shuffle_while_the_others_wait_at_a_barrier) {
+  if (!q.get_device().has(sycl::aspect::ext_oneapi_fragment)) GTEST_SKIP() << "The device lacks fragments.";
+  const auto seen = in_each_item(sycl::nd_range<1>(64, 64), [](sycl::nd_item<1> it) {
+    size_t i = it.get_global_id(0);
+    if (i % 4 < 2) i = __spirv_GroupNonUniformShuffleXor(__spv::Scope::Subgroup, i, 1);
+    sycl::group_barrier(it.get_group());
+    return i;
+  });
+  EXPECT_EQ(seen, tabulate(64, [](size_t i) { return i % 4 < 2 ? i ^ 1 : i; }));
+}
+
 TEST_F(extensions, a_kernel_takes_the_branch_of_its_devices_architecture) {
   using oneapi::architecture;
   const int taken = on_device([] {
@@ -136,6 +148,18 @@ TEST_F(extensions, bfloat16_maths_rounds_once_for_scalars_and_vectors) {
                 return std::array<float, 3>{roots[0], roots[1], oneapi::fma(*two, *two, *two)};
               }),
               ElementsAre(1.4140625F, 2, 6));
+}
+
+TEST_F(extensions, a_group_transposes_by_loading_stripes_and_storing_blocks) {
+  int* const values = shared<int>(6);
+  std::iota(values, values + 6, 0);
+  q.parallel_for(sycl::nd_range<1>(3, 3), [=](sycl::nd_item<1> it) {
+    int own[2];
+    oneapi::group_load(it.get_group(), values, sycl::span(own),
+                       oneapi::properties{oneapi::data_placement_striped});
+    oneapi::group_store(it.get_group(), sycl::int2(own[0], own[1]), values);
+  });
+  EXPECT_THAT(results(values, 6), ElementsAre(0, 3, 1, 4, 2, 5));
 }
 
 TEST_F(extensions, a_kernel_may_take_its_item_by_reference) {

@@ -150,8 +150,10 @@ void lower_collectives(kernel_module& kernel) {
     return shuffle_word(builder, call.getArgOperand(0), call.getArgOperand(1), part.everyone(builder), part);
   });
   replace_calls(module, builtin::segment_shuffle, [&](builder_type& builder, CallInst& call) {
-    return shuffle_word(builder, call.getArgOperand(0), call.getArgOperand(1),
-                        part.in_warp(builder, call.getArgOperand(2)), part);
+    Value* members = call.getArgOperand(2) == builder.getInt32(0)
+                         ? builder.CreateIntrinsic(intrinsic::nvvm_activemask, {})
+                         : part.in_warp(builder, call.getArgOperand(2));
+    return shuffle_word(builder, call.getArgOperand(0), call.getArgOperand(1), members, part);
   });
   replace_calls(module, builtin::segment_barrier, [&](builder_type& builder, CallInst& call) {
     return builder.CreateIntrinsic(intrinsic::nvvm_bar_warp_sync,

@@ -16,7 +16,11 @@ enum class key_order : int {
   work_group_size_hint,
   sub_group_size,
   device_has,
-  scratch_size
+  scratch_size,
+  data_placement,
+  contiguous_memory,
+  full_group,
+  alignment
 };
 
 template <key_order Order>

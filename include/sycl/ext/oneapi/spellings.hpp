@@ -26,6 +26,13 @@ int printf(const char* format, Args... args) {
 #pragma clang diagnostic pop
 }
 
+/// DPC++ once needed its formats declared so. The attribute moves nothing here.
+template <typename... Args>
+int printf(const __attribute__((opencl_constant)) char* format, Args... args) {
+  return experimental::printf((const char*)format,
+                              args...);  // NOLINT(*-casting, *-c-style-cast): no other cast will.
+}
+
 }  // namespace experimental
 }  // namespace sycl::ext::oneapi
 

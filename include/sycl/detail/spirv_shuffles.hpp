@@ -1,0 +1,39 @@
+// DPC++'s names for SPIR-V's shuffles, which code that was migrated from CUDA calls under __SPIR__.
+// Only some of a sub-group need make the call.
+#pragma once
+
+#include <spoke/builtins.hpp>
+
+#include <cstdint>
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+#define __SYCL_CONVERGENT__
+#define __SYCL_EXPORT
+
+namespace __spv {
+struct Scope {
+  enum Flag : std::uint32_t { Subgroup = 3 };
+};
+}  // namespace __spv
+
+template <typename T>
+T __spirv_GroupNonUniformShuffle(__spv::Scope::Flag /*scope*/, T x, unsigned from_lane) noexcept {
+  std::uint32_t words[(sizeof(T) + 3) / 4] = {};
+  __builtin_memcpy(words, __builtin_addressof(x), sizeof(T));
+#pragma unroll
+  for (std::uint32_t& bits : words)
+    bits = __spoke_segment_shuffle(bits, from_lane % __spoke_sub_group_width(), 0);
+  __builtin_memcpy(static_cast<void*>(__builtin_addressof(x)), words, sizeof(T));
+  return x;
+}
+
+#define SPOKE_SHUFFLE(name, op)                                                                      \
+  template <typename T>                                                                              \
+  T __spirv_GroupNonUniformShuffle##name(__spv::Scope::Flag scope, T x, unsigned operand) noexcept { \
+    return __spirv_GroupNonUniformShuffle(scope, x, __spoke_sub_group_lane() op operand);            \
+  }
+SPOKE_SHUFFLE(Up, -)
+SPOKE_SHUFFLE(Down, +)
+SPOKE_SHUFFLE(Xor, ^)
+#undef SPOKE_SHUFFLE
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
