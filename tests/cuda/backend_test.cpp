@@ -77,6 +77,7 @@ TEST_F(cuda_backend, capabilities_follow_the_architecture_and_old_gpus_are_left_
   namespace info = sycl::info::device;
   const std::vector<sycl::device> gpus = q.get_device().get_platform().get_devices();
   ASSERT_EQ(gpus.size(), 2U);
+  EXPECT_EQ(gpus[0].get_info<sycl::ext::intel::info::device::device_id>(), 0x2330U);
   EXPECT_EQ(gpus[0].get_info<info::atomic_memory_order_capabilities>().back(), sycl::memory_order::seq_cst);
   EXPECT_EQ(gpus[0].get_info<info::atomic_memory_scope_capabilities>().back(), sycl::memory_scope::system);
   EXPECT_EQ(gpus[1].get_info<info::atomic_fence_order_capabilities>().back(), sycl::memory_order::acq_rel);

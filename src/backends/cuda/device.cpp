@@ -116,6 +116,7 @@ public:
     char address[32] = {};
     cuDeviceGetPCIBusId(address, sizeof address - 1, shared_.owner.handle());
     facts.pci_address = address;
+    if (cuda_version() >= 12080) facts.device_id = ask(pci_identity) >> 16;
     facts.memory_clock_rate = ask(memory_clock_khz) / 1000;
     facts.memory_bus_width = ask(memory_bus_bits);
     return facts;

@@ -55,6 +55,8 @@ enum class device_attribute : int {
   pageable_memory_access = 88,
   concurrent_managed_access = 89,
   max_block_shared_bytes = 97,
+  /// From CUDA 12.8. The lower half is the vendor's.
+  pci_identity = 139,
 };
 
 enum class function_attribute : int {
