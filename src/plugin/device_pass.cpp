@@ -56,6 +56,8 @@ std::shared_ptr<CompilerInvocation> second_invocation(CompilerInstance& host) {
   auto invocation = std::make_shared<CompilerInvocation>(host.getInvocation());
   PreprocessorOptions& preprocessor = invocation->getPreprocessorOpts();
   for (const std::string_view macro : format::device_macros) preprocessor.addMacroDef(macro);
+  // Kernels are always optimised, so they need no detours for compilers that do not.
+  preprocessor.addMacroDef("__OPTIMIZE__");
   if (!std::exchange(preprocessor.ImplicitPCHInclude, {}).empty())
     preprocessor.Includes.insert(preprocessor.Includes.begin(),
                                  host.getASTReader()->getOriginalSourceFile().str());

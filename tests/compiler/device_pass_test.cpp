@@ -107,6 +107,11 @@ TEST_F(device_pass, AFormatMayBeDeclaredConstantAsDpcppOnceNeeded) {
   EXPECT_EQ(output(), "side 2");
 }
 
+TEST_F(device_pass, KernelsAreToldThatTheyAreOptimised) {
+  write_program(R"(q.single_task([] { ON_DEVICE(printf("%d", __OPTIMIZE__);) }).wait();)");
+  EXPECT_EQ(output("-O0"), "1");
+}
+
 TEST_F(device_pass, DependencyFilesListTheHeadersOfBothPasses) {
   EXPECT_THAT(run("spoke++ -MMD -c program.cpp && cat program.d").output, HasSubstr("device.hpp"));
   EXPECT_THAT(run("spoke++ -MM program.cpp").output, HasSubstr("device.hpp"));

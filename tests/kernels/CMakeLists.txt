@@ -8,3 +8,8 @@ foreach(device IN ITEMS cpu cuda)
   set_tests_properties(kernels_test.specialised.${device} PROPERTIES
     ENVIRONMENT "${SPOKE_TEST_CACHE};SPOKE_DEVICE=${device};SPOKE_SPECIALISE=eager" SKIP_RETURN_CODE 77 LABELS ${device})
 endforeach()
+
+spoke_add_test_program(narrow_test narrow_test.cpp)
+spoke_enable_kernels(narrow_test)
+target_link_libraries(narrow_test PRIVATE spoke_device_test_main)
+spoke_test_on_each_device(narrow_test)
