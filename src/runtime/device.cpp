@@ -73,8 +73,29 @@ const char* name_of(sycl::aspect aspect) {
   return "unknown";
 }
 
+namespace {
+
+constinit std::atomic<bool> hides_wide_sub_groups{false};
+
+template <typename T>
+T as_listed(const device& /*subject*/, T value) {
+  return value;
+}
+
+/// Of the properties, only `sub_group_sizes` has this type.
+std::vector<std::size_t> as_listed(const device& subject, std::vector<std::size_t> sizes) {
+  const std::size_t usual = subject.native_vector_bytes() / sizeof(float);
+  if (hides_wide_sub_groups && std::ranges::count(sizes, usual) != 0)
+    std::erase_if(sizes, [usual](std::size_t size) { return size > usual; });
+  return sizes;
+}
+
+}  // namespace
+
+void hide_wide_sub_groups() { hides_wide_sub_groups = true; }
+
 #define SPOKE_DEVICE_PROPERTY(name, type, when) \
-  type device_info::name(const device& d) { return d.name(); }
+  type device_info::name(const device& d) { return as_listed(d, d.name()); }
 #include <spoke/device_properties.def>
 #undef SPOKE_DEVICE_PROPERTY
 

@@ -124,6 +124,10 @@ private:
   ref<queue> transfer_queue_;
 };
 
+/// From now on, users are told of no sub-group size above the one that kernels get unless they require
+/// another.
+void hide_wide_sub_groups();
+
 const char* name_of(sycl::aspect aspect);
 
 }  // namespace spoke

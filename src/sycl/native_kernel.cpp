@@ -162,7 +162,6 @@ void handler::set_local_argument(int index, std::size_t bytes) {
       {native_argument::kind::local_memory, {}, std::max<std::size_t>(bytes, 1)}, nullptr};
 }
 
-// NOLINTBEGIN(performance-unnecessary-value-param)
 void handler::single_task(kernel native) { detail::native_kernel::launch(*this, native, {}); }
 
 #define SPOKE_PARALLEL_FOR(D)                                                          \
@@ -175,6 +174,5 @@ void handler::single_task(kernel native) { detail::native_kernel::launch(*this, 
 SPOKE_PARALLEL_FOR(1)
 SPOKE_PARALLEL_FOR(2)
 SPOKE_PARALLEL_FOR(3)
-// NOLINTEND(performance-unnecessary-value-param)
 
 }  // namespace sycl

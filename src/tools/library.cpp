@@ -190,6 +190,8 @@ void start(const start_options& options) {
 }
 
 void leave_to_upstream_kokkos() {
+  // Its team reductions take the largest listed size for the one that they get.
+  hide_wide_sub_groups();
   const library::lock held;
   tool().start_attempted = true;
   tool().started = true;

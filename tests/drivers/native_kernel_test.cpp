@@ -74,7 +74,6 @@ protected:
   std::optional<sycl::kernel> add;
 };
 
-// NOLINTBEGIN(bugprone-unchecked-optional-access): SetUp has set it.
 TEST_F(native_kernel, takes_a_buffer_a_pointer_local_memory_and_a_value) {
   std::vector<int> values(8, 100);
   int* const width = shared<int>();
@@ -114,6 +113,5 @@ TEST_F(native_kernel, is_refused_without_all_its_arguments) {
   };
   EXPECT_TRUE(is_refused([&] { q.submit(launch); }, sycl::errc::kernel_argument, {"argument 1", "set_arg"}));
 }
-// NOLINTEND(bugprone-unchecked-optional-access)
 
 }  // namespace

@@ -170,6 +170,10 @@ TEST_F(Tool, IsLeftToUpstreamKokkosWhereAProgramHasThat) {
                           "fence 07000005 end of step", "end fence"));
 }
 
+TEST(UpstreamKokkos, GetsTheWidestSubGroupThatItIsToldOf) {
+  EXPECT_EQ(workspace().run("upstream_subject").output, "the widest");
+}
+
 class Profiler : public Test {
 protected:
   /// Ends with the exit status.

@@ -34,5 +34,16 @@ int main(int count, char** /*arguments*/) {
   raise("end_fence", handle);
   int last = 0;
   queue.copy(data + 7, &last, 1).wait();
+  const auto widest = std::ranges::max(queue.get_device().get_info<sycl::info::device::sub_group_sizes>());
+  auto* const width = sycl::malloc_shared<std::size_t>(1, queue);
+  if (count == 1 && !std::getenv("KOKKOS_TOOLS_LIBS")) {
+    queue
+        .parallel_for(sycl::nd_range<1>(64, 64),
+                      [=](sycl::nd_item<1> it) {
+                        if (it.get_global_id(0) == 0) *width = it.get_sub_group().get_local_linear_range();
+                      })
+        .wait();
+    std::cout << (*width == widest ? "the widest" : "narrower");
+  }
   return last == 1 ? 0 : 1;
 }

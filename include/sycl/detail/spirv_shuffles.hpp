@@ -6,7 +6,6 @@
 
 #include <cstdint>
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 #define __SYCL_CONVERGENT__
 #define __SYCL_EXPORT
 
@@ -36,4 +35,3 @@ SPOKE_SHUFFLE(Up, -)
 SPOKE_SHUFFLE(Down, +)
 SPOKE_SHUFFLE(Xor, ^)
 #undef SPOKE_SHUFFLE
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

@@ -30,7 +30,7 @@ int printf(const char* format, Args... args) {
 template <typename... Args>
 int printf(const __attribute__((opencl_constant)) char* format, Args... args) {
   return experimental::printf((const char*)format,
-                              args...);  // NOLINT(*-casting, *-c-style-cast): no other cast will.
+                              args...);  // No other cast will.
 }
 
 }  // namespace experimental
