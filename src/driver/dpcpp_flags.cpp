@@ -144,7 +144,7 @@ void check_front_end_options(const std::string& flag, const std::string& options
   std::istringstream each(options);
   for (std::string option; each >> option;) {
     if (option.starts_with("-O") || option.starts_with("-g") || option.starts_with("-W")) continue;
-    refuse(flag + " " + option,
+    refuse(std::string(flag).append(" ").append(option),
            "host code and kernels have the same flags. Give " + option + " to spoke++ itself");
   }
 }

@@ -6,8 +6,6 @@
 
 namespace sycl {
 
-using detail::backdoor;
-
 namespace {
 
 /// Throws unless the backend knows it.

@@ -53,6 +53,13 @@ TEST_F(passes, loads_are_read_only_when_allocations_are_known_to_differ_and_not_
   EXPECT_THAT(distinct.report, HasSubstr("2 distinct arrays, 1 of them only read"));
 }
 
+TEST_F(passes, a_load_of_local_memory_stays_behind_a_store_that_no_barrier_parts_it_from) {
+  const std::string ptx = compile("reading_neighbours").plain;
+  EXPECT_EQ(count_of("st.volatile.shared", ptx), 1);
+  EXPECT_EQ(count_of("ld.volatile.shared", ptx), 1);
+  EXPECT_EQ(count_of("ld.shared", ptx), 1);
+}
+
 TEST_F(passes, loads_are_wide_when_the_alignment_is_known_and_not_otherwise) {
   EXPECT_THAT(compile("summing_quads").plain, Not(HasSubstr(".v4")));
   EXPECT_THAT(compile("summing_quads", "--distinct").plain, HasSubstr("ld.global.nc.v4"));

@@ -108,6 +108,17 @@ void submit_samples(sycl::queue& q, float* out, const float* in, int* count, int
     sycl::group_barrier(item.get_group(), sycl::memory_scope::device);
   });
 
+  q.submit([&](sycl::handler& group) {
+    const sycl::local_accessor<float> tile(64, group);
+    group.parallel_for<struct reading_neighbours>(groups, [=](nd_item<1> item) {
+      const size_t i = item.get_local_id(0);
+      tile[i] = in[i];
+      const float early = tile[i + 1];
+      sycl::group_barrier(item.get_sub_group());
+      out[i] = early + tile[i + 2];
+    });
+  });
+
   q.single_task<struct talking>([=] {
     std::printf("%zu\n", static_cast<size_t>(n));
     assert(n > 0);

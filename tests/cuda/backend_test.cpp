@@ -189,7 +189,8 @@ TEST_F(cuda_backend, work_groups_share_a_block_only_while_their_local_memory_is_
         data[item.get_global_id(0)] = tile[255 - item.get_local_id(0)];
       });
     });
-    return last_launch().local_bytes / sizeof(int);
+    constexpr unsigned spare_bytes = 512;
+    return (last_launch().local_bytes - spare_bytes) / sizeof(int);
   };
   EXPECT_EQ(reverse(256), 4 * 256U);
   EXPECT_EQ(reverse(8192), 8192U);

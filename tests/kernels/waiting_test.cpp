@@ -163,7 +163,7 @@ TEST_F(handshake, reductions_behind_such_a_kernel_may_need_more_and_more_memory)
     ordered.parallel_for(sycl::nd_range<1>(groups, 1), sycl::reduction(sum, sycl::plus<>()),
                          [](sycl::nd_item<1>, auto& part) { ++part; });
   };
-  // A GPU's driver may wait for the device when it loads a kernel.
+  if (!q.get_device().is_cpu()) GTEST_SKIP() << "a GPU's driver waits for the device to load a variant";
   count_groups(1);
   hold();
   count_groups(1 << 20);

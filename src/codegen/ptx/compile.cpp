@@ -10,6 +10,7 @@
 #include "codegen/ptx/maths.hpp"
 #include "codegen/ptx/synchronisation.hpp"
 #include "codegen/ptx/unroll.hpp"
+#include "codegen/ptx/warp_order.hpp"
 #include "codegen/target_machine.hpp"
 #include "codegen/targets.hpp"
 
@@ -40,6 +41,7 @@ format::kernel_binary compile_for_ptx(kernel_module& kernel) {
       "instcombine<no-verify-fixpoint>,loop-mssa(licm),infer-alignment,div-rem-pairs,simplifycfg),globaldce",
       machine.get());
   kernel.step("private-atomics", ptx::drop_private_atomics);
+  kernel.step("warp-order", ptx::keep_warp_order);
   ptx::refuse_circular_constants(kernel);
   // ptxas 13.0 lets a warp's threads leave such a cycle apart, and then takes one of them at a barrier for
   // all.
