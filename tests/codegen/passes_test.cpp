@@ -55,7 +55,7 @@ TEST_F(passes, loads_are_read_only_when_allocations_are_known_to_differ_and_not_
 
 TEST_F(passes, a_load_of_local_memory_stays_behind_a_store_that_no_barrier_parts_it_from) {
   const std::string ptx = compile("reading_neighbours").plain;
-  EXPECT_EQ(count_of("st.volatile.shared", ptx), 1);
+  EXPECT_THAT(ptx, AllOf(HasSubstr("st.volatile.shared"), Not(HasSubstr("st.shared"))));
   EXPECT_EQ(count_of("ld.volatile.shared", ptx), 1);
   EXPECT_EQ(count_of("ld.shared", ptx), 1);
 }

@@ -109,10 +109,11 @@ void submit_samples(sycl::queue& q, float* out, const float* in, int* count, int
   });
 
   q.submit([&](sycl::handler& group) {
-    const sycl::local_accessor<float> tile(64, group);
+    const sycl::local_accessor<float> tile(1024, group);
     group.parallel_for<struct reading_neighbours>(groups, [=](nd_item<1> item) {
       const size_t i = item.get_local_id(0);
       tile[i] = in[i];
+      std::memcpy(&tile[64 + 8 * i], in + 8 * i, 8 * sizeof(float));
       const float early = tile[i + 1];
       sycl::group_barrier(item.get_sub_group());
       out[i] = early + tile[i + 2];

@@ -189,11 +189,11 @@ TEST_F(cuda_backend, work_groups_share_a_block_only_while_their_local_memory_is_
         data[item.get_global_id(0)] = tile[255 - item.get_local_id(0)];
       });
     });
-    constexpr unsigned spare_bytes = 512;
-    return (last_launch().local_bytes - spare_bytes) / sizeof(int);
+    return last_launch().local_bytes / sizeof(int);
   };
-  EXPECT_EQ(reverse(256), 4 * 256U);
-  EXPECT_EQ(reverse(8192), 8192U);
+  constexpr unsigned spare_words = 128;
+  EXPECT_EQ(reverse(256), 4 * (256 + spare_words));
+  EXPECT_EQ(reverse(8192), 8192 + spare_words);
 }
 
 TEST_F(cuda_backend, profiling_gives_the_time_between_the_drivers_events) {

@@ -8,6 +8,10 @@
 namespace spoke::backend::cuda {
 namespace {
 
+/// Upstream Kokkos reads up to 16 values past the end of its local memory, and drops them. Intel's GPUs let
+/// that pass, and NVIDIA's fault.
+constexpr std::uint32_t spare_local_bytes = 512;
+
 /// Wide enough for whole cache lines, and leaving room for the rows that share them.
 constexpr std::uint32_t usual_block_width = 64;
 constexpr std::uint32_t deepest_block = 64;
@@ -42,6 +46,8 @@ grid plan_grid(kernel_kind kind, const format::kernel_facts& facts, const format
                const gpu_capacity& capacity) {
   grid plan{};
   plan.local_bytes = facts.static_local_bytes + launch.dynamic_local_bytes;
+  if (plan.local_bytes != 0)
+    plan.local_bytes = std::min(plan.local_bytes + spare_local_bytes, capacity.local_bytes);
   if (kind == kernel_kind::nd_range) {
     std::ranges::copy(launch.local_size, plan.block.begin());
     std::ranges::copy(launch.group_count, plan.blocks.begin());

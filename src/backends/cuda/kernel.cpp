@@ -11,21 +11,15 @@ namespace {
 /// Left out of the reported capacity, for the gaps that align local variables.
 constexpr std::uint32_t local_padding_bytes = 1024;
 
-/// Upstream Kokkos reads up to 16 values past the end of its local memory, and drops them. Intel's GPUs let
-/// that pass, and NVIDIA's fault.
-constexpr std::uint32_t spare_local_bytes = 512;
-
 /// A grid that is too large for one launch goes in parts.
-void launch_grid(function_handle function, bool starts_early, const grid& plan,
-                 std::uint32_t most_local_bytes, stream_handle stream,
+void launch_grid(function_handle function, bool starts_early, const grid& plan, stream_handle stream,
                  const format::launch_parameters& parameters, const void* closure) {
   format::ptx_parameters header{
       parameters, {}, static_cast<std::uint32_t>(plan.local_stride / local_memory_alignment)};
   void* arguments[] = {&header, const_cast<void*>(closure)};
   static constexpr launch_attribute early{launch_attribute::start_early, {1}};
-  const unsigned local_bytes =
-      plan.local_bytes == 0 ? 0 : std::min(plan.local_bytes + spare_local_bytes, most_local_bytes);
-  launch_configuration configuration{{}, plan.block, local_bytes, stream, &early, starts_early ? 1U : 0U};
+  launch_configuration configuration{{},     plan.block, static_cast<unsigned>(plan.local_bytes),
+                                     stream, &early,     starts_early ? 1U : 0U};
   auto& first = header.first_block;
   constexpr auto& most = format::ptx_max_grid;
   const auto part = [&](unsigned axis) {
@@ -91,13 +85,12 @@ void kernel::launch(stream_handle stream, const format::launch_parameters& param
   const grid plain = plan_grid(kind_, facts_, parameters, capacity_);
   const std::optional<grid> coarse = coarsen_grid(kind_, plain, facts_, capacity_);
   if (!coarse || plain.block[0] * plain.block[1] * plain.block[2] > coarse_.max_block_threads) {
-    return launch_grid(plain_.function, starts_early_, plain, capacity_.local_bytes, stream, parameters,
-                       closure);
+    return launch_grid(plain_.function, starts_early_, plain, stream, parameters, closure);
   }
   const auto& size = parameters.global_size;
   trial_.run(stream, size[0] * size[1] * size[2], [&](bool is_coarse) {
     launch_grid(is_coarse ? coarse_.function : plain_.function, starts_early_, is_coarse ? *coarse : plain,
-                capacity_.local_bytes, stream, parameters, closure);
+                stream, parameters, closure);
   });
 }
 

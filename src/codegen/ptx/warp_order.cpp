@@ -20,18 +20,33 @@ bool is_warp_barrier(const Instruction& instruction) {
   return calls(instruction, llvm::Intrinsic::nvvm_bar_warp_sync);
 }
 
-template <typename Access>
-bool is_local(const Instruction& instruction) {
-  return llvm::isa<Access>(instruction) && llvm::getLoadStoreAddressSpace(&instruction) == shared_space;
+bool stores_locally(const Instruction& instruction) {
+  if (const auto* block = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction))
+    return block->getDestAddressSpace() == shared_space;
+  return llvm::isa<llvm::StoreInst>(instruction) &&
+         llvm::getLoadStoreAddressSpace(&instruction) == shared_space;
 }
 
-/// Marks each `To` that a `From` reaches with no barrier between. `add_next` gives an instruction's
-/// neighbours.
-template <typename From, typename To>
-void mark_reached(llvm::Function& function, const auto& add_next) {
+bool loads_locally(const Instruction& instruction) {
+  if (const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&instruction))
+    return copy->getSourceAddressSpace() == shared_space;
+  return llvm::isa<llvm::LoadInst>(instruction) &&
+         llvm::getLoadStoreAddressSpace(&instruction) == shared_space;
+}
+
+void make_volatile(Instruction& access) {
+  if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&access)) return load->setVolatile(true);
+  if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&access)) return store->setVolatile(true);
+  llvm::cast<llvm::MemIntrinsic>(access).setVolatile(llvm::ConstantInt::getTrue(access.getContext()));
+}
+
+using test = bool(const Instruction&);
+
+/// Marks each end that a start reaches with no barrier between. `add_next` gives an instruction's neighbours.
+void mark_reached(llvm::Function& function, test is_start, test is_end, const auto& add_next) {
   std::vector<Instruction*> waiting;
   for (Instruction& instruction : llvm::instructions(function)) {
-    if (is_local<From>(instruction)) waiting.push_back(&instruction);
+    if (is_start(instruction)) waiting.push_back(&instruction);
   }
   llvm::DenseSet<const Instruction*> seen;
   while (!waiting.empty()) {
@@ -40,7 +55,7 @@ void mark_reached(llvm::Function& function, const auto& add_next) {
     if (!seen.insert(&here).second || is_warp_barrier(here) ||
         calls(here, llvm::Intrinsic::nvvm_barrier_cta_sync_aligned_all))
       continue;
-    if (is_local<To>(here)) llvm::cast<To>(here).setVolatile(true);
+    if (is_end(here)) make_volatile(here);
     add_next(here, waiting);
   }
 }
@@ -50,11 +65,11 @@ void mark_reached(llvm::Function& function, const auto& add_next) {
 void keep_warp_order(kernel_module& kernel) {
   for (llvm::Function& function : *kernel.module) {
     if (llvm::none_of(llvm::instructions(function), is_warp_barrier)) continue;
-    mark_reached<llvm::StoreInst, llvm::LoadInst>(function, [](Instruction& here, auto& next) {
+    mark_reached(function, stores_locally, loads_locally, [](Instruction& here, auto& next) {
       if (!here.isTerminator()) return next.push_back(here.getNextNode());
       for (llvm::BasicBlock* after : llvm::successors(&here)) next.push_back(&after->front());
     });
-    mark_reached<llvm::LoadInst, llvm::StoreInst>(function, [](Instruction& here, auto& next) {
+    mark_reached(function, loads_locally, stores_locally, [](Instruction& here, auto& next) {
       if (Instruction* before = here.getPrevNode()) return next.push_back(before);
       for (llvm::BasicBlock* before : llvm::predecessors(here.getParent())) next.push_back(&before->back());
     });
