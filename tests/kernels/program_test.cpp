@@ -227,7 +227,9 @@ TEST_F(optional_features, TheArchitectureMatchesTheBackend) {
   const sycl::device device = q.get_device();
   const oneapi::architecture found = device.get_info<oneapi::info::device::architecture>();
   EXPECT_TRUE(device.ext_oneapi_architecture_is(found));
-  EXPECT_EQ(found == oneapi::architecture::x86_64, device.is_cpu());
+  EXPECT_EQ(found == oneapi::architecture::x86_64,
+            device.get_backend() == sycl::backend::ext_spoke_cpu ||
+                device.get_backend() == sycl::backend::ext_spoke_check);
   EXPECT_EQ(found >= oneapi::architecture::nvidia_gpu_sm_50,
             device.get_backend() == sycl::backend::ext_oneapi_cuda);
 }

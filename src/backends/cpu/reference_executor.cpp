@@ -146,7 +146,7 @@ private:
     for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
       present |= (lanes[lane].waiting && lanes[lane].site == one.site ? 1U : 0U) << lane;
     }
-    return (present & one.members) | 1U << one.item->lane;
+    return (one.members == 0 ? present : present & one.members) | 1U << one.item->lane;
   }
 
   /// Serves one meeting: a complete one if there is one, since its lanes may be on their way to the others.
@@ -159,11 +159,17 @@ private:
     for (const stop& lane : lanes) {
       if (!lane.waiting || lane.kind == meeting_kind::group_barrier) continue;
       const std::uint32_t arrived = present_with(lane, lanes);
-      const bool complete = arrived == (lane.members & existing);
+      const bool complete = arrived == (lane.members == 0 ? existing : lane.members & existing);
       if (complete || first == nullptr) std::tie(first, present) = std::pair(&lane, arrived);
       if (complete) break;
     }
     if (first == nullptr) return false;
+    // A shuffle that names no members is for those that have come.
+    if (first->members == 0) {
+      for (stop& lane : lanes) {
+        if (present >> (&lane - lanes.data()) & 1) lane.members = present;
+      }
+    }
     observer_.meet(*first, lanes);
 
     std::uint32_t votes = 0;

@@ -107,7 +107,6 @@ void lower_meetings(kernel_module& kernel, Value* item) {
     Value* from_lane = kind == meeting_kind::shuffle ? call->getArgOperand(1) : builder.getInt32(0);
     Value* members =
         of_segment ? call->getArgOperand(call->arg_size() - 1) : builder.getInt32(format::all_lanes);
-    if (members == builder.getInt32(0)) members = builder.getInt32(format::all_lanes);
     Value* answer =
         builder.CreateCall(llvm::FunctionType::get(i64, {builder.getPtrTy(), i32, i32, i64, i32, i32}, false),
                            load_pointer(builder, item, offsetof(work_item, meet)),
