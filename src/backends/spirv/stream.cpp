@@ -2,7 +2,9 @@
 
 #include "backends/spirv/device.hpp"
 #include "runtime/arithmetic.hpp"
+#include "runtime/device.hpp"
 #include "runtime/error.hpp"
+#include "runtime/memory.hpp"
 
 #include <bit>
 #include <cstring>
@@ -48,7 +50,13 @@ void channel::run(const copy_command& command) {
 void channel::run(const fill_command& command) {
   const std::span pattern(static_cast<const std::byte*>(command.pattern), command.pattern_bytes);
   const std::size_t bytes = pattern.size() * command.count;
-  if (std::has_single_bit(pattern.size()) && pattern.size() <= owner_.longest_pattern &&
+  // PoCL crashes if it is asked to fill host memory that it did not allocate, such as a buffer's.
+  const auto is_drivers_own = [&] {
+    const std::optional<allocation> found = allocation_at(command.to);
+    return found && &found->owner->driver() == &owner_;
+  };
+  if ((!owner_.uses_host_memory() || is_drivers_own()) && std::has_single_bit(pattern.size()) &&
+      pattern.size() <= owner_.longest_pattern &&
       reinterpret_cast<std::uintptr_t>(command.to) % pattern.size() == 0) {
     return fill(command.to, pattern, bytes);
   }
