@@ -5,6 +5,17 @@
 
 namespace spoke {
 
+/// __spoke_segment_shuffle for a value of any size.
+template <typename T>
+T shuffle_in_segment(T x, unsigned from_lane, std::uint32_t members) noexcept {
+  std::uint32_t words[(sizeof(T) + 3) / 4] = {};
+  __builtin_memcpy(words, __builtin_addressof(x), sizeof(T));
+#pragma unroll
+  for (std::uint32_t& bits : words) bits = __spoke_segment_shuffle(bits, from_lane, members);
+  __builtin_memcpy(static_cast<void*>(__builtin_addressof(x)), words, sizeof(T));
+  return x;
+}
+
 /// With `Adjacent`, no lane lies between two members.
 template <bool Adjacent>
 struct segment_collectives {
@@ -20,13 +31,7 @@ struct segment_collectives {
   /// A rank that no member has gives the caller's own value.
   template <typename T>
   T broadcast(T x, unsigned from_rank) const noexcept {
-    const unsigned from_lane = from_rank < size() ? lane_of(from_rank) : __spoke_sub_group_lane();
-    std::uint32_t words[(sizeof(T) + 3) / 4] = {};
-    __builtin_memcpy(words, __builtin_addressof(x), sizeof(T));
-#pragma unroll
-    for (std::uint32_t& bits : words) bits = __spoke_segment_shuffle(bits, from_lane, members);
-    __builtin_memcpy(static_cast<void*>(__builtin_addressof(x)), words, sizeof(T));
-    return x;
+    return shuffle_in_segment(x, from_rank < size() ? lane_of(from_rank) : __spoke_sub_group_lane(), members);
   }
 
   /// The members that vote yes.

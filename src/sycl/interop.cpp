@@ -9,6 +9,7 @@
 #include "runtime/platform.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/scheduler.hpp"
+#include "sycl/native_handles.hpp"
 
 #include <algorithm>
 #include <map>
@@ -21,13 +22,6 @@ using spoke::backend::counted_handle;
 
 namespace {
 
-spoke::device& first_device(const context& owner) { return *backdoor::impl(owner).devices().front(); }
-
-void* retained(spoke::backend::interop& driver, counted_handle kind, void* handle) {
-  driver.retain(kind, handle);
-  return handle;
-}
-
 std::vector<spoke::device*> devices_of(backend wanted) {
   const auto backends = spoke::all_backends();
   const auto found = std::ranges::find(backends, wanted, &spoke::backend_entry::id);
@@ -37,10 +31,6 @@ std::vector<spoke::device*> devices_of(backend wanted) {
 [[noreturn]] void refuse_native(const char* kind, const char* advice = "") {
   spoke::fail(errc::invalid, "The native ", kind, " has none of the devices that Spoke can use.", advice,
               " Spoke has found:", spoke::describe_search());
-}
-
-void require_handle(const void* native, const char* kind) {
-  if (!native) spoke::fail(errc::invalid, "The native ", kind, " is null.");
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "runtime/queue.hpp"
 #include "sycl/bundle.hpp"
 #include "sycl/handler_extras.hpp"
+#include "sycl/native_handles.hpp"
 
 #include <algorithm>
 #include <mutex>
@@ -25,10 +26,6 @@ namespace {
 
 /// A driver's kernel holds its arguments until it is launched.
 struct launching : std::mutex {};
-
-spoke::backend::interop& driver_of(const context& owner, backend expected) {
-  return spoke::interop_of(*backdoor::impl(owner).devices().front(), expected);
-}
 
 std::vector<std::byte> bytes_of(const void* value, std::size_t size) {
   const std::span all(static_cast<const std::byte*>(value), size);
@@ -103,15 +100,14 @@ struct detail::native_kernel {
 };
 
 void* detail::native_of(backend expected, const kernel& object) {
-  spoke::backend::interop& driver = driver_of(object.get_context(), expected);
+  spoke::backend::interop& driver = spoke::interop_of(first_device(object.get_context()), expected);
   const auto& given = native_kernel::given_as(object);
-  void* const handle = given ? given->handle.get() : native_kernel::code_of(object).native();
-  driver.retain(counted_handle::kernel, handle);
-  return handle;
+  return retained(driver, counted_handle::kernel,
+                  given ? given->handle.get() : native_kernel::code_of(object).native());
 }
 
 std::vector<void*> detail::native_of(backend expected, const executable_bundle& object) {
-  spoke::backend::interop& driver = driver_of(object.get_context(), expected);
+  spoke::backend::interop& driver = spoke::interop_of(first_device(object.get_context()), expected);
   std::vector<void*> programs;
   if (void* given = backdoor::impl(object).native_program.get()) programs.push_back(given);
   for (const kernel_id& id : object.get_kernel_ids()) {
@@ -123,16 +119,16 @@ std::vector<void*> detail::native_of(backend expected, const executable_bundle& 
 }
 
 detail::executable_bundle detail::bundle_of(backend wanted, void* native, const context& owner) {
-  if (!native) spoke::fail(errc::invalid, "The native program is null.");
+  require_handle(native, "program");
   spoke::ref<spoke::bundle> made = bundle_without_ids(owner);
-  made->native_program = driver_of(owner, wanted).hold(counted_handle::program, native);
+  made->native_program = spoke::interop_of(first_device(owner), wanted).hold(counted_handle::program, native);
   return executable_bundle(bundle_base(std::move(made)));
 }
 
 kernel detail::kernel_of(backend wanted, void* native, const context& owner,
                          const executable_bundle* source) {
-  if (!native) spoke::fail(errc::invalid, "The native kernel is null.");
-  spoke::backend::interop& driver = driver_of(owner, wanted);
+  require_handle(native, "kernel");
+  spoke::backend::interop& driver = spoke::interop_of(first_device(owner), wanted);
   const std::optional<std::uint32_t> count = driver.argument_count(native);
   if (!count || (source && source->get_context() != owner))
     spoke::fail(errc::invalid,

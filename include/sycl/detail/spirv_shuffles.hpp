@@ -2,7 +2,7 @@
 // Only some of a sub-group need make the call.
 #pragma once
 
-#include <spoke/builtins.hpp>
+#include <spoke/segments.hpp>
 
 #include <cstdint>
 
@@ -17,13 +17,7 @@ struct Scope {
 
 template <typename T>
 T __spirv_GroupNonUniformShuffle(__spv::Scope::Flag /*scope*/, T x, unsigned from_lane) noexcept {
-  std::uint32_t words[(sizeof(T) + 3) / 4] = {};
-  __builtin_memcpy(words, __builtin_addressof(x), sizeof(T));
-#pragma unroll
-  for (std::uint32_t& bits : words)
-    bits = __spoke_segment_shuffle(bits, from_lane % __spoke_sub_group_width(), 0);
-  __builtin_memcpy(static_cast<void*>(__builtin_addressof(x)), words, sizeof(T));
-  return x;
+  return spoke::shuffle_in_segment(x, from_lane % __spoke_sub_group_width(), 0);
 }
 
 #define SPOKE_SHUFFLE(name, op)                                                                      \

@@ -29,8 +29,8 @@ int printf(const char* format, Args... args) {
 /// DPC++ once needed its formats declared so. The attribute moves nothing here.
 template <typename... Args>
 int printf(const __attribute__((opencl_constant)) char* format, Args... args) {
-  return experimental::printf((const char*)format,
-                              args...);  // No other cast will.
+  // Only this kind of cast drops an address space.
+  return experimental::printf((const char*)format, args...);
 }
 
 }  // namespace experimental

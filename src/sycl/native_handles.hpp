@@ -1,0 +1,23 @@
+// What the functions that give and take a driver's handles share.
+#pragma once
+
+#include <sycl/context.hpp>
+
+#include "runtime/context.hpp"
+#include "runtime/error.hpp"
+#include "runtime/interop.hpp"
+
+namespace sycl::detail {
+
+inline spoke::device& first_device(const context& owner) { return *backdoor::impl(owner).devices().front(); }
+
+inline void* retained(spoke::backend::interop& driver, spoke::backend::counted_handle kind, void* handle) {
+  driver.retain(kind, handle);
+  return handle;
+}
+
+inline void require_handle(const void* native, const char* kind) {
+  if (!native) spoke::fail(errc::invalid, "The native ", kind, " is null.");
+}
+
+}  // namespace sycl::detail
