@@ -279,4 +279,31 @@ TEST_F(atomic_refs, AHistogramIsGatheredInLocalMemory) {
   EXPECT_THAT(std::vector(totals, totals + 4), ElementsAre(39, 39, 36, 36));
 }
 
+using sub_groups = kernel_test;
+
+// Upstream Kokkos makes each row a thread of its team, and the row's work-items that thread's vector lanes.
+TEST_F(sub_groups, RowsThatPartCallSubGroupFunctionsAmongThemselves) {
+  const sycl::backend backend = q.get_backend();
+  if (backend != sycl::backend::ext_oneapi_cuda && backend != sycl::backend::ext_spoke_cpu)
+    GTEST_SKIP() << "SYCL does not promise this, and other backends leave it to their drivers.";
+  const auto found = in_each_item(sycl::nd_range<2>({32, 4}, {16, 4}), [](sycl::nd_item<2> it) {
+    const sycl::sub_group lanes = it.get_sub_group();
+    const size_t row = it.get_local_id(0);
+    size_t sum = 0;
+    for (size_t round = 0; round < it.get_group_range(0); ++round) {
+      sum += sycl::permute_group_by_xor(lanes, row, 4);
+      for (size_t turn = 0; turn < row % 3; ++turn) {
+        sum += 100 * sycl::permute_group_by_xor(lanes, it.get_local_id(1), 1);
+        sycl::group_barrier(lanes);
+      }
+    }
+    sycl::group_barrier(it.get_group());
+    return sum;
+  });
+  EXPECT_EQ(found, tabulate(128, [](size_t i) {
+              const size_t row = i / 4 % 16;
+              return 2 * ((row ^ 1) + row % 3 * 100 * (i % 4 ^ 1));
+            }));
+}
+
 }  // namespace

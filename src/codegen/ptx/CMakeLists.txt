@@ -1,7 +1,7 @@
 target_sources(spoke-codegen PRIVATE
   assembler_faults.cpp c_library.cpp coarsen.cpp compile.cpp constant_arguments.cpp constants.cpp
-  early_start.cpp kernel_function.cpp lockstep.cpp machine.cpp maths.cpp synchronisation.cpp unroll.cpp
-  warp_order.cpp)
+  early_start.cpp kernel_function.cpp lockstep.cpp machine.cpp maths.cpp parted_rows.cpp synchronisation.cpp
+  unroll.cpp warp_order.cpp)
 
 # Without it the build still works, and codegen looks under CUDA_HOME when a kernel needs maths.
 find_file(SPOKE_LIBDEVICE libdevice.10.bc

@@ -8,6 +8,7 @@
 #include "codegen/ptx/kernel_function.hpp"
 #include "codegen/ptx/machine.hpp"
 #include "codegen/ptx/maths.hpp"
+#include "codegen/ptx/parted_rows.hpp"
 #include "codegen/ptx/synchronisation.hpp"
 #include "codegen/ptx/unroll.hpp"
 #include "codegen/ptx/warp_order.hpp"
@@ -21,7 +22,9 @@ void settle_for_ptx(kernel_module& kernel) { ptx::settle_maths(kernel); }
 format::kernel_binary compile_for_ptx(kernel_module& kernel) {
   const auto machine = ptx::create_machine(kernel.job.target);
   kernel.step("retarget", [&](kernel_module&) { ptx::retarget(kernel, *machine); });
+  const bool rows_part = ptx::rows_may_part(kernel);
   kernel.step("collectives", ptx::lower_collectives);
+  if (rows_part) kernel.step("parted-rows", ptx::meet_in_program_order);
   kernel.step("kernel-function", ptx::make_kernel_function);
   // Before the maths library, whose branches would part the work-items.
   kernel.step("coarsen", ptx::coarsen);
