@@ -100,7 +100,8 @@ struct native_cast<std::vector<Native>> {
   static std::vector<Native> from(void* handle) {
     return std::vector<Native>(handle ? 1 : 0, static_cast<Native>(handle));
   }
-  static std::vector<Native> from(const std::vector<void*>& handles) {
+  template <typename Handle>
+  static std::vector<Native> from(const std::vector<Handle>& handles) {
     std::vector<Native> natives(handles.size());
     for (std::size_t i = 0; i < handles.size(); ++i) natives[i] = static_cast<Native>(handles[i]);
     return natives;

@@ -37,6 +37,23 @@ public:
   /// Sees each token once, after macro expansion and just before the parser does.
   void operator()(const Token& token) {
     const tok::TokenKind kind = token.getKind();
+    const bool is_word_of_template = kind == tok::identifier && template_words_;
+    if (list_ || !assertions_.empty() || is_word_of_template || is_landmark[kind]) return look_at(token);
+    previous_[1] = std::exchange(previous_[0], kind);
+  }
+
+private:
+  /// Outside attributes and templates' declarations, no other token changes anything.
+  static constexpr auto is_landmark = [] {
+    std::array<bool, tok::NUM_TOKENS> table{};
+    for (const tok::TokenKind kind : {tok::l_paren, tok::r_paren, tok::l_square, tok::r_square, tok::l_brace,
+                                      tok::r_brace, tok::semi, tok::kw_template})
+      table[kind] = true;
+    return table;
+  }();
+
+  [[gnu::noinline]] void look_at(const Token& token) {
+    const tok::TokenKind kind = token.getKind();
     if (kind == tok::r_paren || kind == tok::r_square || kind == tok::r_brace) --depth_;
     if (list_) {
       continue_list(token);
@@ -52,7 +69,6 @@ public:
     previous_[1] = std::exchange(previous_[0], kind);
   }
 
-private:
   struct attribute_list {
     int depth;
     bool is_gnu;

@@ -76,19 +76,28 @@ template <typename T>
 using if_float = std::enable_if_t<is_float<element_of<T>> || std::is_integral_v<T>,
                                   std::conditional_t<std::is_integral_v<T>, double, T>>;
 
+// The same as functions. An alias is expanded in each declaration that names it, and a call only when it is
+// used.
+template <int Count, typename... Args>
+if_number<common_operand<Count, Args...>> number_operands(Args...);
+template <int Count, typename... Args>
+if_integer<common_operand<Count, Args...>> integer_operands(Args...);
+template <int Count, typename... Args>
+if_float<common_operand<Count, Args...>> float_operands(Args...);
+
 template <typename T>
-using float_operand = if_float<common_operand<1, T>>;
+using float_operand = decltype(detail::float_operands<1>(std::declval<T>()));
 
 }  // namespace sycl::detail
 
 /// Defines `name` as `scalar_function` of each element of `count` arguments. `kind` is number, integer or
 /// float.
-#define SPOKE_BUILTIN_AS(name, scalar_function, kind, count)                                             \
-  template <typename... Args>                                                                            \
-  auto name(Args... args) -> ::sycl::detail::if_##kind<::sycl::detail::common_operand<count, Args...>> { \
-    using namespace ::sycl::detail;                                                                      \
-    using V = if_##kind<common_operand<count, Args...>>;                                                 \
-    return ::sycl::detail::generate<V>(                                                                  \
-        [&](int i) { return scalar_function(element_at<element_of<V>>(args, i)...); });                  \
+#define SPOKE_BUILTIN_AS(name, scalar_function, kind, count)                             \
+  template <typename... Args>                                                            \
+  auto name(Args... args) -> decltype(::sycl::detail::kind##_operands<count>(args...)) { \
+    using namespace ::sycl::detail;                                                      \
+    using V = decltype(::sycl::detail::kind##_operands<count>(args...));                 \
+    return ::sycl::detail::generate<V>(                                                  \
+        [&](int i) { return scalar_function(element_at<element_of<V>>(args, i)...); });  \
   }
 #define SPOKE_BUILTIN(name, kind, count) SPOKE_BUILTIN_AS(name, ::sycl::detail::scalar::name, kind, count)

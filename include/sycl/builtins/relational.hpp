@@ -35,15 +35,15 @@ int count_set(const T& x) {
 }  // namespace detail::scalar
 
 /// `test` is about the elements x and y, as floats or doubles. With one argument they are the same.
-#define SPOKE_RELATIONAL(name, count, test)                                                          \
-  template <typename... Args, typename V = detail::if_float<detail::common_operand<count, Args...>>> \
-  detail::mask_of<V> name(Args... args) {                                                            \
-    return detail::generate<detail::mask_of<V>>([&](int i) {                                         \
-      using T = detail::element_of<V>;                                                               \
-      const detail::promoted<T> elements[] = {detail::element_at<T>(args, i)...};                    \
-      [[maybe_unused]] const auto x = elements[0], y = elements[(count) - 1];                        \
-      return detail::mask_element<detail::mask_of<V>>(test);                                         \
-    });                                                                                              \
+#define SPOKE_RELATIONAL(name, count, test)                                                                  \
+  template <typename... Args, typename V = decltype(detail::float_operands<count>(std::declval<Args>()...))> \
+  detail::mask_of<V> name(Args... args) {                                                                    \
+    return detail::generate<detail::mask_of<V>>([&](int i) {                                                 \
+      using T = detail::element_of<V>;                                                                       \
+      const detail::promoted<T> elements[] = {detail::element_at<T>(args, i)...};                            \
+      [[maybe_unused]] const auto x = elements[0], y = elements[(count) - 1];                                \
+      return detail::mask_element<detail::mask_of<V>>(test);                                                 \
+    });                                                                                                      \
   }
 SPOKE_RELATIONAL(isequal, 2, x == y)
 SPOKE_RELATIONAL(isnotequal, 2, x != y)

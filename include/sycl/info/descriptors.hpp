@@ -83,10 +83,14 @@ SPOKE_DESCRIPTOR(command_end, std::uint64_t)
 namespace device {
 using subject_type = const spoke::device;
 
-#define SPOKE_DEVICE_PROPERTY(name, type, when)                                                   \
-  struct name {                                                                                   \
-    using return_type = type;                                                                     \
-    static return_type query(subject_type& subject) { return spoke::device_info::name(subject); } \
+// `query` is a template so that its result's type is instantiated only where a program asks.
+#define SPOKE_DEVICE_PROPERTY(name, type, when)         \
+  struct name {                                         \
+    using return_type = type;                           \
+    template <typename Subject, typename Result = type> \
+    static Result query(Subject& subject) {             \
+      return spoke::device_info::name(subject);         \
+    }                                                   \
   };
 #include <spoke/device_properties.def>
 #undef SPOKE_DEVICE_PROPERTY

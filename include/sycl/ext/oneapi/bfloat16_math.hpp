@@ -8,14 +8,19 @@ namespace sycl::ext::oneapi::experimental {
 
 using oneapi::bfloat16;
 
-// They take a bfloat16, or a vec or an marray of them.
-#define SPOKE_BFLOAT16_MATH(name)                                                                        \
-  template <typename T, typename... Rest>                                                                \
-  std::enable_if_t<std::is_same_v<sycl::detail::element_of<T>, bfloat16>, sycl::detail::owning<T>> name( \
-      const T& x, const Rest&... rest) {                                                                 \
-    using sycl::detail::element_at;                                                                      \
-    return sycl::detail::generate<sycl::detail::owning<T>>(                                              \
-        [&](int i) { return sycl::name(element_at<float>(x, i), element_at<float>(rest, i)...); });      \
+namespace bfloat16_detail {
+/// Each function takes a bfloat16, or a vec or an marray of them.
+template <typename T>
+std::enable_if_t<std::is_same_v<sycl::detail::element_of<T>, bfloat16>, sycl::detail::owning<T>> operand(
+    const T&);
+}  // namespace bfloat16_detail
+
+#define SPOKE_BFLOAT16_MATH(name)                                                                   \
+  template <typename T, typename... Rest>                                                           \
+  auto name(const T& x, const Rest&... rest) -> decltype(bfloat16_detail::operand(x)) {             \
+    using sycl::detail::element_at;                                                                 \
+    return sycl::detail::generate<decltype(bfloat16_detail::operand(x))>(                           \
+        [&](int i) { return sycl::name(element_at<float>(x, i), element_at<float>(rest, i)...); }); \
   }
 SPOKE_BFLOAT16_MATH(ceil)
 SPOKE_BFLOAT16_MATH(cos)
