@@ -7,19 +7,10 @@ option(SPOKE_BUILD_TESTS "Configure the tests, examples and benchmarks" ${PROJEC
 
 include(cmake/toolchain.cmake)
 include(cmake/precompiled.cmake)
+include(cmake/layers.cmake)
 include(cmake/programs.cmake)
 
-add_subdirectory(src/format)
-add_subdirectory(src/plugin)
-add_subdirectory(src/driver)
-add_subdirectory(src/codegen)
-add_subdirectory(src/runtime)
-add_subdirectory(src/backends)
-add_subdirectory(src/sycl)
-add_subdirectory(src/tools)
-add_subdirectory(src/kokkos)
-add_subdirectory(src/cli)
-
+add_subdirectory(src)
 include(cmake/install.cmake)
 
 if(SPOKE_BUILD_TESTS)

@@ -9,6 +9,7 @@ dependencies:
   - compiler-rt=22
   - lld=22
   - llvmdev=22
+  - llvm-tools=22
   - cli11
   - cmake>=3.25
   - elfutils
@@ -17,6 +18,7 @@ dependencies:
   - nlohmann_json
   - opencl-headers
   - pkg-config
+  - python>=3.11
   - sleef
   - xxhash
   - zlib

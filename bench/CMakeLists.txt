@@ -1,4 +1,4 @@
-# Spoke's side of the benchmark. `run` builds the target `bench`, and has peers.mk build the peers' sides.
+# Spoke's side of the benchmark. The driver builds the target `bench`, and the peers' sides itself.
 
 add_executable(bench-spoke EXCLUDE_FROM_ALL harness.cpp
   sycl/memory.cpp sycl/arithmetic.cpp sycl/irregular.cpp sycl/collective.cpp sycl/machine.cpp)
@@ -14,8 +14,8 @@ foreach(program IN ITEMS bench-spoke kokkos-bench-spoke one-kernel-spoke profile
   set_target_properties(${program} PROPERTIES CXX_STANDARD 17)
 endforeach()
 
-add_custom_target(bench DEPENDS bench-spoke one-kernel-spoke stopwatch spoke_driver)
-add_custom_target(kokkos-bench DEPENDS kokkos-bench-spoke spoke_driver)
+add_custom_target(bench DEPENDS bench-spoke one-kernel-spoke stopwatch spoke++)
+add_custom_target(kokkos-bench DEPENDS kokkos-bench-spoke spoke++)
 
 spoke_test_on_each_device(bench-spoke --small)
 spoke_test_on_each_device(kokkos-bench-spoke --small)

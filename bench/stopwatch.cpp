@@ -1,5 +1,6 @@
 // usage: stopwatch COMMAND...
-// Runs the command, then prints its seconds and the peak resident bytes of its largest process.
+// Runs the command, then prints its seconds and the peak resident bytes of its largest process. A child
+// inherits its parent's peak, so the driver, which is larger than some programs, cannot measure that itself.
 #include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>

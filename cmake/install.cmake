@@ -27,9 +27,9 @@ endif()
 # The component `runtime` is all that a machine needs to run ahead-of-time code.
 install(TARGETS spoke LIBRARY DESTINATION lib COMPONENT runtime NAMELINK_COMPONENT Unspecified)
 install(TARGETS spoke-kokkos-tool DESTINATION lib/spoke COMPONENT runtime)
-install(TARGETS spoke_driver spoke_cli DESTINATION bin)
+install(TARGETS spoke++ spoke_cli DESTINATION bin)
 install(TARGETS spoke-link DESTINATION libexec)
-install(TARGETS spoke_plugin spoke-codegen DESTINATION lib/spoke)
+install(TARGETS spoke-plugin spoke-codegen DESTINATION lib/spoke)
 # NVIDIA's maths library is not ours to pass on; codegen finds it in the machine's own toolkit.
 install(DIRECTORY "${SPOKE_PRIVATE_DIR}" DESTINATION lib USE_SOURCE_PERMISSIONS
   REGEX "/spoke/(include|spoke-plugin.so|spoke-kokkos-tool.so|spoke-codegen|libdevice.*)$" EXCLUDE)

@@ -9,7 +9,7 @@ target_compile_options(spoke_sycl INTERFACE "-fplugin=${SPOKE_PLUGIN}" "-fpass-p
 target_compile_definitions(spoke_sycl INTERFACE __SYCL_SINGLE_SOURCE__=1)
 target_compile_features(spoke_sycl INTERFACE cxx_std_17)
 target_link_libraries(spoke_sycl INTERFACE spoke)
-add_dependencies(spoke_sycl spoke_plugin spoke-codegen)
+add_dependencies(spoke_sycl spoke-plugin spoke-codegen)
 include(cmake/package/add_sycl_to_target.cmake)
 
 add_library(spoke_kokkos INTERFACE)

@@ -26,10 +26,14 @@ set(SPOKE_LIB_DIR "${PROJECT_BINARY_DIR}/lib")
 # Files that only Spoke's own programs open: the plugin, codegen and its libraries.
 set(SPOKE_PRIVATE_DIR "${SPOKE_LIB_DIR}/spoke")
 
-# Spoke's own headers, for Spoke's own code.
+add_library(spoke_public_headers INTERFACE)
+target_include_directories(spoke_public_headers INTERFACE "${PROJECT_SOURCE_DIR}/include")
+target_compile_definitions(spoke_public_headers INTERFACE SPOKE_VERSION="${PROJECT_VERSION}")
+
+# Every header, for what is above all layers: the commands and the tests.
 add_library(spoke_internal INTERFACE)
-target_include_directories(spoke_internal INTERFACE "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
-target_compile_definitions(spoke_internal INTERFACE SPOKE_VERSION="${PROJECT_VERSION}")
+target_include_directories(spoke_internal INTERFACE "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(spoke_internal INTERFACE spoke_public_headers)
 
 add_library(spoke_llvm_headers INTERFACE)
 target_include_directories(spoke_llvm_headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})

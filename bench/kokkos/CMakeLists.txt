@@ -1,5 +1,5 @@
-# The Kokkos workloads as a project of their own, which builds against any installed Kokkos. bench/run uses it
-# for the peer: see --kokkos there.
+# The Kokkos workloads as a project of their own, which builds against any installed Kokkos. The driver uses it
+# for the peer, and to time compiling.
 cmake_minimum_required(VERSION 3.25)
 project(KokkosWorkloads LANGUAGES CXX)
 

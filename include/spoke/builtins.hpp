@@ -50,6 +50,9 @@ enum class address_space : int { global, local, work_item };
 /// Functions that may trade accuracy for speed, as sycl::native does.
 enum class native_op : int { sin, cos, tan, exp, exp2, exp10, log, log2, log10, sqrt, rsqrt, recip };
 
+/// A bit for each lane of a sub-group.
+using lane_mask = std::uint64_t;
+
 }  // namespace spoke
 
 extern "C" {
@@ -83,14 +86,14 @@ void __spoke_fence(spoke::order, spoke::scope) noexcept;
 // unspecified value, and is not an error. Bit `i` of a ballot is lane i's vote, or 0 if there is no lane i.
 std::uint32_t __spoke_shuffle32(std::uint32_t value, unsigned from_lane) noexcept;
 std::uint64_t __spoke_shuffle64(std::uint64_t value, unsigned from_lane) noexcept;
-std::uint32_t __spoke_ballot(bool vote) noexcept;
+spoke::lane_mask __spoke_ballot64(bool vote) noexcept;
 
 // The same for a segment: the lanes whose bits are set in `members`, which alone make the call. Only CUDA and
 // the CPU's vector code let a sub-group's segments diverge; elsewhere these are the sub-group's own calls.
 // For a shuffle, the constant 0 stands for whichever lanes have come to the call.
 std::uint32_t __spoke_segment_shuffle(std::uint32_t value, unsigned from_lane,
-                                      std::uint32_t members) noexcept;
-void __spoke_segment_barrier(std::uint32_t members) noexcept;
+                                      spoke::lane_mask members) noexcept;
+void __spoke_segment_barrier(spoke::lane_mask members) noexcept;
 
 // Each returns the previous value. The operation is constant; an order or scope that is not means the
 // strongest. A compare-exchange is strong, and has succeeded if it returns `expected`.

@@ -62,6 +62,8 @@ struct image_record {
   std::uint64_t slot_count = 0;
   const variable_record* variables = nullptr;
   std::uint64_t variable_count = 0;
+  const symbol_record* symbols = nullptr;
+  std::uint64_t symbol_count = 0;
 };
 
 /// One per kernel and translation unit, emitted by the plugin.
@@ -75,11 +77,20 @@ struct kernel_slot {
   const void* anchor = nullptr;
 };
 
+/// The size of each record as one unit has it. Records gain members only at their ends, and the runtime takes
+/// those that a unit lacks to be zero.
+struct record_sizes {
+  std::uint16_t image = sizeof(image_record);
+  std::uint16_t slot = sizeof(kernel_slot);
+  std::uint16_t variable = sizeof(variable_record);
+  std::uint16_t symbol = sizeof(symbol_record);
+};
+
 /// Its address stands for a kernel name, which may be an incomplete type, throughout the program.
 template <typename Name>
 inline char name_anchor = 0;
 
-/// The one shape of entry point. `Name` is the user's kernel name or, without one, the type of the user's
+/// The one form of entry point. `Name` is the user's kernel name or, without one, the type of the user's
 /// function. The plugin moves this function, and all that it reaches, into the unit's image.
 template <kernel_kind Kind, typename Name, typename Closure>
 void kernel_entry(const void* closure) {
@@ -97,10 +108,10 @@ SPOKE_API spoke::kernel_slot* __spoke_kernel_slot(void (*entry)(const void*), sp
                                                   const void* anchor);
 
 // Called by each unit's constructor and destructor, which the plugin emits.
-SPOKE_API void __spoke_register_image(spoke::image_record* image) noexcept;
-SPOKE_API void __spoke_register_symbols(spoke::image_record* image, const spoke::symbol_record* symbols,
-                                        std::size_t count) noexcept;
+SPOKE_API void __spoke_register_unit(spoke::image_record* image, spoke::record_sizes sizes) noexcept;
 SPOKE_API void __spoke_unregister_image(spoke::image_record* image) noexcept;
+/// What the units of format version 1 call instead.
+SPOKE_API void __spoke_register_image(spoke::image_record* image) noexcept;
 }
 
 namespace spoke {

@@ -7,7 +7,7 @@ namespace spoke {
 
 /// __spoke_segment_shuffle for a value of any size.
 template <typename T>
-T shuffle_in_segment(T x, unsigned from_lane, std::uint32_t members) noexcept {
+T shuffle_in_segment(T x, unsigned from_lane, lane_mask members) noexcept {
   std::uint32_t words[(sizeof(T) + 3) / 4] = {};
   __builtin_memcpy(words, __builtin_addressof(x), sizeof(T));
 #pragma unroll
@@ -20,12 +20,12 @@ T shuffle_in_segment(T x, unsigned from_lane, std::uint32_t members) noexcept {
 template <bool Adjacent>
 struct segment_collectives {
   /// A bit for each lane.
-  std::uint32_t members;
+  lane_mask members;
 
   unsigned rank() const noexcept {
-    return __builtin_popcount(members & ((1U << __spoke_sub_group_lane()) - 1));
+    return __builtin_popcountll(members & ((lane_mask{1} << __spoke_sub_group_lane()) - 1));
   }
-  unsigned size() const noexcept { return __builtin_popcount(members); }
+  unsigned size() const noexcept { return __builtin_popcountll(members); }
   void barrier() const noexcept { __spoke_segment_barrier(members); }
 
   /// A rank that no member has gives the caller's own value.
@@ -35,10 +35,12 @@ struct segment_collectives {
   }
 
   /// The members that vote yes.
-  std::uint32_t ballot(bool vote) const noexcept {
-    return reduce(
-        std::uint32_t{vote} << __spoke_sub_group_lane(),
-        [](std::uint32_t a, std::uint32_t b) { return a | b; }, size());
+  lane_mask ballot(bool vote) const noexcept {
+    const auto either = [](auto a, auto b) { return a | b; };
+    // A word takes half as many shuffles.
+    if (__spoke_sub_group_width() <= 32)
+      return reduce(std::uint32_t{vote} << __spoke_sub_group_lane(), either);
+    return reduce(lane_mask{vote} << __spoke_sub_group_lane(), either);
   }
   bool any(bool vote) const noexcept { return ballot(vote) != 0; }
 
@@ -59,12 +61,13 @@ struct segment_collectives {
 
 private:
   unsigned lane_of(unsigned wanted) const noexcept {
-    if constexpr (Adjacent) return __builtin_ctz(members) + wanted;
+    if constexpr (Adjacent) return __builtin_ctzll(members) + wanted;
     // The last lane that has no more than `wanted` members before it.
     unsigned lane = 0;
 #pragma unroll
     for (unsigned step = max_sub_group_width / 2; step != 0; step /= 2) {
-      if (static_cast<unsigned>(__builtin_popcount(members & ((1U << (lane + step)) - 1))) <= wanted)
+      if (static_cast<unsigned>(__builtin_popcountll(members & ((lane_mask{1} << (lane + step)) - 1))) <=
+          wanted)
         lane += step;
     }
     return lane;

@@ -21,7 +21,7 @@ namespace detail {
 /// The smaller of each pair of elements, or with `Larger` the larger. A tie gives the first.
 template <bool Larger, typename T, typename U>
 constexpr auto extreme(const T& x, const U& y) {
-  if constexpr (shape<T>::is_scalar) {
+  if constexpr (element_layout<T>::is_scalar) {
     return (Larger ? x < y : y < x) ? y : x;
   } else {
     return generate<owning<T>>([&](int i) { return extreme<Larger>(x[i], y[i]); });

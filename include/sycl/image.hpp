@@ -68,7 +68,7 @@ struct SPOKE_API image_layout {
 template <typename T>
 quad quad_of(const T& elements) {
   quad values{};
-  for (int i = 0; i < shape<T>::size; ++i) values[i] = element_at<double>(elements, i);
+  for (int i = 0; i < element_layout<T>::size; ++i) values[i] = element_at<double>(elements, i);
   return values;
 }
 
@@ -151,10 +151,10 @@ public:
     // This keeps a kernel that could not be launched anyway from being a compile error.
     if (__spoke_is_device()) __builtin_trap();
     // Three dimensions take coordinates of four elements.
-    const quad colour =
-        std::is_integral_v<element_of<CoordT>>
-            ? layout_.read(bytes_.get_pointer(), quad_of(position))
-            : layout_.sample(bytes_.get_pointer(), quad_of(position), std::min(shape<CoordT>::size, 3));
+    const quad colour = std::is_integral_v<element_of<CoordT>>
+                            ? layout_.read(bytes_.get_pointer(), quad_of(position))
+                            : layout_.sample(bytes_.get_pointer(), quad_of(position),
+                                             std::min(element_layout<CoordT>::size, 3));
     return generate<std::remove_const_t<DataT>>([&](int i) { return colour[i]; });
   }
   template <typename CoordT, access_mode M = Mode, when<M != access_mode::read> = 0>

@@ -154,9 +154,9 @@ const stream& operator<<(const stream& out, const T& x) {
 }
 
 /// A vec, a swizzle or an marray.
-template <typename T, detail::when<!detail::shape<T>::is_scalar> = 0>
+template <typename T, detail::when<!detail::element_layout<T>::is_scalar> = 0>
 const stream& operator<<(const stream& out, const T& elements) {
-  return detail::append_list(out, elements, detail::shape<T>::size);
+  return detail::append_list(out, elements, detail::element_layout<T>::size);
 }
 template <int D>
 const stream& operator<<(const stream& out, const detail::index_array<D>& index) {

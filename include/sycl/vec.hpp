@@ -33,9 +33,10 @@ public:
     *this = value;
   }
   /// From any mixture of scalars, vecs and swizzles.
-  template <typename First, typename... Rest,
-            detail::when<detail::elementwise::concatenate_to<vec, First, Rest...> &&
-                         (NumElements > 1 || detail::shape<First>::is_vec || is_other_number<First>)> = 0>
+  template <
+      typename First, typename... Rest,
+      detail::when<detail::elementwise::concatenate_to<vec, First, Rest...> &&
+                   (NumElements > 1 || detail::element_layout<First>::is_vec || is_other_number<First>)> = 0>
   constexpr vec(const First& first, const Rest&... rest) : elements_{} {
     detail::elementwise::concatenate(elements_, first, rest...);
   }
@@ -64,7 +65,7 @@ private:
 };
 
 template <typename T, typename... U, typename = std::enable_if_t<(std::is_same_v<T, U> && ...)>>
-vec(T, U...) -> vec<detail::element_of<T>, detail::shape<T>::size * (sizeof...(U) + 1)>;
+vec(T, U...) -> vec<detail::element_of<T>, detail::element_layout<T>::size * (sizeof...(U) + 1)>;
 
 namespace detail {
 
@@ -85,7 +86,7 @@ public:
   constexpr const swizzled_vec& operator=(const Source& source) const {
     // The source may be another view of the same vec.
     const auto copy = generate<value>([&](int i) { return element_at<T>(source, i); });
-    for (int i = 0; i < shape<value>::size; ++i)
+    for (int i = 0; i < element_layout<value>::size; ++i)
       if (source_index(i) != no_element) whole_[source_index(i)] = copy[i];
     return *this;
   }

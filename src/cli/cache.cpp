@@ -1,7 +1,7 @@
 #include "cli/cache.hpp"
 
 #include "cli/text.hpp"
-#include "runtime/kernel_cache.hpp"
+#include "support/kernel_cache.hpp"
 
 #include <stdexcept>
 

@@ -1,6 +1,6 @@
 #include "cli/child_process.hpp"
 
-#include "runtime/error.hpp"
+#include "support/error.hpp"
 
 #include <spawn.h>
 #include <sys/wait.h>

@@ -1,8 +1,8 @@
 #include "cli/devices.hpp"
 
 #include "cli/text.hpp"
-#include "runtime/device.hpp"
-#include "runtime/platform.hpp"
+#include "runtime/devices/device.hpp"
+#include "runtime/devices/platform.hpp"
 
 #include <functional>
 

@@ -2,10 +2,10 @@
 
 #include "cli/sections.hpp"
 #include "cli/text.hpp"
+#include "format/ahead_of_time.hpp"
 #include "format/archive.hpp"
-#include "format/finished_code.hpp"
-#include "runtime/device.hpp"
-#include "runtime/error.hpp"
+#include "runtime/devices/device.hpp"
+#include "support/error.hpp"
 
 #include <cxxabi.h>
 
@@ -64,8 +64,9 @@ void describe_targets(std::string_view section) {
         << "\nTargets: none ahead of time. Each kernel is compiled for its device when it first runs.\n";
     return;
   }
-  std::cout << "\nTargets: " << spell_each(format::decode_finished_code(section).targets, std::identity{})
-            << " (" << spell_bytes(section.size())
+  std::cout << "\nTargets: "
+            << spell_each(format::decode_ahead_of_time_code(section).targets, std::identity{}) << " ("
+            << spell_bytes(section.size())
             << " ahead of time). Kernels are compiled for other devices when they first run.\n";
 }
 
@@ -80,7 +81,7 @@ void inspect(const std::filesystem::path& binary) {
   }
   try {
     for (const format::image& unit : format::decode_images(images)) describe(unit);
-    describe_targets(read_sections(binary, format::finished_code_section));
+    describe_targets(read_sections(binary, format::ahead_of_time_code_section));
   } catch (const format::malformed& error) {
     throw std::runtime_error(concat("cannot read the kernels in ", binary.string(), ": ", error.what()));
   }

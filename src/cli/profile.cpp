@@ -2,10 +2,10 @@
 
 #include "cli/child_process.hpp"
 #include "cli/temporary_folder.hpp"
-#include "runtime/error.hpp"
-#include "tools/job_rank.hpp"
-#include "tools/report/summary.hpp"
-#include "tools/report/trace.hpp"
+#include "report/summary.hpp"
+#include "report/trace.hpp"
+#include "support/error.hpp"
+#include "support/job_rank.hpp"
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,10 +1,10 @@
 #include "cli/sections.hpp"
 
 #include "format/job.hpp"
-#include "runtime/codegen_process.hpp"
-#include "runtime/error.hpp"
-#include "runtime/file.hpp"
-#include "runtime/installation.hpp"
+#include "support/codegen_process.hpp"
+#include "support/error.hpp"
+#include "support/file.hpp"
+#include "support/installation.hpp"
 
 #include <fcntl.h>
 #include <gelf.h>

@@ -1,7 +1,7 @@
 #include "cli/temporary_folder.hpp"
 
-#include "runtime/environment.hpp"
-#include "runtime/error.hpp"
+#include "support/environment.hpp"
+#include "support/error.hpp"
 
 #include <cerrno>
 #include <cstdlib>

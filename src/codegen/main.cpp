@@ -1,5 +1,5 @@
 // spoke-codegen. With no arguments it serves one job from the runtime: see format/job.hpp.
-#include "codegen/errors.hpp"
+#include "codegen/core/errors.hpp"
 #include "codegen/offline.hpp"
 #include "codegen/pipeline.hpp"
 #include "codegen/stored_images.hpp"

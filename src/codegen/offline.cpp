@@ -1,6 +1,7 @@
 #include "codegen/offline.hpp"
 
-#include "codegen/errors.hpp"
+#include "codegen/core/errors.hpp"
+#include "codegen/core/targets.hpp"
 #include "codegen/pipeline.hpp"
 #include "codegen/stored_images.hpp"
 #include "format/link.hpp"
@@ -22,17 +23,18 @@ namespace cl = llvm::cl;
 
 /// Made on demand, so that a job from the runtime does not pay for it.
 struct options {
+  options() {
+    for (const target_traits& each : all_targets)
+      target.getParser().addLiteralOption(each.name, each.kind, each.description);
+  }
+
   cl::OptionCategory category{"Options"};
   cl::cat ours{category};
 
   cl::opt<std::string> input{cl::Positional, cl::Required, cl::desc("<program, object or .ll file>"), ours};
-  cl::opt<format::target_kind> target{
-      "target", cl::Required, cl::desc("What to compile for"), ours,
-      cl::values(clEnumValN(format::target_kind::cpu, "cpu", "Vectorised host code"),
-                 clEnumValN(format::target_kind::reference, "reference", "Host code for one work-item"),
-                 clEnumValN(format::target_kind::check, "check", "The same, for the checking device"),
-                 clEnumValN(format::target_kind::ptx, "ptx", "NVIDIA GPUs"),
-                 clEnumValN(format::target_kind::spirv, "spirv", "OpenCL and Level Zero devices"))};
+  cl::opt<format::target_kind> target{"target", cl::Required, cl::desc("What to compile for"), ours};
+  cl::list<std::string> steps{"steps", cl::CommaSeparated, ours,
+                              cl::desc("Runs only these steps on the first kernel, and prints its IR")};
   cl::opt<std::string> processor{"processor", cl::desc("LLVM's name for it (default: native, or sm_90)"),
                                  ours};
   cl::opt<unsigned> isa_version{"isa-version", cl::init(87), cl::desc("The newest PTX version to use"), ours};
@@ -101,7 +103,7 @@ format::job job_for(const options& given, const format::kernel_description& kern
                     const std::vector<format::image>& units) {
   format::job job;
   job.target.kind = given.target;
-  job.target.processor = given.target == format::target_kind::ptx ? "sm_90" : "native";
+  job.target.processor = traits_of(given.target).usual_processor;
   if (!given.processor.empty()) job.target.processor = given.processor;
   job.target.isa_version = given.isa_version;
 
@@ -125,7 +127,7 @@ format::kernel_binary compile_as_asked(const options& given, format::job job) {
       job.variant.pointers.push_back({pointer.offset, 64, array});
     }
   }
-  return compile(job);
+  return compile(job, given.steps);
 }
 
 void describe(std::size_t number, const format::kernel_description& kernel,
@@ -146,16 +148,11 @@ void describe(std::size_t number, const format::kernel_description& kernel,
   }
 }
 
-const char* extension_for(format::target_kind kind) {
-  if (kind == format::target_kind::ptx) return ".ptx";
-  return kind == format::target_kind::spirv ? ".spv" : ".so";
-}
-
 void write_code(const options& given, std::size_t number, const std::string& code) {
-  // LLVM's SPIR-V back end keeps state, so only a process's first module is valid.
-  if (given.target == format::target_kind::spirv && (number > 1 || given.distinct))
+  const target_traits& traits = traits_of(given.target);
+  if (traits.emits_only_once && (number > 1 || given.distinct))
     refuse("-o writes SPIR-V for one kernel, without --distinct; choose it with --kernel");
-  const std::string path = given.output + std::to_string(number) + extension_for(given.target);
+  const std::string path = given.output + std::to_string(number) + traits.file_extension.str();
   llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream& file) {
     file << code;
     return llvm::Error::success();

@@ -2,14 +2,11 @@
 
 #include "format/job.hpp"
 
+#include <llvm/ADT/ArrayRef.h>
+
 namespace spoke::codegen {
 
-/// Takes one kernel from bitcode to its target's code.
-format::kernel_binary compile(const format::job&);
-
-class kernel_module;
-
-/// The steps that leave one function, in which each variable is private, local or constant.
-void flatten(kernel_module& kernel);
+/// Takes one kernel from bitcode to its target's code. kernel_module says what `only_steps` does.
+format::kernel_binary compile(const format::job&, llvm::ArrayRef<std::string> only_steps = {});
 
 }  // namespace spoke::codegen

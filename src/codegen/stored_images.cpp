@@ -1,6 +1,6 @@
 #include "codegen/stored_images.hpp"
 
-#include "codegen/errors.hpp"
+#include "codegen/core/errors.hpp"
 #include "format/image.hpp"
 
 #include <llvm/BinaryFormat/Magic.h>

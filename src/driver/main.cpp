@@ -2,7 +2,7 @@
 #include "driver/dpcpp_flags.hpp"
 #include "driver/preprocessing.hpp"
 #include "driver/response_files.hpp"
-#include "driver/targets.hpp"
+#include "driver/targets/targets.hpp"
 
 #include <unistd.h>
 
@@ -23,7 +23,7 @@ constexpr const char* help = R"(usage: spoke++ [CLANG'S OPTIONS] [--spoke-target
 
 Compiles and links SYCL and Kokkos programs. It takes every option of clang++, and accepts -fsycl.
 
-  --spoke-targets=LIST  When linking, also embed finished code for these targets, so that the program can
+  --spoke-targets=LIST  When linking, also embed ahead-of-time code for these targets, so that the program can
                         run on them without compiling: x86-64, x86-64-v2, x86-64-v3, x86-64-v4, NVIDIA
                         architectures such as sm_90, and spirv for OpenCL and Level Zero.
 
@@ -108,7 +108,7 @@ bool takes_runtime(const std::vector<std::string>& given) {
     }
     const std::string targets = word.substr(targets_flag.size());
     spoke::driver::parse_targets(targets);
-    // A binary holds one set of finished code, which its last link adds.
+    // A binary holds one set of ahead-of-time code, which its last link adds.
     if (!with_runtime) continue;
     setenv("SPOKE_LINK_TARGETS", targets.c_str(), 1);
     setenv("SPOKE_CLANG", clang.c_str(), 1);

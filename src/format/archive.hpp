@@ -1,6 +1,8 @@
 // Turns plain structs into bytes and back. A struct lists its members once, in a `fields` function.
 //
-// Numbers are little-endian and of their own size. A string or vector is a 64-bit count, then its elements.
+// Numbers are little-endian and of their own size. A string or vector is a 64-bit count, then its elements. A
+// struct is a record: the 32-bit count of its bytes, then its fields. So a record can gain fields at its end.
+// A reader skips those that it does not know, and leaves those that are missing at their defaults.
 #pragma once
 
 #include <array>
@@ -10,6 +12,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace spoke::format {
@@ -26,12 +29,35 @@ concept number = std::is_arithmetic_v<T> || std::is_enum_v<T>;
 template <typename T>
 concept text = std::is_same_v<T, std::string> || std::is_same_v<T, std::string_view>;
 
-class writer {
+/// The layout above. A struct that declares `never_grows` is its fields alone.
+struct current_layout {
+  template <typename T>
+  static void visit(T& value, auto& archive) {
+    if constexpr (requires { T::never_grows; }) {
+      T::fields(value, archive);
+    } else {
+      archive.record([&] { T::fields(value, archive); });
+    }
+  }
+};
+
+template <typename Layout>
+class basic_writer {
 public:
   template <typename... T>
   void operator()(const T&... values) {
     (put(values), ...);
   }
+  void record(const auto& put_fields) {
+    put(std::uint32_t{0});
+    const std::size_t start = bytes_.size();
+    put_fields();
+    if (bytes_.size() - start > UINT32_MAX)
+      throw std::length_error("a record of more than 4 GiB cannot be written");
+    const std::uint32_t size = bytes_.size() - start;
+    std::memcpy(&bytes_[start - sizeof size], &size, sizeof size);
+  }
+
   std::string take() { return std::move(bytes_); }
 
 private:
@@ -43,7 +69,7 @@ private:
       put(std::uint64_t{value.size()});
       bytes_ += value;
     } else {
-      T::fields(value, *this);
+      Layout::visit(value, *this);
     }
   }
   template <typename T>
@@ -60,13 +86,26 @@ private:
 };
 
 /// A `std::string_view` that it fills points into the bytes being read.
-class reader {
+template <typename Layout>
+class basic_reader {
 public:
-  explicit reader(std::string_view bytes) : rest_(bytes) {}
+  explicit basic_reader(std::string_view bytes) : rest_(bytes) {}
 
   template <typename... T>
   void operator()(T&... values) {
-    (get(values), ...);
+    // A record that an earlier Spoke wrote ends before the fields that came later.
+    ((is_in_record_ && rest_.empty() ? void() : get(values)), ...);
+  }
+
+  void record(const auto& get_fields) {
+    std::uint32_t size = 0;
+    get(size);
+    const std::string_view fields = take(size);
+    const std::string_view after = std::exchange(rest_, fields);
+    const bool was_in_record = std::exchange(is_in_record_, true);
+    get_fields();
+    rest_ = after;
+    is_in_record_ = was_in_record;
   }
   std::string_view rest() const { return rest_; }
 
@@ -92,7 +131,7 @@ private:
     } else if constexpr (text<T>) {
       value = take(take_count());
     } else {
-      T::fields(value, *this);
+      Layout::visit(value, *this);
     }
   }
   template <typename T>
@@ -107,7 +146,11 @@ private:
   }
 
   std::string_view rest_;
+  bool is_in_record_ = false;
 };
+
+using writer = basic_writer<current_layout>;
+using reader = basic_reader<current_layout>;
 
 template <typename... T>
 std::string encode(const T&... values) {
@@ -117,9 +160,9 @@ std::string encode(const T&... values) {
 }
 
 /// Throws `malformed` unless `bytes` is exactly one T.
-template <typename T>
+template <typename T, typename Layout = current_layout>
 T decode(std::string_view bytes) {
-  reader in(bytes);
+  basic_reader<Layout> in(bytes);
   T value{};
   in(value);
   if (!in.rest().empty()) throw malformed("it has bytes left over");

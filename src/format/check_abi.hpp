@@ -1,6 +1,7 @@
 // What code for the `check` target tells the checking device. The rest of it is a reference kernel.
 #pragma once
 
+#include "format/image.hpp"
 #include "format/reference_abi.hpp"
 
 #include <algorithm>
@@ -17,11 +18,20 @@ inline constexpr std::size_t checked_local_spacing = std::size_t{4} << 20;
 /// For kernels that do not require a size. Programs that do not ask were most likely written for a warp.
 inline constexpr std::uint32_t checked_sub_group_width = 32;
 
-/// A `site` is a position in kernel_facts::sites, and fits in this many bits.
+/// A `site` is a position in check_facts::sites, and fits in this many bits.
 inline constexpr unsigned site_bits = 20;
 
 /// In place of a dimension, for an index into a built-in array.
 inline constexpr std::uint32_t array_dimension = ~0U;
+
+struct check_facts {
+  /// The `file:line`, if known, of each site of a hook, then of each meeting.
+  std::vector<std::string> sites;
+  /// In the order of their addresses.
+  std::vector<local_variable> local_variables;
+
+  static void fields(auto& self, auto& visit) { visit(self.sites, self.local_variables); }
+};
 
 enum class access_kind : std::uint32_t {
   read,

@@ -16,6 +16,7 @@ struct digest {
   std::string hex() const;
 
   friend auto operator<=>(const digest&, const digest&) = default;
+  static constexpr bool never_grows = true;
   static void fields(auto& self, auto& visit) { visit(self.low, self.high); }
 };
 

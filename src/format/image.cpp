@@ -1,6 +1,7 @@
 #include "format/image.hpp"
 
 #include "format/stored_format.hpp"
+#include "format/version_1.hpp"
 
 namespace spoke::format {
 namespace {
@@ -16,11 +17,14 @@ std::string encode_image(image unit) {
 
 image decode_image(std::string_view& bytes) {
   reader in(bytes);
-  header.expect_in(in);
-  image unit;
-  in(unit);
-  bytes = in.rest();
-  return unit;
+  const std::uint32_t version = header.expect_in(in);
+  const auto read = [&](auto body) {
+    image unit;
+    body(unit);
+    bytes = body.rest();
+    return unit;
+  };
+  return version == 1 ? read(basic_reader<version_1_layout>(in.rest())) : read(in);
 }
 
 std::vector<image> decode_images(std::string_view section) {

@@ -16,7 +16,7 @@
 
 namespace spoke::format {
 
-inline constexpr std::uint32_t image_version = 1;
+inline constexpr std::uint32_t image_version = 2;
 
 /// The ELF section that holds a binary's images, one after another with no padding.
 inline constexpr std::string_view image_section = ".spoke.images";

@@ -22,14 +22,25 @@ struct launch_parameters {
   void* workspace;
 };
 
-/// The memory that one thread gives a CPU kernel, each part aligned to local_memory_alignment.
+/// What one thread gives a CPU kernel. Each part of the memory is aligned to local_memory_alignment.
 struct cpu_arena {
   /// kernel_facts::static_local_bytes.
   std::byte* static_local;
   /// launch_parameters::dynamic_local_bytes.
   std::byte* dynamic_local;
-  /// kernel_facts::context_bytes_per_item for each work-item of a group, their number rounded up to 64.
+  /// cpu_facts::context_bytes_per_item for each work-item of a group, their number rounded up to 64.
   std::byte* context;
+  /// A launch that moves more than this would find none of its results still cached.
+  std::uint64_t streaming_bytes = UINT64_MAX;
+};
+
+struct cpu_facts {
+  /// What each work-item keeps across barriers.
+  std::uint64_t context_bytes_per_item = 0;
+  /// The most that the kernel takes of the stack.
+  std::uint64_t frame_bytes = 0;
+
+  static void fields(auto& self, auto& visit) { visit(self.context_bytes_per_item, self.frame_bytes); }
 };
 
 /// A kernel for the `cpu` target. Runs the units numbered from `begin` up to `end`, counting along axis 0

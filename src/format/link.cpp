@@ -1,6 +1,6 @@
 #include "format/link.hpp"
 
-#include "format/archive.hpp"
+#include "format/version_1.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -27,7 +27,8 @@ void add_needs(requirements& needs, const requirements& more) {
 }  // namespace
 
 digest linked_kernel::identity() const {
-  writer parts;
+  // Ahead-of-time code is found by this, so a field that a description gains must not change it.
+  basic_writer<version_1_layout> parts;
   parts(description);
   for (const image* unit : images) parts(unit->content);
   return digest::of(parts.take());

@@ -33,11 +33,8 @@ inline constexpr std::size_t ptx_max_closure_bytes = 3840;
 /// Follows kernel_facts::entry in the name of the coarse entry.
 inline constexpr const char* ptx_coarse_suffix = "_coarse";
 
-/// Opens every entry of a kernel that itself waits for the one before it, so that the driver need not.
-inline constexpr char ptx_waiting_body[] = "\n{\n\tgriddepcontrol.wait;\n";
-
 /// How a kernel's work-items map to threads, and what else its launches need to know.
-struct ptx_shape {
+struct ptx_facts {
   /// How many axes the blocks of a range kernel may spread over.
   std::uint32_t block_axes = 1;
   /// If above 1, there is a coarse entry, in which a thread runs this many work-items. They lie along
@@ -46,9 +43,11 @@ struct ptx_shape {
   std::uint32_t coarse_axis = 0;
   /// Where the closure has pointers to the results of a reduction.
   std::vector<std::uint32_t> result_offsets;
+  /// Whether the kernel itself waits for the one before it, so that the driver need not.
+  bool starts_early = false;
 
   static void fields(auto& self, auto& visit) {
-    visit(self.block_axes, self.coarsening, self.coarse_axis, self.result_offsets);
+    visit(self.block_axes, self.coarsening, self.coarse_axis, self.result_offsets, self.starts_early);
   }
 };
 

@@ -17,7 +17,7 @@ enum class meeting_kind : std::uint32_t { group_barrier, sub_group_barrier, shuf
 /// For kernels that do not require a size. It is the number of floats in an AVX2 register.
 inline constexpr std::uint32_t reference_sub_group_width = 8;
 
-inline constexpr std::uint32_t all_lanes = ~0U;
+inline constexpr lane_mask all_lanes = ~lane_mask{};
 
 /// All that one work-item knows of its launch.
 struct work_item {
@@ -33,7 +33,7 @@ struct work_item {
   /// `site` tells the calls in one kernel apart. `value` is a barrier's scope, a shuffled value or a vote.
   /// `members` has a bit for each lane of the sub-group that takes part.
   std::uint64_t (*meet)(work_item* self, meeting_kind kind, std::uint32_t site, std::uint64_t value,
-                        std::uint32_t from_lane, std::uint32_t members);
+                        std::uint32_t from_lane, lane_mask members);
   address_space (*space_of)(work_item* self, const void* pointer);
 };
 

@@ -39,12 +39,12 @@ struct spirv_parameters {
   /// Where the closure is if it does not follow.
   const void* closure;
   message_ring* messages;
-  /// The host's address of spirv_shape::text.
+  /// The host's address of spirv_facts::text.
   const char* text;
 };
 
 /// What a launch must know about a kernel.
-struct spirv_shape {
+struct spirv_facts {
   /// For a range kernel, how many axes a work-group may spread over. On those the range may be rounded up.
   std::uint32_t axes = 1;
   /// Each work-group is launched as one row along axis 0, because drivers end a sub-group with its row.

@@ -1,4 +1,7 @@
 // The start of everything that users' binaries hold: what it is, and which version.
+//
+// A record that gains a field needs no new version. One that changes otherwise does, and a reader for the
+// old.
 #pragma once
 
 #include "format/archive.hpp"
@@ -21,6 +24,7 @@ struct stored_format {
                     "; use the Spoke that built the program, or a newer one");
   }
 
+  static constexpr bool never_grows = true;
   static void fields(auto& self, auto& visit) { visit(self.magic, self.version); }
 };
 

@@ -1,11 +1,11 @@
 // deep_copy: the choice of where and how to copy, and the fences and events around it.
 #include <kokkos/detail/copy.hpp>
 
-#include "backends/cpu/stream.hpp"
 #include "kokkos/errors.hpp"
 #include "kokkos/instance.hpp"
 #include "kokkos/memory.hpp"
-#include "runtime/device.hpp"
+#include "runtime/devices/device.hpp"
+#include "support/fill.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -153,8 +153,8 @@ void copy_on_host(void* to, const void* from, std::size_t bytes) {
 
 void fill_on_host(void* to, const void* pattern, std::size_t pattern_bytes, std::size_t count) {
   share_out(count, pattern_bytes, [&](std::size_t first, std::size_t last) {
-    spoke::backend::cpu::fill_with(static_cast<std::byte*>(to) + first * pattern_bytes, last - first,
-                                   {static_cast<const std::byte*>(pattern), pattern_bytes});
+    spoke::fill_with(static_cast<std::byte*>(to) + first * pattern_bytes, last - first,
+                     {static_cast<const std::byte*>(pattern), pattern_bytes});
   });
 }
 

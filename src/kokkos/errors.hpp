@@ -3,7 +3,7 @@
 
 #include <kokkos/detail/abort.hpp>
 
-#include "runtime/error.hpp"
+#include "support/error.hpp"
 
 namespace Kokkos::Impl {
 

@@ -5,7 +5,7 @@
 #include <kokkos/detail/atomics.hpp>
 #include <kokkos/detail/runtime.hpp>
 
-#include "runtime/immortal.hpp"
+#include "support/immortal.hpp"
 
 #include <array>
 #include <atomic>

@@ -1,13 +1,13 @@
 #include <kokkos/detail/parallel.hpp>
 
-#include "backends/cpu/cores.hpp"
 #include "kokkos/errors.hpp"
 #include "kokkos/host_threads.hpp"
 #include "kokkos/instance.hpp"
 #include "kokkos/settings.hpp"
-#include "runtime/device.hpp"
-#include "runtime/immortal.hpp"
-#include "runtime/platform.hpp"
+#include "runtime/devices/device.hpp"
+#include "runtime/devices/platform.hpp"
+#include "support/cores.hpp"
+#include "support/immortal.hpp"
 
 #include <iostream>
 
@@ -48,7 +48,7 @@ void Impl::initialize(const InitializationSettings& given, const char* program, 
     // The CPU device reads this when it is first used.
     setenv("SPOKE_CPU_THREADS", std::to_string(settings.get_num_threads()).c_str(), 0);
   } else {
-    set_host_concurrency(openmp_threads != 0 ? openmp_threads : spoke::backend::cpu::own_cores().threads);
+    set_host_concurrency(openmp_threads != 0 ? openmp_threads : spoke::own_cores().threads);
   }
   set_openmp_enabled(openmp_threads != 0);
   spoke::device& device = choose_device(settings);

@@ -4,13 +4,12 @@
 #include <kokkos/impl/Kokkos_Profiling.hpp>
 #include <spoke/command_group.hpp>
 
-#include "format/reference_abi.hpp"
 #include "kokkos/errors.hpp"
-#include "runtime/arithmetic.hpp"
-#include "runtime/device.hpp"
-#include "runtime/immortal.hpp"
-#include "runtime/memory.hpp"
-#include "runtime/queue.hpp"
+#include "runtime/commands/queue.hpp"
+#include "runtime/devices/device.hpp"
+#include "runtime/memory/allocations.hpp"
+#include "support/arithmetic.hpp"
+#include "support/immortal.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -37,14 +36,6 @@ sycl::queue new_queue(const sycl::context& context, const sycl::device& device) 
   return sycl::queue(context, device, sycl::property::queue::in_order());
 }
 
-int sub_group_width_of(const spoke::device& device) {
-  if (device.sub_group_sizes().size() == 1) return device.sub_group_sizes().front();
-  const spoke::format::target_kind target = device.driver().target().kind;
-  const bool uses_fibres = target == spoke::format::target_kind::reference;
-  return uses_fibres ? spoke::format::reference_sub_group_width
-                     : device.native_vector_bytes() / sizeof(float);
-}
-
 std::uint32_t whole_space(DeviceType type) {
   return spoke::tools::identifier{static_cast<std::uint32_t>(type)}.pack();
 }
@@ -56,7 +47,7 @@ Instance::Instance(sycl::queue given, bool is_own)
       queue(backdoor::impl(handle)),
       device(queue.line().target),
       is_gpu(device.has(sycl::aspect::gpu)),
-      sub_group_width(sub_group_width_of(device)),
+      sub_group_width(device.driver().usual_sub_group_width()),
       is_synchronous_(is_own && device.uses_host_memory()) {
   const std::lock_guard lock(instances().mutex);
   instances().live.push_back(this);
@@ -73,7 +64,7 @@ Instance::~Instance() {
 
 void Instance::submit(spoke::command_group& group) {
   group.submit();
-  if (is_synchronous_) queue.block();
+  if (is_synchronous_) queue.wait(spoke::end_of_reported_work);
 }
 
 void Instance::launch(spoke::kernel_slot& kernel, const void* closure, std::size_t closure_bytes,

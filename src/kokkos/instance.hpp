@@ -4,7 +4,7 @@
 #include <spoke/command.hpp>
 #include <sycl/queue.hpp>
 
-#include "runtime/counted.hpp"
+#include "support/counted.hpp"
 
 #include <mutex>
 #include <vector>

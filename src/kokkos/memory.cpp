@@ -5,12 +5,12 @@
 
 #include "kokkos/errors.hpp"
 #include "kokkos/instance.hpp"
-#include "runtime/checker.hpp"
-#include "runtime/device.hpp"
-#include "runtime/immortal.hpp"
-#include "runtime/platform.hpp"
-#include "runtime/queue.hpp"
-#include "runtime/usm.hpp"
+#include "runtime/commands/queue.hpp"
+#include "runtime/devices/device.hpp"
+#include "runtime/devices/platform.hpp"
+#include "runtime/memory/reports.hpp"
+#include "runtime/memory/usm.hpp"
+#include "support/immortal.hpp"
 
 #include <atomic>
 #include <cstring>
@@ -32,9 +32,7 @@ public:
   void* allocate(const char* label, std::size_t bytes) {
     void* const address = spoke::host_device().driver().allocate(alloc::host, bytes, alignment);
     if (!address) return nullptr;
-    spoke::tools::allocated({name_of(MemoryKind::host), label, address}, bytes);
-    if (spoke::checker* const watching = spoke::active_checker)
-      watching->note_host_block(address, bytes, label);
+    spoke::reports::host_block_allocated({name_of(MemoryKind::host), label, address}, bytes);
     const std::lock_guard lock(mutex_);
     blocks_.emplace(address, Block{label, bytes});
     return address;
@@ -44,8 +42,8 @@ public:
     std::unique_lock lock(mutex_);
     const Block block = std::move(blocks_.extract(address).mapped());
     lock.unlock();
-    spoke::tools::deallocated({name_of(MemoryKind::host), block.label.c_str(), address}, block.bytes);
-    if (spoke::checker* const watching = spoke::active_checker) watching->forget_host_block(address);
+    spoke::reports::host_block_deallocating({name_of(MemoryKind::host), block.label.c_str(), address},
+                                            block.bytes);
     spoke::host_device().driver().deallocate(alloc::host, address, block.bytes);
   }
 
@@ -128,9 +126,7 @@ void* allocate(MemoryKind kind, Instance* instance, const char* label, std::size
 
 void deallocate(void* address) {
   if (!address) return;
-  spoke::checker* const watching = spoke::active_checker;
-  if (watching && !spoke::allocation_at(address) && !watching->note_freeing(address, spoke::call_site()))
-    return;
+  if (!spoke::allocation_at(address) && !spoke::checker().note_freeing(address, spoke::call_site())) return;
   const KnownBlock block = block_at(address);
   require_initialized("free", block.label.c_str());
   fence_all("Kokkos: fence before deallocate");

@@ -3,8 +3,8 @@
 
 #include "kokkos/errors.hpp"
 #include "kokkos/instance.hpp"
-#include "runtime/arithmetic.hpp"
-#include "runtime/device.hpp"
+#include "runtime/devices/device.hpp"
+#include "support/arithmetic.hpp"
 
 #include <algorithm>
 #include <bit>

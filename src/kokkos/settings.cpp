@@ -3,10 +3,10 @@
 
 #include "format/typed_text.hpp"
 #include "kokkos/errors.hpp"
-#include "runtime/device.hpp"
-#include "runtime/environment.hpp"
-#include "runtime/node_rank.hpp"
-#include "runtime/platform.hpp"
+#include "runtime/devices/device.hpp"
+#include "runtime/devices/platform.hpp"
+#include "support/environment.hpp"
+#include "support/node_rank.hpp"
 
 #include <strings.h>
 

@@ -3,9 +3,11 @@
 #include "format/device_library.hpp"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
+#include <bit>
 
 using namespace llvm;
 
@@ -41,28 +43,28 @@ GlobalVariable* add_variable_records(Module& host, const device_module& device) 
   return add_variable(host, ConstantStruct::getAnon(host.getContext(), records), "spoke.variables");
 }
 
-/// Makes a function that passes `record` to the runtime's `hook`.
-Function* add_hook_caller(Module& host, StringRef hook, GlobalVariable* record) {
+/// Makes a function that calls the runtime's `hook`.
+Function* add_hook_caller(Module& host, StringRef hook, ArrayRef<Value*> arguments) {
   IRBuilder<> builder(host.getContext());
   Function* caller = Function::createWithDefaultAttr(FunctionType::get(builder.getVoidTy(), false),
                                                      GlobalValue::InternalLinkage, 0, hook + ".unit", &host);
   caller->setDoesNotThrow();
   builder.SetInsertPoint(BasicBlock::Create(host.getContext(), "", caller));
-  builder.CreateCall(host.getOrInsertFunction(hook, builder.getVoidTy(), builder.getPtrTy()), record);
+  const auto types = map_to_vector(arguments, [](const Value* argument) { return argument->getType(); });
+  builder.CreateCall(host.getOrInsertFunction(hook, FunctionType::get(builder.getVoidTy(), types, false)),
+                     arguments);
   builder.CreateRetVoid();
   return caller;
 }
 
 /// Naming the imports also makes the linker find their units, and so their images.
-void register_symbols(Function& constructor, GlobalVariable* record, const unit_contents& unit,
-                      const device_module& device) {
-  Module& host = *constructor.getParent();
-  IRBuilder<> builder(constructor.getEntryBlock().getTerminator());
+SmallVector<Constant*> symbol_records(Module& host, const unit_contents& unit, const device_module& device) {
+  IRBuilder<> builder(host.getContext());
   Constant* none = ConstantPointerNull::get(builder.getPtrTy());
   SmallVector<Constant*> symbols;
   const auto add = [&](const Function& function, Constant* own, Constant* resolved) {
-    symbols.push_back(
-        ConstantStruct::getAnon({builder.CreateGlobalString(function.getName()), own, resolved}));
+    symbols.push_back(ConstantStruct::getAnon(
+        {builder.CreateGlobalString(function.getName(), "", 0, &host), own, resolved}));
   };
   for (const Function& function : *device.code) {
     if (is_import(function))
@@ -78,11 +80,7 @@ void register_symbols(Function& constructor, GlobalVariable* record, const unit_
           function->hasHiddenVisibility() ? none : function);
     }
   }
-  if (symbols.empty()) return;
-  builder.CreateCall(host.getOrInsertFunction("__spoke_register_symbols", builder.getVoidTy(),
-                                              builder.getPtrTy(), builder.getPtrTy(), builder.getInt64Ty()),
-                     {record, add_variable(host, ConstantStruct::getAnon(symbols), "spoke.symbols"),
-                      builder.getInt64(symbols.size())});
+  return symbols;
 }
 
 void replace_call(CallBase* call, Value* result) {
@@ -100,18 +98,24 @@ void embed_image(Module& host, const unit_contents& unit, const device_module& d
   // It points at the record, and the record at it, so its value comes later.
   GlobalVariable* slots = add_variable(host, no_state, "spoke.kernel_slots");
 
-  const SmallVector<Constant*> fields{add_image_bytes(host, image),
-                                      builder.getInt64(image.size()),
-                                      no_state,
-                                      slots,
-                                      builder.getInt64(unit.kernels.size()),
-                                      add_variable_records(host, device),
-                                      builder.getInt64(device.variables.size())};
+  const SmallVector<Constant*> symbols = symbol_records(host, unit, device);
+  const SmallVector<Constant*> fields{
+      add_image_bytes(host, image),
+      builder.getInt64(image.size()),
+      no_state,
+      slots,
+      builder.getInt64(unit.kernels.size()),
+      add_variable_records(host, device),
+      builder.getInt64(device.variables.size()),
+      add_variable(host, ConstantStruct::getAnon(host.getContext(), symbols), "spoke.symbols"),
+      builder.getInt64(symbols.size())};
   GlobalVariable* record = add_variable(host, ConstantStruct::getAnon(fields), "spoke.image_record");
-  Function* constructor = add_hook_caller(host, "__spoke_register_image", record);
-  register_symbols(*constructor, record, unit, device);
-  appendToGlobalCtors(host, constructor, registration_priority);
-  appendToGlobalDtors(host, add_hook_caller(host, "__spoke_unregister_image", record), registration_priority);
+  // The sizes travel in one register.
+  Value* sizes = builder.getInt64(std::bit_cast<std::uint64_t>(record_sizes{}));
+  appendToGlobalCtors(host, add_hook_caller(host, "__spoke_register_unit", {record, sizes}),
+                      registration_priority);
+  appendToGlobalDtors(host, add_hook_caller(host, "__spoke_unregister_image", {record}),
+                      registration_priority);
 
   SmallVector<Constant*> slot_values;
   for (auto [index, kernel] : enumerate(unit.kernels)) {

@@ -1,10 +1,12 @@
 #include "plugin/simplify.hpp"
 
+#include "ir/pass_runner.hpp"
+
 #include <llvm/ADT/SCCIterator.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/CallGraph.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
@@ -24,14 +26,6 @@ constexpr int max_recursive_inlinings = 500;
 
 class simplifier {
 public:
-  simplifier() {
-    builder_.registerModuleAnalyses(module_analyses_);
-    builder_.registerFunctionAnalyses(function_analyses_);
-    builder_.registerLoopAnalyses(loop_analyses_);
-    builder_.crossRegisterProxies(loop_analyses_, function_analyses_, component_analyses_, module_analyses_);
-    cantFail(builder_.parsePassPipeline(passes_, pipeline));
-  }
-
   void run(Function& function) {
     // LLVM concludes that a barrier cannot touch what a restrict parameter points to, but other work-items
     // do.
@@ -41,18 +35,12 @@ public:
       if (isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction))
         instruction.setMetadata(LLVMContext::MD_noalias, nullptr);
     }
-    passes_.run(function, function_analyses_);
-    function_analyses_.clear();
+    passes_.run(function, pipeline);
     function.setAttributes(attributes);
   }
 
 private:
-  PassBuilder builder_;
-  LoopAnalysisManager loop_analyses_;
-  FunctionAnalysisManager function_analyses_;
-  CGSCCAnalysisManager component_analyses_;
-  ModuleAnalysisManager module_analyses_;
-  FunctionPassManager passes_;
+  ir::pass_runner passes_;
 };
 
 /// The calls in `function` whose targets are known and defined.

@@ -1,7 +1,7 @@
 // The checks on buffers' and accessors' ranges.
 #include <sycl/detail/buffer_view.hpp>
 
-#include "runtime/error.hpp"
+#include "support/error.hpp"
 
 #include <algorithm>
 #include <ostream>

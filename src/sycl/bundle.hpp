@@ -2,8 +2,8 @@
 
 #include <sycl/kernel_bundle.hpp>
 
-#include "runtime/constant_values.hpp"
-#include "runtime/counted.hpp"
+#include "runtime/kernels/constant_values.hpp"
+#include "support/counted.hpp"
 
 #include <memory>
 #include <tuple>

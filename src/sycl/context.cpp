@@ -1,9 +1,9 @@
 // Contexts, and the exceptions that carry one.
 #include <sycl/context.hpp>
 
-#include "runtime/context.hpp"
-#include "runtime/device.hpp"
-#include "runtime/error.hpp"
+#include "runtime/devices/context.hpp"
+#include "runtime/devices/device.hpp"
+#include "support/error.hpp"
 
 #include <algorithm>
 

@@ -2,9 +2,9 @@
 #include <sycl/context.hpp>
 #include <sycl/device_selector.hpp>
 
-#include "runtime/device.hpp"
-#include "runtime/error.hpp"
-#include "runtime/platform.hpp"
+#include "runtime/devices/device.hpp"
+#include "runtime/devices/platform.hpp"
+#include "support/error.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // What the oneAPI extensions ask of a device.
-#include "runtime/device.hpp"
-#include "runtime/error.hpp"
+#include "runtime/devices/device.hpp"
+#include "support/error.hpp"
 
 #include <sycl/device.hpp>
 

@@ -1,9 +1,9 @@
 #include <sycl/event.hpp>
 
-#include "runtime/device.hpp"
-#include "runtime/error.hpp"
-#include "runtime/queue.hpp"
-#include "runtime/scheduler.hpp"
+#include "runtime/commands/queue.hpp"
+#include "runtime/commands/scheduler.hpp"
+#include "runtime/devices/device.hpp"
+#include "support/error.hpp"
 
 namespace sycl {
 namespace {

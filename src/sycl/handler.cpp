@@ -3,11 +3,11 @@
 #include <sycl/handler.hpp>
 #include <sycl/local_accessor.hpp>
 
-#include "runtime/device_variables.hpp"
-#include "runtime/error.hpp"
-#include "runtime/immortal.hpp"
-#include "runtime/kernel.hpp"
-#include "runtime/queue.hpp"
+#include "runtime/commands/queue.hpp"
+#include "runtime/kernels/kernel.hpp"
+#include "runtime/submission/device_variables.hpp"
+#include "support/error.hpp"
+#include "support/immortal.hpp"
 #include "sycl/bundle.hpp"
 #include "sycl/handler_extras.hpp"
 
@@ -41,9 +41,14 @@ struct runs {
         slices(region.extent.sizes[0]) {
     pitch.row = region.whole.sizes[2] * region.element_bytes;
     pitch.slice = region.whole.sizes[1] * pitch.row;
+    // Rows with no gap between them form one longer row. Each slice is then a row, and those may merge in
+    // turn.
     for (int merges = 0; merges < 2 && (rows == 1 || pitch.row == bytes); ++merges) {
-      bytes *= std::exchange(rows, std::exchange(slices, 1));
-      pitch = {pitch.slice, pitch.slice * rows};
+      bytes *= rows;
+      rows = slices;
+      slices = 1;
+      pitch.row = pitch.slice;
+      pitch.slice = pitch.row * rows;
     }
   }
 
@@ -56,10 +61,11 @@ struct runs {
   }
 };
 
-/// The pitches with which `side` can be walked in the shape of `shape`, if there are any.
-std::optional<spoke::copy_command::pitches> pitches_for(const runs& side, const runs& shape) {
-  if (side.is_contiguous()) return spoke::copy_command::pitches{shape.bytes, shape.bytes * shape.rows};
-  if (side.bytes == shape.bytes && side.rows == shape.rows) return side.pitch;
+/// A copy has one set of extents for both its sides. These are the pitches that take `side` through the rows
+/// and slices of `other`, if there are any.
+std::optional<spoke::copy_command::pitches> pitches_for(const runs& side, const runs& other) {
+  if (side.is_contiguous()) return spoke::copy_command::pitches{other.bytes, other.bytes * other.rows};
+  if (side.bytes == other.bytes && side.rows == other.rows) return side.pitch;
   return std::nullopt;
 }
 

@@ -2,8 +2,8 @@
 
 #include <sycl/kernel_bundle.hpp>
 
-#include "runtime/constant_values.hpp"
-#include "runtime/native_launch.hpp"
+#include "backends/interface/native_launch.hpp"
+#include "runtime/kernels/constant_values.hpp"
 
 #include <functional>
 #include <map>

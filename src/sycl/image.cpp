@@ -2,7 +2,7 @@
 #include <sycl/half.hpp>
 #include <sycl/image.hpp>
 
-#include "runtime/error.hpp"
+#include "support/error.hpp"
 
 #include <algorithm>
 #include <cmath>

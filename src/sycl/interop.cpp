@@ -1,14 +1,13 @@
 // get_native, the make_ functions and interop_handle.
 #include <sycl/backend.hpp>
 
-#include "runtime/buffer.hpp"
-#include "runtime/device.hpp"
-#include "runtime/error.hpp"
-#include "runtime/interop.hpp"
-#include "runtime/kernel.hpp"
-#include "runtime/platform.hpp"
-#include "runtime/queue.hpp"
-#include "runtime/scheduler.hpp"
+#include "runtime/buffers/buffer.hpp"
+#include "runtime/commands/queue.hpp"
+#include "runtime/devices/device.hpp"
+#include "runtime/devices/interop.hpp"
+#include "runtime/devices/platform.hpp"
+#include "runtime/kernels/kernel.hpp"
+#include "support/error.hpp"
 #include "sycl/native_handles.hpp"
 
 #include <algorithm>
@@ -58,10 +57,7 @@ void* detail::native_of(backend expected, const event& object) {
   if (!progress) return nullptr;
   spoke::backend::interop& driver = interop_of(progress->line()->target, expected);
   // A command that is held back has not reached the driver yet.
-  if (progress->current_stage() == spoke::event::stage::pending) {
-    spoke::fence({"sycl::get_native"}, progress->tool_id(),
-                 [&] { spoke::scheduler::instance().block_while_pending(*progress); });
-  }
+  progress->wait_for_scheduler({"sycl::get_native"});
   return retained(driver, counted_handle::event, progress->marker().native());
 }
 

@@ -1,8 +1,8 @@
 // Kernel identifiers, and queries about kernels.
-#include "runtime/kernel.hpp"
+#include "runtime/kernels/kernel.hpp"
 
-#include "runtime/error.hpp"
-#include "runtime/launch_check.hpp"
+#include "runtime/kernels/launch_check.hpp"
+#include "support/error.hpp"
 #include "sycl/bundle.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
-#include "runtime/context.hpp"
-#include "runtime/error.hpp"
-#include "runtime/kernel.hpp"
+#include "runtime/devices/context.hpp"
+#include "runtime/kernels/kernel.hpp"
+#include "support/error.hpp"
 #include "sycl/bundle.hpp"
 
 #include <algorithm>

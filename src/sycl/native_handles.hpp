@@ -3,9 +3,9 @@
 
 #include <sycl/context.hpp>
 
-#include "runtime/context.hpp"
-#include "runtime/error.hpp"
-#include "runtime/interop.hpp"
+#include "runtime/devices/context.hpp"
+#include "runtime/devices/interop.hpp"
+#include "support/error.hpp"
 
 namespace sycl::detail {
 

@@ -1,12 +1,12 @@
 // Kernels and bundles that pass between SYCL and a driver, and the launch of those from the driver.
 #include <sycl/backend.hpp>
 
-#include "runtime/device.hpp"
-#include "runtime/error.hpp"
-#include "runtime/immortal.hpp"
-#include "runtime/interop.hpp"
-#include "runtime/kernel.hpp"
-#include "runtime/queue.hpp"
+#include "runtime/commands/queue.hpp"
+#include "runtime/devices/device.hpp"
+#include "runtime/devices/interop.hpp"
+#include "runtime/kernels/kernel.hpp"
+#include "support/error.hpp"
+#include "support/immortal.hpp"
 #include "sycl/bundle.hpp"
 #include "sycl/handler_extras.hpp"
 #include "sycl/native_handles.hpp"

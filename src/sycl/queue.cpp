@@ -1,8 +1,8 @@
 #include <sycl/queue.hpp>
 
-#include "runtime/device.hpp"
-#include "runtime/error.hpp"
-#include "runtime/queue.hpp"
+#include "runtime/commands/queue.hpp"
+#include "runtime/devices/device.hpp"
+#include "support/error.hpp"
 
 #include <algorithm>
 

@@ -2,9 +2,9 @@
 #include <sycl/handler.hpp>
 #include <sycl/stream.hpp>
 
-#include "runtime/device.hpp"
-#include "runtime/error.hpp"
-#include "runtime/memory.hpp"
+#include "runtime/devices/device.hpp"
+#include "runtime/memory/allocations.hpp"
+#include "support/error.hpp"
 #include "sycl/handler_extras.hpp"
 
 #include <algorithm>

@@ -1,9 +1,9 @@
 #include <sycl/usm.hpp>
 
-#include "runtime/device.hpp"
-#include "runtime/error.hpp"
-#include "runtime/queue.hpp"
-#include "runtime/usm.hpp"
+#include "runtime/commands/queue.hpp"
+#include "runtime/devices/device.hpp"
+#include "runtime/memory/usm.hpp"
+#include "support/error.hpp"
 
 namespace sycl {
 

@@ -28,7 +28,7 @@ spoke_add_device_test(interop_test interop_test.cpp native_kernel_test.cpp)
 target_link_libraries(interop_test PRIVATE "${SPOKE_OPENCL_LOADER}" "${SPOKE_LEVEL_ZERO_LOADER}")
 
 spoke_add_unit_test(modules_test modules_test.cpp)
-target_link_libraries(modules_test PRIVATE spoke_format)
+target_link_libraries(modules_test PRIVATE spoke_formats)
 set_tests_properties(modules_test PROPERTIES FIXTURES_CLEANUP spirv_modules SKIP_REGULAR_EXPRESSION "SKIPPED" LABELS spirv)
 
 if(TARGET spoke_cuda_libraries)

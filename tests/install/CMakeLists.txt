@@ -4,3 +4,10 @@ target_compile_definitions(install_test PRIVATE
   SPOKE_CMAKE="${CMAKE_COMMAND}" SPOKE_CLANG="${CMAKE_CXX_COMPILER}"
   SPOKE_STORED="${CMAKE_CURRENT_SOURCE_DIR}/stored" SPOKE_FAKE_CUDA="$<TARGET_FILE_DIR:fake_cuda>")
 add_dependencies(install_test fake_cuda)
+
+# The functions and variables that each release exports, as `abidw` lists them. Types are compared too if both
+# libraries are built with -g: see docs/contributing.md.
+find_program(SPOKE_ABIDIFF abidiff)
+add_test(NAME abi.release-1
+  COMMAND "${SPOKE_ABIDIFF}" --no-added-syms "${CMAKE_CURRENT_SOURCE_DIR}/stored/release-1.abi" $<TARGET_FILE:spoke>)
+set_tests_properties(abi.release-1 PROPERTIES DISABLED $<NOT:$<BOOL:${SPOKE_ABIDIFF}>>)

@@ -97,7 +97,7 @@ int main() {
   EXPECT_EQ(output_of("SPOKE_SPECIALISE=eager ./early"), "0");
 }
 
-TEST_F(install_test, finished_code_serves_only_the_default_of_a_specialisation_constant) {
+TEST_F(install_test, ahead_of_time_code_serves_only_the_default_of_a_specialisation_constant) {
   here->write("constant.cpp", R"(#include <sycl/sycl.hpp>
 constexpr sycl::specialization_id<int> chosen(1);
 int main() {
@@ -109,7 +109,7 @@ int main() {
   EXPECT_EQ(output_of("spoke++ --spoke-targets=x86-64 constant.cpp -o constant && ./constant"), "2");
 }
 
-TEST_F(install_test, a_device_without_finished_code_needs_codegen_and_says_so) {
+TEST_F(install_test, a_device_without_ahead_of_time_code_needs_codegen_and_says_so) {
   output_of("spoke++ --spoke-targets=sm_90" + objects + "-o for_gpu");
   EXPECT_EQ(output_of("./for_gpu"), "SYCL is right\n");
   const outcome bare = run("SPOKE_CACHE_DIR=empty LD_LIBRARY_PATH=node/lib ./for_gpu");
@@ -117,7 +117,19 @@ TEST_F(install_test, a_device_without_finished_code_needs_codegen_and_says_so) {
   EXPECT_THAT(bare.output, HasSubstr("--spoke-targets"));
 }
 
-TEST_F(install_test, a_gpu_takes_finished_code_for_its_own_or_an_earlier_architecture) {
+TEST_F(install_test, ahead_of_time_code_that_cannot_be_used_gives_way_to_the_image) {
+  output_of("spoke++ --spoke-targets=x86-64" + objects + "-o whole");
+  // One is from a later release. In the other, the kernels' checksums no longer hold.
+  for (const std::string change : {R"(s/SPOKEAOT\x02/SPOKEAOT\x63/)", "s/spoke_entry/spoke_ENTRY/g"}) {
+    output_of("LC_ALL=C sed '" + change + "' whole > changed && chmod +x changed");
+    EXPECT_THAT(output_of("./changed"),
+                testing::AllOf(HasSubstr("compiled again from its image"), HasSubstr("SYCL is right")));
+    EXPECT_THAT(run("SPOKE_CACHE_DIR=empty LD_LIBRARY_PATH=node/lib ./changed").output,
+                HasSubstr("ahead-of-time code cannot be read"));
+  }
+}
+
+TEST_F(install_test, a_gpu_takes_ahead_of_time_code_for_its_own_or_an_earlier_architecture) {
   // This program has no maths, which would need NVIDIA's toolkit.
   output_of("spoke++ -c '" SPOKE_STORED "/program.cpp'");
   for (const std::string target : {"sm_90", "sm_70"}) {
@@ -150,10 +162,10 @@ TEST_F(install_test, a_wrong_option_or_clang_gets_one_sentence) {
   }
 }
 
-TEST_F(install_test, a_program_of_the_first_release_runs_from_its_images_and_from_its_finished_code) {
+TEST_F(install_test, a_program_of_the_first_release_runs_from_its_images_and_from_its_ahead_of_time_code) {
   const std::string program = " ./program-1";
   EXPECT_THAT(output_of("spoke inspect" + program), HasSubstr("kernel reverse"));
-  // The reference executor cannot use finished code, and the runtime alone cannot use images.
+  // The reference executor cannot use ahead-of-time code, and the runtime alone cannot use images.
   EXPECT_EQ(output_of("SPOKE_CPU_EXECUTOR=reference LD_LIBRARY_PATH=moved/lib" + program), "4950 63\n");
   EXPECT_EQ(output_of("SPOKE_CACHE_DIR=empty LD_LIBRARY_PATH=node/lib" + program), "4950 63\n");
   // Where they can be, its kernels are compiled again without that release's faults.

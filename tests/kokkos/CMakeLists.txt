@@ -18,7 +18,7 @@ target_link_libraries(kokkos_subject PRIVATE Kokkos::kokkos)
 target_compile_definitions(kokkos_subject PRIVATE KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK)
 
 spoke_add_unit_test(kokkos_program_test program_test.cpp)
-add_dependencies(kokkos_program_test kokkos_subject spoke_driver)
+add_dependencies(kokkos_program_test kokkos_subject spoke++)
 target_compile_definitions(kokkos_program_test PRIVATE
   KOKKOS_SUBJECT="$<TARGET_FILE:kokkos_subject>" SPOKE_PREFIX="${PROJECT_BINARY_DIR}"
   SPOKE_CLANG="${CMAKE_CXX_COMPILER}")

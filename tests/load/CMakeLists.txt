@@ -22,9 +22,9 @@ endfunction()
 add_library(fuzzed_parsers OBJECT EXCLUDE_FROM_ALL
   ../../src/format/digest.cpp
   ../../src/format/image.cpp
-  ../../src/format/job.cpp
-  ../../src/runtime/device_choice.cpp
-  ../../src/tools/report/process_profile.cpp
+  ../../src/format/kernel_binary.cpp
+  ../../src/runtime/devices/device_choice.cpp
+  ../../src/report/process_profile.cpp
 )
 target_link_libraries(fuzzed_parsers PUBLIC spoke_internal)
 set_target_properties(fuzzed_parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

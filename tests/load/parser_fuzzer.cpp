@@ -6,8 +6,8 @@
 #include "format/archive.hpp"
 #include "format/image.hpp"
 #include "format/job.hpp"
-#include "runtime/device_choice.hpp"
-#include "tools/report/process_profile.hpp"
+#include "report/process_profile.hpp"
+#include "runtime/devices/device_choice.hpp"
 
 #include <cstdio>
 #include <cstdlib>
@@ -44,7 +44,6 @@ void manifest(std::string_view input) {
   std::string_view rest = bytes;
   const format::image unit = format::decode_image(rest);
   const std::string written = format::encode_image(unit);
-  require(written.size() + rest.size() == bytes.size());
   rest = written;
   require(format::encode_image(format::decode_image(rest)) == written);
 }

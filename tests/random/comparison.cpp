@@ -2,8 +2,8 @@
 
 #include "random/dice.hpp"
 #include "random/runner.hpp"
-#include "runtime/device.hpp"
-#include "runtime/error.hpp"
+#include "runtime/devices/device.hpp"
+#include "support/error.hpp"
 
 #include <cstdlib>
 

@@ -6,9 +6,9 @@
 #include "random/comparison.hpp"
 #include "random/generator.hpp"
 #include "random/saved_case.hpp"
-#include "runtime/device.hpp"
-#include "runtime/error.hpp"
-#include "runtime/platform.hpp"
+#include "runtime/devices/device.hpp"
+#include "runtime/devices/platform.hpp"
+#include "support/error.hpp"
 
 #include <llvm/Support/CommandLine.h>
 

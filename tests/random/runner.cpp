@@ -4,11 +4,11 @@
 #include "backends/cuda/grid.hpp"
 #include "format/archive.hpp"
 #include "random/dice.hpp"
-#include "runtime/arithmetic.hpp"
-#include "runtime/codegen_process.hpp"
-#include "runtime/device.hpp"
-#include "runtime/error.hpp"
-#include "runtime/installation.hpp"
+#include "runtime/devices/device.hpp"
+#include "support/arithmetic.hpp"
+#include "support/codegen_process.hpp"
+#include "support/error.hpp"
+#include "support/installation.hpp"
 
 #include <dlfcn.h>
 #include <sys/mman.h>
@@ -121,7 +121,7 @@ outcome run_on_host(const plan& planned, const std::string& bitcode, const forma
   };
   const format::cpu_arena arena{
       arena_part(facts.static_local_bytes), arena_part(planned.launch.dynamic_local_bytes),
-      arena_part(facts.context_bytes_per_item * round_up(planned.group_size(), 64))};
+      arena_part(facts.cpu.context_bytes_per_item * round_up(planned.group_size(), 64))};
   const std::uint64_t units = planned.arguments.item_count / planned.group_size();
   dice d(bitcode.size());
   scramble_unreached(planned, arguments, facts);

@@ -1,6 +1,6 @@
 #include "random/saved_case.hpp"
 
-#include "format/archive.hpp"
+#include "format/version_1.hpp"
 
 #include <zstd.h>
 
@@ -9,6 +9,18 @@
 
 namespace spoke::random {
 namespace {
+
+/// Version 1's, with the promises of a variant, which that never stored.
+struct layout {
+  template <typename T>
+  static void visit(T& value, auto& archive) {
+    if constexpr (requires { value.field; } || requires { value.array; }) {
+      T::fields(value, archive);
+    } else {
+      format::version_1_layout::visit(value, archive);
+    }
+  }
+};
 
 /// The files in `regressions` have these fields, so changing them means converting those.
 void visit_fields(auto& saved, auto& visit) {
@@ -28,7 +40,7 @@ void visit_fields(auto& saved, auto& visit) {
 }  // namespace
 
 void save_case(const test_case& saved, const std::filesystem::path& file) {
-  format::writer out;
+  format::basic_writer<layout> out;
   visit_fields(saved, out);
   const std::string bytes = out.take();
   std::string packed(ZSTD_compressBound(bytes.size()), '\0');
@@ -45,7 +57,7 @@ test_case load_case(const std::filesystem::path& file) {
   if (size >= ZSTD_CONTENTSIZE_ERROR) throw std::runtime_error("cannot read a case from " + file.string());
   std::string bytes(size, '\0');
   bytes.resize(ZSTD_decompress(bytes.data(), bytes.size(), packed.data(), packed.size()));
-  format::reader in(bytes);
+  format::basic_reader<layout> in(bytes);
   test_case saved;
   visit_fields(saved, in);
   return saved;

@@ -224,7 +224,8 @@ Value* writer::segment_start() {
 }
 
 Value* writer::segment_members() {
-  return ir_.CreateShl(ir_.getInt32((1U << plan_.segment_size) - 1), segment_start());
+  return ir_.CreateShl(ir_.getInt64((1U << plan_.segment_size) - 1),
+                       ir_.CreateZExt(segment_start(), ir_.getInt64Ty()));
 }
 
 Value* writer::segment_shuffle(dice d, const context& here, spread limit, int depth) {
@@ -241,7 +242,9 @@ Value* writer::segment_shuffle(dice d, const context& here, spread limit, int de
 Value* writer::collective(dice d, const context& here, spread limit, int depth) {
   Type* i32 = ir_.getInt32Ty();
   if (plan_.segment_size != 0) return segment_shuffle(d, here, limit, depth);
-  if (d.chance(35)) return call("ballot", i32, condition(d.split(), here, spread::by_item, depth));
+  if (d.chance(35))
+    return ir_.CreateTrunc(
+        call("ballot64", ir_.getInt64Ty(), condition(d.split(), here, spread::by_item, depth)), i32);
 
   const unsigned width = plan_.kernel.required_sub_group_size;
   Value* source = ir_.getInt32(d.below(width));

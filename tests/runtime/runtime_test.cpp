@@ -1,14 +1,13 @@
 // The parts of the runtime that need no device.
 #include <spoke/reduce.hpp>
 
-#include "backends/cpu/cores.hpp"
 #include "backends/cpu/thread_pool.hpp"
-#include "format/archive.hpp"
-#include "runtime/buffer_plan.hpp"
-#include "runtime/device_choice.hpp"
-#include "runtime/immortal.hpp"
-#include "runtime/platform.hpp"
-#include "runtime/specialiser.hpp"
+#include "runtime/buffers/buffer_plan.hpp"
+#include "runtime/devices/device_choice.hpp"
+#include "runtime/devices/platform.hpp"
+#include "runtime/kernels/specialiser.hpp"
+#include "support/cores.hpp"
+#include "support/immortal.hpp"
 
 #include <sycl/exception.hpp>
 
@@ -170,7 +169,6 @@ TEST(thread_pool, runs_every_unit_once_and_each_job_after_the_one_before) {
 }
 
 TEST(cores, ranks_that_are_not_bound_divide_the_machine) {
-  using backend::cpu::share_cores;
   const std::vector<unsigned> all{0, 1, 2, 3, 4, 5, 6, 7};
   EXPECT_EQ(share_cores(all, 8, std::nullopt).threads, 8U);
   EXPECT_EQ(share_cores(all, 8, node_rank{0, std::nullopt}).threads, 8U);
@@ -180,7 +178,6 @@ TEST(cores, ranks_that_are_not_bound_divide_the_machine) {
 }
 
 TEST(cores, bound_ranks_keep_their_cores_and_share_them_only_if_they_must) {
-  using backend::cpu::share_cores;
   const std::vector<unsigned> socket{4, 5, 6, 7};
   EXPECT_EQ(share_cores(socket, 8, node_rank{1, 2}).threads, 4U);
   EXPECT_EQ(share_cores(socket, 8, node_rank{1, 4}).threads, 2U);
@@ -194,51 +191,6 @@ TEST(node_rank, an_mpi_launcher_overrides_the_slurm_job_around_it) {
   setenv("MPI_LOCALRANKID", "1", 1);
   EXPECT_THAT(find_node_rank(), Optional(FieldsAre(1, std::nullopt)));
   for (const char* name : {"SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE", "MPI_LOCALRANKID"}) unsetenv(name);
-}
-
-format::image sample_image() {
-  format::image unit;
-  unit.source = "a.cpp";
-  unit.bitcode = "bitcode";
-  format::kernel_description& kernel = unit.kernels.emplace_back();
-  kernel.name = "k";
-  kernel.required_group_size = {4, 2, 0};
-  kernel.needs.aspects = {sycl::aspect::fp64};
-  return unit;
-}
-
-TEST(image, several_are_read_back_from_one_section) {
-  const std::string section = format::encode_image(sample_image()) + format::encode_image({});
-  std::string_view rest = section;
-  const format::image first = format::decode_image(rest);
-  EXPECT_EQ(format::encode(first.kernels), format::encode(sample_image().kernels));
-  EXPECT_EQ(first.bitcode, "bitcode");
-  EXPECT_THAT(format::decode_image(rest).kernels, IsEmpty());
-  EXPECT_THAT(rest, IsEmpty());
-}
-
-TEST(image, one_that_is_cut_short_or_from_a_later_release_is_refused) {
-  std::string bytes = format::encode_image(sample_image());
-  const auto decode = [&](std::size_t size) {
-    std::string_view start(bytes.data(), size);
-    format::decode_image(start);
-  };
-  for (std::size_t size = 0; size < bytes.size(); ++size)
-    EXPECT_THROW(decode(size), format::malformed) << size;
-  bytes[8] = 99;
-  EXPECT_THAT([&] { decode(bytes.size()); }, ThrowsMessage<format::malformed>(HasSubstr("version 99")));
-}
-
-TEST(sealed_binary, any_changed_byte_is_noticed) {
-  format::kernel_binary binary{"code", {}};
-  binary.facts.entry = "entry";
-  const std::string sealed = format::seal(binary);
-  EXPECT_EQ(format::unseal(sealed).facts.entry, "entry");
-  for (std::size_t i = 0; i < sealed.size(); ++i) {
-    std::string damaged = sealed;
-    damaged[i] ^= 1;
-    EXPECT_THROW(format::unseal(damaged), format::malformed) << i;
-  }
 }
 
 }  // namespace

@@ -148,11 +148,11 @@ private:
 
   /// How many of the sub-group's earlier keys have this digit.
   static unsigned rank_in_sub_group(unsigned digit, unsigned* counts) {
-    std::uint32_t alike = __spoke_ballot(true);
+    std::uint32_t alike = __spoke_ballot64(true);
 #pragma unroll
     for (unsigned bit = 1; bit < radix; bit *= 2) {
       const bool is_set = (digit & bit) != 0;
-      alike &= __spoke_ballot(is_set) ^ (is_set ? 0 : ~0U);
+      alike &= __spoke_ballot64(is_set) ^ (is_set ? 0 : ~0U);
     }
     const unsigned lower = popcount(alike & ((1U << Lanes::rank()) - 1));
     Lanes::barrier();

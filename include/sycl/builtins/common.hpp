@@ -71,11 +71,11 @@ SPOKE_BUILTIN(smoothstep, float, 3)
 SPOKE_BUILTIN(sign, float, 1)
 
 // For a call that names the type of `x`, which is the only template parameter when the edges are scalars.
-template <typename T, detail::when<!detail::shape<T>::is_scalar> = 0>
+template <typename T, detail::when<!detail::element_layout<T>::is_scalar> = 0>
 detail::float_operand<T> step(detail::element_of<T> edge, detail::not_deduced<T> x) {
   return sycl::step(edge, x);
 }
-template <typename T, detail::when<!detail::shape<T>::is_scalar> = 0>
+template <typename T, detail::when<!detail::element_layout<T>::is_scalar> = 0>
 detail::float_operand<T> smoothstep(detail::element_of<T> edge0, detail::element_of<T> edge1,
                                     detail::not_deduced<T> x) {
   return sycl::smoothstep(edge0, edge1, x);

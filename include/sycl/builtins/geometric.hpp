@@ -15,7 +15,7 @@ template <typename V>
 promoted<element_of<V>> inner_product(const V& p, const V& q) {
   using wide = promoted<element_of<V>>;
   wide sum = element_at<wide>(p, 0) * element_at<wide>(q, 0);
-  for (int i = 1; i < shape<V>::size; ++i) sum += element_at<wide>(p, i) * element_at<wide>(q, i);
+  for (int i = 1; i < element_layout<V>::size; ++i) sum += element_at<wide>(p, i) * element_at<wide>(q, i);
   return sum;
 }
 
@@ -77,7 +77,8 @@ V careful_normalize(V p) {
 
 template <typename P, typename Q, typename V = detail::point<2, P, Q>>
 V cross(P p, Q q) {
-  static_assert(detail::shape<V>::size == 3 || detail::shape<V>::size == 4, "cross needs 3 or 4 elements.");
+  static_assert(detail::element_layout<V>::size == 3 || detail::element_layout<V>::size == 4,
+                "cross needs 3 or 4 elements.");
   V result{};
   result[0] = p[1] * q[2] - p[2] * q[1];
   result[1] = p[2] * q[0] - p[0] * q[2];

@@ -86,7 +86,7 @@ T lgamma_r(T x, int* sign) {
 /// Calls `function(elements of args..., &second)` for each element, and gathers the second results in `*out`.
 template <typename V, typename Second, typename Function, typename Ptr, typename... Args>
 V with_second_result(const Function& function, Ptr out, const Args&... args) {
-  Second seconds[shape<V>::size];
+  Second seconds[element_layout<V>::size];
   const V first =
       generate<V>([&](int i) { return function(element_at<element_of<V>>(args, i)..., &seconds[i]); });
   *out = generate<with_element<V, Second>>([&](int i) { return seconds[i]; });

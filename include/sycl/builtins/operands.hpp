@@ -30,7 +30,7 @@ void as_number(...);
 
 template <typename T>
 auto operand_type() {
-  if constexpr (!shape<T>::is_scalar || (is_number<T> && !std::is_same_v<T, long double>))
+  if constexpr (!element_layout<T>::is_scalar || (is_number<T> && !std::is_same_v<T, long double>))
     return owning<T>();
   else if constexpr (std::is_convertible_v<T, half> && !std::is_convertible_v<T, float>)
     return half();
@@ -48,11 +48,11 @@ auto common_operand_type() {
                      (std::is_same_v<A, half> && std::is_integral_v<B>) ||
                      (std::is_integral_v<A> && std::is_same_v<B, half>))
     return;
-  else if constexpr (std::is_same_v<A, B> || (!shape<A>::is_scalar && shape<B>::is_scalar))
+  else if constexpr (std::is_same_v<A, B> || (!element_layout<A>::is_scalar && element_layout<B>::is_scalar))
     return A();
-  else if constexpr (shape<A>::is_scalar && !shape<B>::is_scalar)
+  else if constexpr (element_layout<A>::is_scalar && !element_layout<B>::is_scalar)
     return B();
-  else if constexpr (shape<A>::is_scalar)
+  else if constexpr (element_layout<A>::is_scalar)
     return decltype(A() + B())();
 }
 

@@ -28,7 +28,7 @@ bool is_set(T x) {
 template <typename T>
 int count_set(const T& x) {
   int count = 0;
-  for (int i = 0; i < shape<T>::size; ++i) count += is_set(element_at<element_of<T>>(x, i));
+  for (int i = 0; i < element_layout<T>::size; ++i) count += is_set(element_at<element_of<T>>(x, i));
   return count;
 }
 
@@ -65,12 +65,12 @@ SPOKE_RELATIONAL(signbit, 1, __builtin_signbit(x))
 SPOKE_BUILTIN(bitselect, number, 3)
 
 template <typename T, detail::when<std::is_integral_v<detail::element_of<T>>> = 0>
-std::conditional_t<detail::shape<T>::is_vec, int, bool> any(T x) {
+std::conditional_t<detail::element_layout<T>::is_vec, int, bool> any(T x) {
   return detail::scalar::count_set(x) != 0;
 }
 template <typename T, detail::when<std::is_integral_v<detail::element_of<T>>> = 0>
-std::conditional_t<detail::shape<T>::is_vec, int, bool> all(T x) {
-  return detail::scalar::count_set(x) == detail::shape<T>::size;
+std::conditional_t<detail::element_layout<T>::is_vec, int, bool> all(T x) {
+  return detail::scalar::count_set(x) == detail::element_layout<T>::size;
 }
 
 template <typename A, typename B, typename C, typename V = detail::if_number<detail::common_operand<2, A, B>>>
@@ -78,7 +78,7 @@ V select(A a, B b, C c) {
   return detail::generate<V>([&](int i) {
     const auto condition = detail::element_at<detail::element_of<C>>(c, i);
     const bool second =
-        detail::shape<C>::is_vec ? detail::scalar::is_set(condition) : static_cast<bool>(condition);
+        detail::element_layout<C>::is_vec ? detail::scalar::is_set(condition) : static_cast<bool>(condition);
     return second ? detail::element_at<detail::element_of<V>>(b, i)
                   : detail::element_at<detail::element_of<V>>(a, i);
   });

@@ -27,9 +27,9 @@ inline constexpr bool is_float = std::is_floating_point_v<T> || std::is_same_v<T
 template <typename T>
 inline constexpr bool is_number = std::is_arithmetic_v<T> || std::is_same_v<T, half>;
 
-/// A scalar is its own element. `with<U>` is the type of the same shape whose elements are `U`.
+/// A scalar is its own element. `with<U>` is the type of the same kind and size whose elements are `U`.
 template <typename T>
-struct shape {
+struct element_layout {
   using element = T;
   template <typename U>
   using with = U;
@@ -39,7 +39,7 @@ struct shape {
 };
 
 template <typename T, int N>
-struct shape<vec<T, N>> {
+struct element_layout<vec<T, N>> {
   using element = T;
   template <typename U>
   using with = vec<U, N>;
@@ -49,10 +49,11 @@ struct shape<vec<T, N>> {
 };
 
 template <typename Vec, int... Indexes>
-struct shape<swizzled_vec<Vec, Indexes...>> : shape<vec<typename Vec::element_type, sizeof...(Indexes)>> {};
+struct element_layout<swizzled_vec<Vec, Indexes...>>
+    : element_layout<vec<typename Vec::element_type, sizeof...(Indexes)>> {};
 
 template <typename T, std::size_t N>
-struct shape<marray<T, N>> {
+struct element_layout<marray<T, N>> {
   using element = T;
   template <typename U>
   using with = marray<U, N>;
@@ -62,10 +63,10 @@ struct shape<marray<T, N>> {
 };
 
 template <typename T>
-using element_of = typename shape<T>::element;
+using element_of = typename element_layout<T>::element;
 
 template <typename T, typename U>
-using with_element = typename shape<T>::template with<U>;
+using with_element = typename element_layout<T>::template with<U>;
 
 /// The type that holds the value of a `T`: for a swizzle its vec, and otherwise itself.
 template <typename T>
@@ -80,7 +81,7 @@ using unsigned_bits = std::make_unsigned_t<signed_bits<Bytes>>;
 /// The result of comparing two `T`. A vec answers with integers as wide as its elements, where true is -1.
 template <typename T>
 using mask_of =
-    with_element<T, std::conditional_t<shape<T>::is_vec, signed_bits<sizeof(element_of<T>)>, bool>>;
+    with_element<T, std::conditional_t<element_layout<T>::is_vec, signed_bits<sizeof(element_of<T>)>, bool>>;
 
 template <typename Mask>
 constexpr element_of<Mask> mask_element(bool truth) noexcept {
@@ -91,8 +92,8 @@ constexpr element_of<Mask> mask_element(bool truth) noexcept {
 /// vecs.
 template <typename Element, typename T>
 inline constexpr bool is_one_element =
-    shape<T>::is_scalar || (std::is_class_v<Element> && !std::is_same_v<element_of<T>, Element> &&
-                            std::is_convertible_v<const T&, Element>);
+    element_layout<T>::is_scalar || (std::is_class_v<Element> && !std::is_same_v<element_of<T>, Element> &&
+                                     std::is_convertible_v<const T&, Element>);
 
 /// Element `i` of an operand, as an `Element`. A scalar, or a single element, stands for all of them.
 template <typename Element, typename T>
@@ -100,7 +101,7 @@ constexpr Element element_at(const T& operand, [[maybe_unused]] int i) {
   if constexpr (is_one_element<Element, T>)
     return static_cast<Element>(operand);
   else
-    return static_cast<Element>(operand[shape<T>::size == 1 ? 0 : i]);
+    return static_cast<Element>(operand[element_layout<T>::size == 1 ? 0 : i]);
 }
 
 /// A parameter of this type plays no part in deducing `T`.
@@ -110,13 +111,14 @@ using not_deduced = std::enable_if_t<true, T>;
 /// The `Result` whose element `i` is `element(i)`.
 template <typename Result, typename Function>
 constexpr Result generate(const Function& element) {
-  if constexpr (shape<Result>::is_scalar) {
+  if constexpr (element_layout<Result>::is_scalar) {
     return static_cast<Result>(element(0));
   } else {
     Result result{};
     // Unrolled, the elements stay in registers.
 #pragma unroll 16
-    for (int i = 0; i < shape<Result>::size; ++i) result[i] = static_cast<element_of<Result>>(element(i));
+    for (int i = 0; i < element_layout<Result>::size; ++i)
+      result[i] = static_cast<element_of<Result>>(element(i));
     return result;
   }
 }

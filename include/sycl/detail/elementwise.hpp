@@ -15,8 +15,9 @@ struct operand {};
 
 /// Whether an `Other` may be the second operand beside a `T`, which then gives the result its shape.
 template <typename T, typename Other>
-inline constexpr bool leads = !shape<T>::is_scalar && (std::is_same_v<owning<T>, owning<Other>> ||
-                                                       std::is_convertible_v<const Other&, element_of<T>>);
+inline constexpr bool leads =
+    !element_layout<T>::is_scalar &&
+    (std::is_same_v<owning<T>, owning<Other>> || std::is_convertible_v<const Other&, element_of<T>>);
 
 template <typename L, typename R>
 using result = std::enable_if_t<leads<L, R> || leads<R, L>, owning<std::conditional_t<leads<L, R>, L, R>>>;
@@ -86,7 +87,8 @@ constexpr mask_of<V> operator!(const T& x) {
 }
 
 template <typename T>
-using incremented = std::enable_if_t<!shape<T>::is_scalar && !std::is_same_v<element_of<T>, bool>, owning<T>>;
+using incremented =
+    std::enable_if_t<!element_layout<T>::is_scalar && !std::is_same_v<element_of<T>, bool>, owning<T>>;
 
 #define SPOKE_ELEMENTWISE_STEP(op, assignment)                     \
   template <typename T, typename = incremented<std::decay_t<T>>>   \
@@ -106,20 +108,20 @@ SPOKE_ELEMENTWISE_STEP(--, -=)
 /// How many elements an argument gives to the constructor of `V`: too many, if it is not of a fitting type.
 template <typename V, typename Argument>
 inline constexpr long long contribution =
-    !shape<Argument>::is_scalar && shape<Argument>::is_vec == shape<V>::is_vec &&
+    !element_layout<Argument>::is_scalar && element_layout<Argument>::is_vec == element_layout<V>::is_vec &&
             std::is_same_v<element_of<Argument>, element_of<V>>
-        ? shape<Argument>::size
+        ? element_layout<Argument>::size
     : std::is_convertible_v<const Argument&, element_of<V>> ? 1
-                                                            : shape<V>::size + 1LL;
+                                                            : element_layout<V>::size + 1LL;
 
 template <typename V, typename... Arguments>
-inline constexpr bool concatenate_to = (contribution<V, Arguments> + ... + 0) == shape<V>::size;
+inline constexpr bool concatenate_to = (contribution<V, Arguments> + ... + 0) == element_layout<V>::size;
 
 template <typename T, typename... Arguments>
 constexpr void concatenate(T* elements, const Arguments&... arguments) {
   const auto append = [&](const auto& argument) {
     using Argument = std::decay_t<decltype(argument)>;
-    for (int i = 0; i < (is_one_element<T, Argument> ? 1 : shape<Argument>::size); ++i)
+    for (int i = 0; i < (is_one_element<T, Argument> ? 1 : element_layout<Argument>::size); ++i)
       *elements++ = element_at<T>(argument, i);
   };
   (append(arguments), ...);

@@ -1,6 +1,6 @@
 #include "backends/check/access_monitor.hpp"
 
-#include "runtime/error.hpp"
+#include "support/error.hpp"
 
 namespace spoke::backend::check {
 namespace {
@@ -18,7 +18,7 @@ std::string describe_side(const activity& by, const access_record& side) {
   return concat(deed, at(by.location(side.site)), " by ", by.item_name(side.item));
 }
 
-std::string describe_memory(const region& owner, const access& now) {
+std::string describe_memory(const block& owner, const access& now) {
   return concat("memory: ", now.bytes, now.bytes == 1 ? " byte" : " bytes", " at offset ",
                 now.address - owner.start(), " of ", owner.description());
 }
@@ -47,9 +47,9 @@ access_monitor::access_monitor(session& state, const activity& running)
       state_(state),
       running_(running),
       start_(running.start),
-      windows_(running.code != nullptr ? running.code->facts.sites.size() : 0) {}
+      windows_(running.code != nullptr ? running.code->facts.check.sites.size() : 0) {}
 
-void access_monitor::begin_use(region& owner) {
+void access_monitor::begin_use(block& owner) {
   while (!owner.users.empty() && state_.commands.precedes(owner.users.back()->command, running_.command)) {
     owner.users.pop_back();
   }
@@ -59,7 +59,7 @@ void access_monitor::begin_use(region& owner) {
   owner.last_use = start_;
 }
 
-void access_monitor::touch(region& owner, const access& now) {
+void access_monitor::touch(block& owner, const access& now) {
   if (now.reads() && now.kind != access_kind::move && !owner.is_any_written(now.address, now.bytes) &&
       !group_has_diverged) {
     const auto explain = [&] {
@@ -71,12 +71,12 @@ void access_monitor::touch(region& owner, const access& now) {
   if (now.writes()) owner.set_written(now.address, now.bytes);
   const std::size_t cell_bytes = owner.cell_bytes();
   check_cells(owner, now);
-  if (owner.cell_bytes() != cell_bytes) std::ranges::fill(windows_, region::window{});
+  if (owner.cell_bytes() != cell_bytes) std::ranges::fill(windows_, block::window{});
   if (owner.cell_bytes() == now.bytes) windows_[now.site] = owner.whole_cells();
 }
 
 std::size_t access_monitor::touch_block(const std::byte* address, std::size_t bytes, access_kind kind) {
-  region* const owner = state_.memory.near(address);
+  block* const owner = state_.memory.near(address);
   if (owner == nullptr) return bytes;
   const std::size_t usable = std::min(bytes, owner->room_at(address));
   if (usable < bytes) report_outside(*owner, {address, bytes, kind});
@@ -84,7 +84,7 @@ std::size_t access_monitor::touch_block(const std::byte* address, std::size_t by
   return usable;
 }
 
-void access_monitor::check_cells(region& owner, const access& now) {
+void access_monitor::check_cells(block& owner, const access& now) {
   if (owner.last_use != start_) begin_use(owner);
   const access_record record = record_of(now);
   const moment settled = owner.settled;
@@ -125,7 +125,7 @@ bool access_monitor::follows_command_of(const access_record& earlier) {
   return follows_;
 }
 
-void access_monitor::check_pair(const region& owner, const access_record& earlier, const access& now) {
+void access_monitor::check_pair(const block& owner, const access_record& earlier, const access& now) {
   const bool same_launch = earlier.time >= start_;
   const scope needed = same_launch ? order.common_scope(earlier.item, now.item) : scope::device;
   if (std::min<std::uint32_t>(earlier.atomic, now.atomic) > static_cast<std::uint32_t>(needed)) return;
@@ -134,7 +134,7 @@ void access_monitor::check_pair(const region& owner, const access_record& earlie
   if (!ordered && !group_has_diverged) report_race(owner, earlier, now);
 }
 
-void access_monitor::report_race(const region& owner, const access_record& earlier, const access& now) {
+void access_monitor::report_race(const block& owner, const access_record& earlier, const access& now) {
   const activity& other = earlier.time >= start_ ? running_ : state_.activity_at(earlier.time);
   const race_kind& kind = &other != &running_                                           ? between_commands
                           : !running_.has_groups()                                      ? between_items
@@ -156,7 +156,7 @@ void access_monitor::report_race(const region& owner, const access_record& earli
   });
 }
 
-void access_monitor::report_outside(const region& owner, const access& now) {
+void access_monitor::report_outside(const block& owner, const access& now) {
   report(owner.is_released() ? "use after free" : out_of_bounds(now), now,
          [&] { return std::vector{describe_memory(owner, now)}; });
 }

@@ -1,4 +1,4 @@
-// Judges the accesses of one running kernel, copy or fill against what each region remembers.
+// Judges the accesses of one running kernel, copy or fill against what each block remembers.
 #pragma once
 
 #include "backends/check/item_order.hpp"
@@ -29,11 +29,11 @@ class access_monitor {
 public:
   access_monitor(session& state, const activity& running);
 
-  /// Does the work of `touch` if the access is of the commonest sort: plain, to one whole cell of the region
+  /// Does the work of `touch` if the access is of the commonest sort: plain, to one whole cell of the block
   /// that its site used last, and plainly right. It calls nothing, so that its caller saves few registers.
   template <std::size_t Bytes, bool Writes>
   [[gnu::always_inline]] bool try_touch(const std::byte* address, std::uint32_t site, std::uint32_t item) {
-    const region::window& known = windows_[site];
+    const block::window& known = windows_[site];
     const std::size_t offset = address - known.start;
     if (offset >= known.bytes || offset % Bytes != 0) return false;
     shadow_cell& cell = known.cells[offset / Bytes];
@@ -55,12 +55,12 @@ public:
   }
 
   /// For an access that lies inside `owner`.
-  void touch(region& owner, const access& now);
+  void touch(block& owner, const access& now);
   /// For one side of a copy or a fill. Returns how many of the bytes it may use.
   std::size_t touch_block(const std::byte* address, std::size_t bytes, format::access_kind kind);
 
   /// For an access that is near `owner` but not inside it, or to memory that has been freed.
-  void report_outside(const region& owner, const access& now);
+  void report_outside(const block& owner, const access& now);
   /// `explain` returns the lines that follow the access's own.
   template <typename Explain>
   void report(const char* kind, const access& now, Explain explain,
@@ -76,12 +76,12 @@ public:
   bool group_has_diverged = false;
 
 private:
-  void begin_use(region& owner);
-  void check_cells(region& owner, const access& now);
+  void begin_use(block& owner);
+  void check_cells(block& owner, const access& now);
   bool repeats_write(const access_record& earlier, const access& now) const;
   bool follows_command_of(const access_record& earlier);
-  void check_pair(const region& owner, const access_record& earlier, const access& now);
-  void report_race(const region& owner, const access_record& earlier, const access& now);
+  void check_pair(const block& owner, const access_record& earlier, const access& now);
+  void report_race(const block& owner, const access_record& earlier, const access& now);
   finding describe(const access& now, const std::vector<std::string>& explanation) const;
   access_record record_of(const access& now) const {
     return {now.writes(), now.atomic, now.site, state_.clock, now.item};
@@ -91,7 +91,7 @@ private:
   const activity& running_;
   const moment start_;
   /// By site.
-  std::vector<region::window> windows_;
+  std::vector<block::window> windows_;
   /// The last answer of `follows_command_of`.
   moment asked_about_ = 0;
   bool follows_ = true;

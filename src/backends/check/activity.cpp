@@ -1,7 +1,7 @@
 #include "backends/check/activity.hpp"
 
 #include "backends/cpu/kernel.hpp"
-#include "runtime/error.hpp"
+#include "support/error.hpp"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -43,13 +43,13 @@ bool kernel::holds(const void* address) const {
 }
 
 std::string activity::location(std::uint32_t site) const {
-  if (code != nullptr && !code->facts.sites[site].empty()) return code->facts.sites[site];
+  if (code != nullptr && !code->facts.check.sites[site].empty()) return code->facts.check.sites[site];
   const std::string submitted = source->stack != nullptr ? source->stack->user_location() : "";
   return submitted.empty() && code != nullptr ? code->description.location : submitted;
 }
 
 void activity::add_hint_about_lines(std::vector<std::string>& report) const {
-  if (code == nullptr || !std::ranges::all_of(code->facts.sites, &std::string::empty)) return;
+  if (code == nullptr || !std::ranges::all_of(code->facts.check.sites, &std::string::empty)) return;
   if (source->stack != nullptr && !source->stack->user_location().empty()) return;
   report.emplace_back("The line is the kernel's first. Compile with -g to see the exact one.");
 }

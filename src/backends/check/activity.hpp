@@ -1,11 +1,11 @@
 // A kernel, copy or fill that has run, with all that a report may later say about it.
 #pragma once
 
+#include "backends/check/block.hpp"
 #include "backends/check/call_stack.hpp"
-#include "backends/check/region.hpp"
+#include "backends/interface/backend.hpp"
+#include "backends/interface/checker.hpp"
 #include "format/check_abi.hpp"
-#include "runtime/backend.hpp"
-#include "runtime/checker.hpp"
 
 #include <string>
 
@@ -35,6 +35,8 @@ struct submission {
   const call_stack* stack = nullptr;
   std::string label;
   unsigned dimensions = 3;
+  std::vector<std::size_t> local_accessor_bytes;
+  std::size_t scratch_bytes = 0;
 };
 
 struct activity {

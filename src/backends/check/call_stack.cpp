@@ -1,7 +1,7 @@
 #include "backends/check/call_stack.hpp"
 
-#include "runtime/error.hpp"
-#include "runtime/immortal.hpp"
+#include "support/error.hpp"
+#include "support/immortal.hpp"
 
 #include <execinfo.h>
 

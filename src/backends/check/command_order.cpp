@@ -5,16 +5,16 @@
 
 namespace spoke::backend::check {
 
-command_id command_order::add(queue_record& queue, std::vector<command_id> after, bool after_all,
+command_id command_order::add(stream_record& stream, std::vector<command_id> after, bool after_all,
                               bool before_all) {
   const auto id = static_cast<command_id>(nodes_.size());
-  after.push_back(queue.gate_);
+  after.push_back(stream.gate_);
   if (after_all) {
-    after.insert(after.end(), queue.latest_.begin(), queue.latest_.end());
-    queue.latest_.clear();
+    after.insert(after.end(), stream.latest_.begin(), stream.latest_.end());
+    stream.latest_.clear();
   }
-  queue.latest_.push_back(id);
-  if (before_all) queue.gate_ = id;
+  stream.latest_.push_back(id);
+  if (before_all) stream.gate_ = id;
 
   node& added = nodes_.emplace_back();
   added.chain = id;
@@ -42,8 +42,8 @@ void command_order::note_finished(command_id command) {
   }
 }
 
-void command_order::note_finished(queue_record& queue) {
-  for (const command_id command : std::exchange(queue.latest_, {})) note_finished(command);
+void command_order::note_finished(stream_record& stream) {
+  for (const command_id command : std::exchange(stream.latest_, {})) note_finished(command);
 }
 
 bool command_order::precedes(command_id earlier, command_id running) const {

@@ -1,8 +1,8 @@
-// The order of commands that the program asked for. The runtime gives more, since a queue has one stream, and
-// the checking device must not be misled by that.
+// The order of commands that the program asked for. A stream gives more, since it runs them one after
+// another, and the checking device must not be misled by that.
 #pragma once
 
-#include "runtime/checker.hpp"
+#include "backends/interface/checker.hpp"
 
 #include <deque>
 #include <map>
@@ -13,21 +13,20 @@ namespace spoke::backend::check {
 /// The host's threads count as one: what any has seen finish precedes all that runs later.
 class command_order {
 public:
-  /// What it needs to remember about one queue.
-  class queue_record {
+  /// What it needs to remember about one stream.
+  class stream_record {
     friend command_order;
     /// All later commands follow this one.
     command_id gate_ = 0;
-    /// Every command of the queue is one of these, precedes one, or has been seen to finish.
+    /// Every command of the stream is one of these, precedes one, or has been seen to finish.
     std::vector<command_id> latest_;
   };
 
-  /// A command of an in-order queue is both `after_all` and `before_all` of that queue.
-  command_id add(queue_record& queue, std::vector<command_id> after, bool after_all, bool before_all);
+  command_id add(stream_record& stream, std::vector<command_id> after, bool after_all, bool before_all);
 
   /// The host has seen it finish, and so all that it follows.
   void note_finished(command_id command);
-  void note_finished(queue_record& queue);
+  void note_finished(stream_record& stream);
 
   bool is_finished(command_id command) const { return nodes_[command].finished; }
   /// Whether `earlier` precedes a command that runs now. A command precedes itself.

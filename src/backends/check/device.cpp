@@ -1,10 +1,8 @@
 // The checking device. It poses as a GPU and as a CPU, so that a program's own selector finds it.
-#include "runtime/device.hpp"
 #include "backends/check/session.hpp"
-#include "runtime/clock.hpp"
-#include "runtime/error.hpp"
-#include "runtime/listeners.hpp"
-#include "runtime/platform.hpp"
+#include "support/clock.hpp"
+#include "support/error.hpp"
+#include "support/listeners.hpp"
 
 namespace spoke::backend {
 namespace check {
@@ -36,15 +34,19 @@ public:
 /// Has the CPU device's limits, so that whatever runs there can be checked.
 class cpu_lookalike : public backend::device {
 public:
+  explicit cpu_lookalike(const backend::device& cpu) : cpu(cpu) {}
+
+  const backend::device& cpu;
+
 #define SPOKE_DEVICE_PROPERTY(name, type, when) \
-  type name() const override { return host_device().driver().name(); }
+  type name() const override { return cpu.name(); }
 #include <spoke/device_properties.def>
 #undef SPOKE_DEVICE_PROPERTY
 };
 
 class device final : public cpu_lookalike {
 public:
-  explicit device(bool is_gpu) : is_gpu_(is_gpu) {}
+  device(const backend::device& cpu, bool is_gpu) : cpu_lookalike(cpu), is_gpu_(is_gpu) {}
 
   sycl::info::device_type device_type() const override {
     return is_gpu_ ? sycl::info::device_type::gpu : sycl::info::device_type::cpu;
@@ -70,6 +72,7 @@ public:
   sycl::info::local_mem_type local_mem_type() const override { return sycl::info::local_mem_type::local; }
   bool host_unified_memory() const override { return false; }
 
+  backend::checker* checker() override { return &session::instance(); }
   bool uses_host_memory() const override { return false; }
 
   void* allocate(sycl::usm::alloc kind, std::size_t bytes, std::size_t alignment) override {
@@ -83,7 +86,7 @@ public:
   void synchronize() override {}
 
   format::target target() const override {
-    format::target host = host_device().driver().target();
+    format::target host = cpu.target();
     host.kind = format::target_kind::check;
     return host;
   }
@@ -100,12 +103,13 @@ private:
 }  // namespace
 }  // namespace check
 
-discovery discover_check() {
+discovery discover_check(const device& cpu) {
   discovery found{"Spoke check", "Spoke", SPOKE_VERSION, {}, {}};
   try {
-    active_checker = &check::session::instance();
+    check::session::instance();
     tools::set_listening(tools::checking_device, true);
-    for (const bool is_gpu : {true, false}) found.devices.push_back(std::make_unique<check::device>(is_gpu));
+    for (const bool is_gpu : {true, false})
+      found.devices.push_back(std::make_unique<check::device>(cpu, is_gpu));
   } catch (const sycl::exception& error) {
     found.reason = error.what();
   }

@@ -1,7 +1,7 @@
 #include "backends/check/findings.hpp"
 
-#include "runtime/environment.hpp"
-#include "runtime/error.hpp"
+#include "support/environment.hpp"
+#include "support/error.hpp"
 
 #include <cstdio>
 #include <fstream>

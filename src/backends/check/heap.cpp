@@ -1,7 +1,7 @@
 #include "backends/check/heap.hpp"
 
-#include "runtime/arithmetic.hpp"
-#include "runtime/error.hpp"
+#include "support/arithmetic.hpp"
+#include "support/error.hpp"
 
 #include <sys/mman.h>
 
@@ -27,9 +27,9 @@ void* reserve(std::size_t bytes, void* fixed_start = nullptr) {
 
 heap::heap()
     : base_(static_cast<std::byte*>(reserve(capacity))),
-      owners_(static_cast<region**>(reserve(capacity / granule * sizeof(void*)))) {}
+      owners_(static_cast<block**>(reserve(capacity / granule * sizeof(void*)))) {}
 
-region* heap::allocate(std::size_t bytes, std::size_t alignment, std::string title, bool host_writes) {
+block* heap::allocate(std::size_t bytes, std::size_t alignment, std::string title, bool host_writes) {
   // An index that is wrong by a whole array's length should still land beside its own allocation.
   const std::size_t margin = std::max({bytes, 2 * std::min(alignment, capacity), granule / 4});
   if (margin > capacity) return nullptr;
@@ -37,16 +37,16 @@ region* heap::allocate(std::size_t bytes, std::size_t alignment, std::string tit
   if (granules > capacity / granule - used_granules_) return nullptr;
 
   // Arrays that all started on a page would compete for the same cache sets.
-  void* start = base_ + used_granules_ * granule + margin + regions_.size() % 16 * 256;
+  void* start = base_ + used_granules_ * granule + margin + blocks_.size() % 16 * 256;
   std::size_t room = bytes + margin - 4096;
   std::align(std::max<std::size_t>(alignment, 256), bytes, start, room);
-  region& added = regions_.emplace_back(static_cast<std::byte*>(start), bytes, std::move(title), host_writes);
+  block& added = blocks_.emplace_back(static_cast<std::byte*>(start), bytes, std::move(title), host_writes);
   std::fill_n(owners_ + used_granules_, granules, &added);
   used_granules_ += granules;
   return &added;
 }
 
-void heap::release(region& freed) {
+void heap::release(block& freed) {
   // A fresh mapping over whole granules gives back their page tables too.
   std::byte* const first = base_ + (freed.start() - base_) / granule * granule;
   reserve(round_up(freed.start() + freed.room_at(freed.start()) - first, granule), first);

@@ -1,8 +1,8 @@
-// The checking device's address space. Regions lie megabytes apart and an address is never used twice, so an
+// The checking device's address space. Blocks lie megabytes apart and an address is never used twice, so an
 // address alone tells an overflow, a use after free and a host pointer apart.
 #pragma once
 
-#include "backends/check/region.hpp"
+#include "backends/check/block.hpp"
 #include "format/check_abi.hpp"
 
 #include <deque>
@@ -15,9 +15,9 @@ public:
   heap();
 
   /// Null once the address space is used up.
-  region* allocate(std::size_t bytes, std::size_t alignment, std::string title, bool host_writes);
-  /// Gives the pages back. The region stays, to be named in reports.
-  void release(region& freed);
+  block* allocate(std::size_t bytes, std::size_t alignment, std::string title, bool host_writes);
+  /// Gives the pages back. The block stays, to be named in reports.
+  void release(block& freed);
 
   /// Local memory has slots that each launch fills again, checked_local_spacing apart.
   static constexpr std::size_t local_slot_count = 1024;
@@ -25,10 +25,10 @@ public:
   bool is_local(const std::byte* address) const {
     return address >= base_ && address < base_ + local_slot_count * granule;
   }
-  void set_local(std::size_t slot, region* occupant) { owners_[slot] = occupant; }
+  void set_local(std::size_t slot, block* occupant) { owners_[slot] = occupant; }
 
-  /// The region that holds `address`, or that it is just outside.
-  region* near(const void* address) const {
+  /// The block that holds `address`, or that it is just outside.
+  block* near(const void* address) const {
     const std::size_t offset =
         reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(base_);
     return offset < capacity ? owners_[offset / granule] : nullptr;
@@ -39,9 +39,9 @@ private:
   static constexpr std::size_t capacity = std::size_t{1} << 44;
 
   std::byte* const base_;
-  region** const owners_;
+  block** const owners_;
   std::size_t used_granules_ = local_slot_count;
-  std::deque<region> regions_;
+  std::deque<block> blocks_;
 };
 
 }  // namespace spoke::backend::check

@@ -1,7 +1,7 @@
 // Turns a call stack's return addresses into a line of the user's code.
 #include "backends/check/call_stack.hpp"
 #include "format/check_abi.hpp"
-#include "runtime/error.hpp"
+#include "support/error.hpp"
 
 #include <backtrace.h>
 #include <dlfcn.h>

@@ -80,7 +80,7 @@ void item_order::group_barrier(scope fence_scope) {
       fence_scope > scope::work_group ? std::optional(fence_scope) : std::nullopt);
 }
 
-void item_order::sub_group_barrier(std::uint32_t first_item, std::uint32_t lanes, scope fence_scope) {
+void item_order::sub_group_barrier(std::uint32_t first_item, lane_mask lanes, scope fence_scope) {
   const std::uint32_t begin = first_item - first_item_;
   const std::uint32_t end = std::min(group_size_, begin + (1U << width_shift_));
   const auto is_member = [&](std::uint32_t local) { return (lanes >> (local - begin) & 1) != 0; };

@@ -4,7 +4,7 @@
 // what a work-item has acquired is a moment for each atomic variable.
 #pragma once
 
-#include "backends/check/region.hpp"
+#include "backends/check/block.hpp"
 
 #include <spoke/builtins.hpp>
 
@@ -28,7 +28,7 @@ public:
   }
   void group_barrier(scope fence_scope);
   /// For those `lanes` of the sub-group that starts at `first_item`.
-  void sub_group_barrier(std::uint32_t first_item, std::uint32_t lanes, scope fence_scope);
+  void sub_group_barrier(std::uint32_t first_item, lane_mask lanes, scope fence_scope);
   void fence(std::uint32_t item, order, scope);
   /// An update is a read, the access itself, then a write.
   void atomic_read(std::uint32_t item, const void* variable, order);
@@ -91,7 +91,7 @@ private:
   /// so.
   struct segment {
     moment barrier = 0;
-    std::uint32_t lanes = 0;
+    lane_mask lanes = 0;
   };
 
   struct item_state {

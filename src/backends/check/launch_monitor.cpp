@@ -2,7 +2,7 @@
 
 #include "backends/check/access_monitor.hpp"
 #include "backends/cpu/reference_executor.hpp"
-#include "runtime/error.hpp"
+#include "support/error.hpp"
 
 namespace spoke::backend::check {
 namespace {
@@ -43,7 +43,7 @@ public:
     format::launch_parameters parameters = running_.shape;
     const format::cpu_arena arena = lay_out(local, parameters);
     // The runtime lends a workspace to one launch after another, so only its bounds mean anything.
-    if (region* const workspace = state_.memory.near(parameters.workspace)) workspace->settled = UINT64_MAX;
+    if (block* const workspace = state_.memory.near(parameters.workspace)) workspace->settled = UINT64_MAX;
 
     const aligned_closure copy(*code_.code, closure.data());
     closure_ = {copy.data(), closure.size()};
@@ -71,7 +71,7 @@ private:
 
   /// Gives each piece of local memory a slot of its own, where the kernel and the accessors expect it.
   format::cpu_arena lay_out(const local_sizes& local, format::launch_parameters& parameters) {
-    for (const format::local_variable& variable : code_.facts.local_variables) {
+    for (const format::local_variable& variable : code_.facts.check.local_variables) {
       add_local(variable.bytes, "local variable " + variable.symbol);
     }
     const format::cpu_arena arena{state_.memory.local_slot(0), state_.memory.local_slot(locals_.size()),
@@ -91,11 +91,11 @@ private:
     if (locals_.empty()) return;
     ++state_.clock;
     settle_local_memory();
-    for (region& local : locals_) local.forget_writes();
+    for (block& local : locals_) local.forget_writes();
   }
 
   void settle_local_memory() {
-    for (region& local : locals_) local.settled = state_.clock;
+    for (block& local : locals_) local.settled = state_.clock;
   }
 
   void meet(const stop& first, std::span<const stop> all) override {
@@ -117,7 +117,7 @@ private:
   }
 
   std::string location_of(const stop& waiter) const {
-    return running_.location(code_.facts.sites.size() - code_.code->meeting_sites + waiter.site);
+    return running_.location(code_.facts.check.sites.size() - code_.code->meeting_sites + waiter.site);
   }
 
   void report_divergence(const stop& present, const stop& absent) {
@@ -151,21 +151,21 @@ private:
   }
 
   /// The pointer says more than the address does, except in local memory, whose pieces share one pointer.
-  const region* region_meant(const std::byte* address, const std::byte* base) const {
+  const block* region_meant(const std::byte* address, const std::byte* base) const {
     const heap& memory = state_.memory;
-    const region* const nearest = memory.near(address);
+    const block* const nearest = memory.near(address);
     return memory.near(base) == nullptr || (memory.is_local(base) && nearest != nullptr) ? nearest
                                                                                          : memory.near(base);
   }
 
   bool admit(work_item* item, const access& now, const std::byte* base) {
     if (now.bytes == 0) return true;
-    region* const owner = state_.memory.near(now.address);
+    block* const owner = state_.memory.near(now.address);
     if (owner != nullptr && owner->room_at(now.address) >= now.bytes) {
       accesses_.touch(*owner, now);
       return true;
     }
-    if (const region* const meant = region_meant(now.address, base)) {
+    if (const block* const meant = region_meant(now.address, base)) {
       accesses_.report_outside(*meant, now);
     } else if (is_private(item, now.address)) {
       return true;
@@ -217,7 +217,7 @@ private:
   static bool on_atomic(work_item* item, std::uint32_t site, const std::byte* address, const std::byte* base,
                         access_kind kind, std::uint64_t bytes, order ordering, scope reach) {
     // A narrow value is updated within its word, which may be an allocation's last and partial one.
-    const region* const owner = current->state_.memory.near(address);
+    const block* const owner = current->state_.memory.near(address);
     if (owner != nullptr && bytes == 4 && owner->room_at(address) != 0)
       bytes = std::min(bytes, owner->room_at(address));
     const access now{address,
@@ -254,7 +254,7 @@ private:
       lines text{dimension == format::array_dimension
                      ? concat("index ", index, " in an array of ", extent)
                      : concat("index ", index, " in dimension ", dimension, ", whose extent is ", extent)};
-      if (const region* owner = current->region_meant(address, base))
+      if (const block* owner = current->region_meant(address, base))
         text.push_back("memory: " + owner->description());
       return text;
     });
@@ -273,7 +273,7 @@ private:
   std::span<const std::byte> closure_;
   std::optional<std::uint32_t> last_refused_item_;
   /// By slot.
-  std::deque<region> locals_;
+  std::deque<block> locals_;
   /// For each work-item of the group, the branch after which it could reach no more meetings.
   std::vector<std::uint32_t> departures_;
 };

@@ -2,13 +2,11 @@
 
 #include "backends/check/access_monitor.hpp"
 #include "backends/check/launch_monitor.hpp"
-#include "runtime/error.hpp"
-#include "runtime/listeners.hpp"
-#include "runtime/memory.hpp"
-#include "runtime/queue.hpp"
+#include "support/error.hpp"
 
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdio>
 
 namespace spoke::backend::check {
@@ -16,8 +14,9 @@ namespace {
 
 using format::access_kind;
 
-/// Null if a stream is driven without a queue.
-thread_local const command* issuing = nullptr;
+thread_local command_id issuing = 0;
+
+constinit std::atomic<bool> has_session{false};
 
 const char* name_of(sycl::usm::alloc kind) {
   return kind == sycl::usm::alloc::device ? "device USM"
@@ -27,7 +26,7 @@ const char* name_of(sycl::usm::alloc kind) {
 
 /// A library's destructors run after the program's, which may still launch kernels.
 [[gnu::destructor]] void fail_if_anything_was_found() {
-  if (active_checker == nullptr || !session::instance().found.summarise()) return;
+  if (!has_session || !session::instance().found.summarise()) return;
   std::fflush(nullptr);
   _exit(findings_exit_status);
 }
@@ -36,12 +35,13 @@ const char* name_of(sycl::usm::alloc kind) {
 
 session& session::instance() {
   static auto* const only = new session;
+  has_session = true;
   return *only;
 }
 
 void* session::allocate(sycl::usm::alloc kind, std::size_t bytes, std::size_t alignment) {
   const std::lock_guard lock(mutex_);
-  region* const made = memory.allocate(bytes, alignment, name_of(kind), kind != sycl::usm::alloc::device);
+  block* const made = memory.allocate(bytes, alignment, name_of(kind), kind != sycl::usm::alloc::device);
   if (made == nullptr) return nullptr;
   made->allocated_at = call_stack::here();
   return made->start();
@@ -49,16 +49,15 @@ void* session::allocate(sycl::usm::alloc kind, std::size_t bytes, std::size_t al
 
 void session::deallocate(void* address) {
   const std::lock_guard lock(mutex_);
-  region& freed = *memory.near(address);
+  block& freed = *memory.near(address);
   freed.freed_at = call_stack::here();
   memory.release(freed);
 }
 
-void session::note_allocated(const allocation& made) {
+void session::note_label(const void* allocation, const std::string& label, bool is_purpose) {
   const std::lock_guard lock(mutex_);
-  region* const named = memory.near(made.address);
-  // The runtime labels its own memory with what it is for.
-  if (named != nullptr && !made.label.empty()) (made.usm_context ? named->label : named->title) = made.label;
+  block* const named = memory.near(allocation);
+  if (named != nullptr && !label.empty()) (is_purpose ? named->title : named->label) = label;
 }
 
 void session::note_host_block(const void* address, std::size_t bytes, const char* label) {
@@ -84,7 +83,7 @@ std::string session::describe_host_memory(const std::byte* address) const {
 
 bool session::note_freeing(const void* address, call_site site) {
   const std::lock_guard lock(mutex_);
-  const region* const freed = memory.near(address);
+  const block* const freed = memory.near(address);
   if (freed == nullptr || freed->start() != address) return true;
   const call_stack* const stack = call_stack::here();
   const auto report = [&](const char* kind, const activity* user, const char* advice) {
@@ -110,41 +109,27 @@ bool session::note_freeing(const void* address, call_site site) {
   return true;
 }
 
-std::size_t session::place_local_accessor(command& work, std::size_t bytes) {
-  work.local_accessor_bytes.push_back(bytes);
-  return (work.local_accessor_bytes.size() - 1) * format::checked_local_spacing;
-}
-
-command_id session::note_submitted(const timeline& line, const command& work) {
-  std::vector<command_id> after;
-  after.reserve(work.after.size());
-  for (const ref<event>& earlier : work.after) after.push_back(earlier->command());
-  const auto* const launch = std::get_if<kernel_command>(&work.action);
-  const bool in_order = line.options.in_order;
-  const char* const label = work.label != nullptr ? work.label : tools::open_scopes.kernel_label;
-
+command_id session::note_submitted(std::uint32_t stream, command_note&& command) {
   const std::lock_guard lock(mutex_);
-  submissions_.emplace_back(call_stack::here(), label != nullptr ? label : "",
-                            launch != nullptr ? launch->shape.dimensions : 1);
-  return commands.add(queues_[line.id], std::move(after), in_order || work.after_all,
-                      in_order || work.before_all);
+  submissions_.emplace_back(call_stack::here(), std::move(command.label), command.dimensions,
+                            std::move(command.local_accessor_bytes), command.scratch_bytes);
+  return commands.add(streams_[stream], std::move(command.after), command.after_all, command.before_all);
 }
 
-void session::note_issuing(const command& work) { issuing = &work; }
+void session::note_issuing(command_id command) { issuing = command; }
 
 void session::note_finished(command_id command) {
   const std::lock_guard lock(mutex_);
   commands.note_finished(command);
 }
 
-void session::note_finished(const timeline& line) {
+void session::note_drained(std::uint32_t stream) {
   const std::lock_guard lock(mutex_);
-  commands.note_finished(queues_[line.id]);
+  commands.note_finished(streams_[stream]);
 }
 
 activity& session::begin(const char* noun) {
-  const command_id command = issuing != nullptr ? issuing->id : 0;
-  return log_.emplace_back(++clock, command, &submissions_[command], nullptr, noun);
+  return log_.emplace_back(++clock, issuing, &submissions_[issuing], nullptr, noun);
 }
 
 const activity& session::activity_at(moment time) const {
@@ -156,11 +141,12 @@ void session::run(const launch& request) {
   activity& running = begin("kernel");
   running.code = &static_cast<const kernel&>(request.kernel);
   running.shape = request.parameters;
-  if (issuing == nullptr) {
+  // A launch that was not announced has its local memory in one piece.
+  if (issuing == 0) {
     run_checked(*this, running, request.closure, {{request.parameters.dynamic_local_bytes}, 0});
   } else {
     run_checked(*this, running, request.closure,
-                {issuing->local_accessor_bytes, issuing->local_memory.scratch_bytes.value_or(0)});
+                {running.source->local_accessor_bytes, running.source->scratch_bytes});
   }
 }
 
@@ -168,15 +154,11 @@ void session::run(const copy_command& copy) {
   const std::lock_guard lock(mutex_);
   access_monitor monitor(*this, begin("copy"));
   for (std::size_t line = 0; line < copy.rows * copy.slices; ++line) {
-    const auto offset = [&](const copy_command::pitches& pitch) {
-      return line / copy.rows * pitch.slice + line % copy.rows * pitch.row;
-    };
-    const std::byte* const from = static_cast<const std::byte*>(copy.from) + offset(copy.from_pitch);
-    std::byte* const to = static_cast<std::byte*>(copy.to) + offset(copy.to_pitch);
+    const auto [to, from] = row_of(copy, line);
     const std::size_t bytes = std::min(monitor.touch_block(from, copy.row_bytes, access_kind::move),
                                        monitor.touch_block(to, copy.row_bytes, access_kind::write));
     std::memmove(to, from, bytes);
-    if (region* const target = memory.near(to); target != nullptr && bytes != 0) {
+    if (block* const target = memory.near(to); target != nullptr && bytes != 0) {
       target->copy_written(to, memory.near(from), from, bytes);
     }
   }
@@ -190,7 +172,7 @@ void session::run(const fill_command& fill) {
   for (std::size_t done = 0; done < bytes; done += fill.pattern_bytes) {
     std::memcpy(to + done, fill.pattern, std::min(fill.pattern_bytes, bytes - done));
   }
-  if (region* const target = memory.near(to); target != nullptr && bytes != 0) target->set_written(to, bytes);
+  if (block* const target = memory.near(to); target != nullptr && bytes != 0) target->set_written(to, bytes);
 }
 
 }  // namespace spoke::backend::check

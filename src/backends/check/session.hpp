@@ -26,12 +26,11 @@ public:
   void run(const copy_command& copy);
   void run(const fill_command& fill);
 
-  std::size_t place_local_accessor(command& work, std::size_t bytes) override;
-  command_id note_submitted(const timeline& line, const command& work) override;
-  void note_issuing(const command& work) override;
+  command_id note_submitted(std::uint32_t stream, command_note&& command) override;
+  void note_issuing(command_id command) override;
   void note_finished(command_id command) override;
-  void note_finished(const timeline& line) override;
-  void note_allocated(const allocation& made) override;
+  void note_drained(std::uint32_t stream) override;
+  void note_label(const void* allocation, const std::string& label, bool is_purpose) override;
   void note_host_block(const void* address, std::size_t bytes, const char* label) override;
   void forget_host_block(const void* address) override;
   bool note_freeing(const void* address, call_site site) override;
@@ -56,7 +55,7 @@ private:
   activity& begin(const char* noun);
 
   std::mutex mutex_;
-  std::unordered_map<std::uint32_t, command_order::queue_record> queues_;
+  std::unordered_map<std::uint32_t, command_order::stream_record> streams_;
   /// By command_id.
   std::deque<submission> submissions_{1};
   /// In order of time.

@@ -1,10 +1,11 @@
 // The CPU as a device. It needs no driver, so it is always there.
-#include "backends/cpu/cores.hpp"
 #include "backends/cpu/host_memory.hpp"
 #include "backends/cpu/host_processor.hpp"
 #include "backends/cpu/kernel.hpp"
 #include "backends/cpu/stream.hpp"
-#include "runtime/environment.hpp"
+#include "format/reference_abi.hpp"
+#include "support/cores.hpp"
+#include "support/environment.hpp"
 
 #include <unistd.h>
 
@@ -64,6 +65,9 @@ public:
     return std::strtoul(processor_fact("cpu MHz").c_str(), nullptr, 10);
   }
   std::uint32_t native_vector_bytes() const override { return vector_bytes_; }
+  std::uint32_t usual_sub_group_width() const override {
+    return reference_ ? format::reference_sub_group_width : vector_bytes_ / sizeof(float);
+  }
   std::uint64_t global_mem_size() const override { return physical_memory_bytes(); }
   std::uint64_t max_mem_alloc_size() const override { return physical_memory_bytes(); }
   std::uint64_t global_mem_cache_size() const override {

@@ -1,7 +1,7 @@
 #include "backends/cpu/host_memory.hpp"
 
 #include "backends/cpu/host_processor.hpp"
-#include "runtime/arithmetic.hpp"
+#include "support/arithmetic.hpp"
 
 #include <sys/mman.h>
 

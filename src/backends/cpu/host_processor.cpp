@@ -62,4 +62,10 @@ std::string processor_fingerprint() {
   return format::digest::of(facts.take()).hex();
 }
 
+std::uint64_t streaming_bytes() {
+  // A virtual machine is told the size of the whole cache, which it shares with cores that it cannot see.
+  const std::int64_t own_share = sysconf(_SC_NPROCESSORS_ONLN) * (6 << 20);
+  return std::max<std::int64_t>(std::min(sysconf(_SC_LEVEL3_CACHE_SIZE), own_share), 32 << 20);
+}
+
 }  // namespace spoke::backend::cpu

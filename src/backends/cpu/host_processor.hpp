@@ -22,4 +22,7 @@ std::string processor_fingerprint();
 /// Whether the processor has a level of the x86-64 psABI, such as `x86-64-v3`.
 bool has_level(std::string_view level);
 
+/// For cpu_arena.
+std::uint64_t streaming_bytes();
+
 }  // namespace spoke::backend::cpu

@@ -1,11 +1,12 @@
 #include "backends/cpu/kernel.hpp"
 
 #include "backends/cpu/floating_point_mode.hpp"
+#include "backends/cpu/host_processor.hpp"
 #include "backends/cpu/reference_executor.hpp"
 #include "backends/cpu/stacks.hpp"
-#include "runtime/arithmetic.hpp"
-#include "runtime/closure.hpp"
-#include "runtime/error.hpp"
+#include "backends/interface/closure.hpp"
+#include "support/arithmetic.hpp"
+#include "support/error.hpp"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -91,12 +92,14 @@ void kernel::run(const std::byte* arguments, std::uint64_t begin, std::uint64_t 
       std::size_t{parameters.local_size[0]} * parameters.local_size[1] * parameters.local_size[2];
   const std::size_t static_bytes = round_up(code->facts_.static_local_bytes, local_memory_alignment);
   const std::size_t dynamic_bytes = round_up(parameters.dynamic_local_bytes, local_memory_alignment);
-  const std::size_t context_bytes = code->facts_.context_bytes_per_item * round_up(items, 64);
+  const std::size_t context_bytes = code->facts_.cpu.context_bytes_per_item * round_up(items, 64);
   // Even empty local memory has an address.
   std::byte* const memory = thread_memory(static_bytes + dynamic_bytes + context_bytes + 1);
-  const format::cpu_arena arena{memory, memory + static_bytes, memory + static_bytes + dynamic_bytes};
+  static const std::uint64_t streaming = streaming_bytes();
+  const format::cpu_arena arena{memory, memory + static_bytes, memory + static_bytes + dynamic_bytes,
+                                streaming};
   const kernel_floating_point_mode mode;
-  run_with_room_for(code->facts_.frame_bytes,
+  run_with_room_for(code->facts_.cpu.frame_bytes,
                     [&] { code->entry_(arguments + sizeof(call), &parameters, begin, end, &arena); });
 }
 

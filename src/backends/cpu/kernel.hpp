@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backends/cpu/thread_pool.hpp"
-#include "runtime/backend.hpp"
+#include "backends/interface/backend.hpp"
 
 #include <atomic>
 

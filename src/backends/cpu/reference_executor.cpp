@@ -101,7 +101,7 @@ private:
   };
 
   static std::uint64_t meet(format::work_item* self, meeting_kind kind, std::uint32_t site,
-                            std::uint64_t value, std::uint32_t from_lane, std::uint32_t members) {
+                            std::uint64_t value, std::uint32_t from_lane, lane_mask members) {
     auto& item = static_cast<running_item&>(*self);
     *item.stopped = {self, true, kind, site, value, from_lane, members};
     resume(item);
@@ -141,24 +141,24 @@ private:
   }
 
   /// The lanes that `one` waits for and that wait at its site.
-  static std::uint32_t present_with(const stop& one, std::span<const stop> lanes) {
-    std::uint32_t present = 0;
+  static lane_mask present_with(const stop& one, std::span<const stop> lanes) {
+    lane_mask present = 0;
     for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
-      present |= (lanes[lane].waiting && lanes[lane].site == one.site ? 1U : 0U) << lane;
+      present |= lane_mask{lanes[lane].waiting && lanes[lane].site == one.site} << lane;
     }
-    return (one.members == 0 ? present : present & one.members) | 1U << one.item->lane;
+    return (one.members == 0 ? present : present & one.members) | lane_mask{1} << one.item->lane;
   }
 
   /// Serves one meeting: a complete one if there is one, since its lanes may be on their way to the others.
   /// False if every lane has returned or reached a group barrier.
   bool hold_sub_group_meeting(std::size_t first_item, std::size_t count) {
     const std::span lanes = std::span(stops_).subspan(first_item, count);
-    const std::uint32_t existing = format::all_lanes >> (32 - count);
+    const lane_mask existing = format::all_lanes >> (64 - count);
     const stop* first = nullptr;
-    std::uint32_t present = 0;
+    lane_mask present = 0;
     for (const stop& lane : lanes) {
       if (!lane.waiting || lane.kind == meeting_kind::group_barrier) continue;
-      const std::uint32_t arrived = present_with(lane, lanes);
+      const lane_mask arrived = present_with(lane, lanes);
       const bool complete = arrived == (lane.members == 0 ? existing : lane.members & existing);
       if (complete || first == nullptr) std::tie(first, present) = std::pair(&lane, arrived);
       if (complete) break;
@@ -172,9 +172,9 @@ private:
     }
     observer_.meet(*first, lanes);
 
-    std::uint32_t votes = 0;
+    lane_mask votes = 0;
     for (std::size_t lane = 0; lane < count && first->kind == meeting_kind::ballot; ++lane) {
-      votes |= ((lanes[lane].value != 0 ? 1U : 0U) << lane) & present;
+      votes |= (lane_mask{lanes[lane].value != 0} << lane) & present;
     }
     // Every answer is settled before any lane goes on and overwrites its stop.
     for (std::size_t lane = 0; lane < count; ++lane) {

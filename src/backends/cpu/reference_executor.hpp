@@ -23,7 +23,7 @@ struct stop {
   std::uint64_t value = 0;
   std::uint32_t from_lane = 0;
   /// The lanes that it waits for, at a meeting of its sub-group.
-  std::uint32_t members = 0;
+  lane_mask members = 0;
 };
 
 class execution_observer {

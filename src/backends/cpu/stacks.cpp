@@ -1,7 +1,7 @@
 #include "backends/cpu/stacks.hpp"
 
-#include "runtime/error.hpp"
-#include "runtime/immortal.hpp"
+#include "support/error.hpp"
+#include "support/immortal.hpp"
 
 #include <boost/context/fiber.hpp>
 

@@ -1,7 +1,8 @@
 #include "backends/cpu/stream.hpp"
 
 #include "backends/cpu/kernel.hpp"
-#include "runtime/clock.hpp"
+#include "support/clock.hpp"
+#include "support/fill.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -21,14 +22,10 @@ std::span<const std::byte> bytes_of(const T& value) {
 void copy_bytes(const std::byte* arguments, std::uint64_t begin, std::uint64_t end) {
   const auto& copy = *reinterpret_cast<const copy_command*>(arguments);
   while (begin < end) {
-    const std::size_t line = begin / copy.row_bytes;
+    const auto [to, from] = row_of(copy, begin / copy.row_bytes);
     const std::size_t column = begin % copy.row_bytes;
-    const auto offset = [&](const copy_command::pitches& pitch) {
-      return line / copy.rows * pitch.slice + line % copy.rows * pitch.row + column;
-    };
     const std::size_t bytes = std::min(copy.row_bytes - column, end - begin);
-    std::memcpy(static_cast<std::byte*>(copy.to) + offset(copy.to_pitch),
-                static_cast<const std::byte*>(copy.from) + offset(copy.from_pitch), bytes);
+    std::memcpy(to + column, from + column, bytes);
     begin += bytes;
   }
 }
@@ -136,20 +133,6 @@ private:
 };
 
 }  // namespace
-
-void fill_with(std::byte* to, std::size_t count, std::span<const std::byte> pattern) {
-  const std::size_t total = count * pattern.size();
-  if (std::ranges::count(pattern, pattern[0]) == std::ssize(pattern)) {
-    std::memset(to, std::to_integer<int>(pattern[0]), total);
-    return;
-  }
-  // What has been written doubles until it is a block that stays in the first-level cache.
-  std::ranges::copy(pattern, to);
-  for (std::size_t done = pattern.size(), block = done; done < total; done += block) {
-    if (block < page_bytes) block = done;
-    std::memcpy(to + done, to, std::min(block, total - done));
-  }
-}
 
 std::unique_ptr<backend::stream> make_stream(thread_pool& pool) { return std::make_unique<stream>(pool); }
 

@@ -1,8 +1,8 @@
 #include "backends/cpu/thread_pool.hpp"
 
-#include "backends/cpu/cores.hpp"
-#include "runtime/arithmetic.hpp"
-#include "runtime/error.hpp"
+#include "support/arithmetic.hpp"
+#include "support/cores.hpp"
+#include "support/error.hpp"
 
 #include <linux/futex.h>
 #include <pthread.h>

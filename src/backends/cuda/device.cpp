@@ -1,8 +1,8 @@
 // NVIDIA GPUs as devices.
 #include "backends/cuda/kernel.hpp"
 #include "backends/cuda/stream.hpp"
-#include "runtime/error.hpp"
-#include "runtime/interop.hpp"
+#include "backends/interface/interop.hpp"
+#include "support/error.hpp"
 
 #include <climits>
 
@@ -80,6 +80,7 @@ public:
   std::uint32_t max_clock_frequency() const override { return ask(clock_khz) / 1000; }
   // Its registers hold scalars.
   std::uint32_t native_vector_bytes() const override { return 4; }
+  std::uint32_t usual_sub_group_width() const override { return 32; }
   std::uint64_t global_mem_size() const override { return shared_.memory_bytes; }
   std::uint64_t max_mem_alloc_size() const override { return shared_.memory_bytes; }
   std::uint64_t global_mem_cache_size() const override { return ask(l2_cache_bytes); }

@@ -1,7 +1,7 @@
 #include "backends/cuda/driver.hpp"
 
 #include "backends/cuda/exit_handlers.hpp"
-#include "runtime/error.hpp"
+#include "support/error.hpp"
 
 #include <dlfcn.h>
 

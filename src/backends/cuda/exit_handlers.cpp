@@ -1,7 +1,7 @@
 #include "backends/cuda/exit_handlers.hpp"
 
-#include "runtime/environment.hpp"
-#include "runtime/immortal.hpp"
+#include "support/environment.hpp"
+#include "support/immortal.hpp"
 
 #include <dlfcn.h>
 #include <link.h>

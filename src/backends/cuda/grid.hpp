@@ -3,18 +3,16 @@
 
 #include <spoke/kernel.hpp>
 
+#include "backends/gpu/grid.hpp"
 #include "format/job.hpp"
 
-#include <array>
 #include <cstdint>
 #include <optional>
 
 namespace spoke::backend::cuda {
 
-struct grid {
-  /// Threads in a block, and blocks, by axis. The blocks may be more than one launch can take.
-  std::array<std::uint32_t, 3> block;
-  std::array<std::uint64_t, 3> blocks;
+/// A group is a block of threads. There may be more than one launch can take.
+struct grid : backend::grid {
   /// Shared memory for a block, and the distance between its work-groups' parts if it runs several.
   std::uint32_t local_bytes;
   std::uint32_t local_stride;

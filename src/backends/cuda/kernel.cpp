@@ -1,6 +1,6 @@
 #include "backends/cuda/kernel.hpp"
 
-#include "runtime/error.hpp"
+#include "support/error.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -18,16 +18,17 @@ void launch_grid(function_handle function, bool starts_early, const grid& plan, 
       parameters, {}, static_cast<std::uint32_t>(plan.local_stride / local_memory_alignment)};
   void* arguments[] = {&header, const_cast<void*>(closure)};
   static constexpr launch_attribute early{launch_attribute::start_early, {1}};
-  launch_configuration configuration{{},     plan.block, static_cast<unsigned>(plan.local_bytes),
-                                     stream, &early,     starts_early ? 1U : 0U};
+  launch_configuration configuration{{},     {},     static_cast<unsigned>(plan.local_bytes),
+                                     stream, &early, starts_early ? 1U : 0U};
+  std::ranges::copy(plan.group, configuration.block.begin());
   auto& first = header.first_block;
   constexpr auto& most = format::ptx_max_grid;
   const auto part = [&](unsigned axis) {
-    return static_cast<unsigned>(std::min<std::uint64_t>(plan.blocks[axis] - first[axis], most[axis]));
+    return static_cast<unsigned>(std::min<std::uint64_t>(plan.groups[axis] - first[axis], most[axis]));
   };
-  for (first[2] = 0; first[2] < plan.blocks[2]; first[2] += most[2]) {
-    for (first[1] = 0; first[1] < plan.blocks[1]; first[1] += most[1]) {
-      for (first[0] = 0; first[0] < plan.blocks[0]; first[0] += most[0]) {
+  for (first[2] = 0; first[2] < plan.groups[2]; first[2] += most[2]) {
+    for (first[1] = 0; first[1] < plan.groups[1]; first[1] += most[1]) {
+      for (first[0] = 0; first[0] < plan.groups[0]; first[0] += most[0]) {
         configuration.blocks = {part(0), part(1), part(2)};
         cuLaunchKernelEx(&configuration, function, arguments, nullptr);
       }
@@ -61,13 +62,12 @@ kernel::kernel(const gpu& owner, const format::kernel_description& description,
                const format::kernel_binary& binary)
     : kind_(description.kind),
       facts_(binary.facts),
-      starts_early_(binary.code.find(format::ptx_waiting_body) != std::string::npos),
       capacity_{owner.attribute(device_attribute::multiprocessors),
                 owner.attribute(device_attribute::max_multiprocessor_threads),
                 owner.attribute(device_attribute::max_block_shared_bytes), !trial::is_always_coarse()} {
   const module_handle module = load_ptx(binary.code.c_str(), description.name);
   plain_ = find_entry(module, facts_.entry);
-  if (facts_.shape.coarsening > 1) coarse_ = find_entry(module, facts_.entry + format::ptx_coarse_suffix);
+  if (facts_.ptx.coarsening > 1) coarse_ = find_entry(module, facts_.entry + format::ptx_coarse_suffix);
 }
 
 kernel::entry kernel::find_entry(module_handle module, const std::string& name) const {
@@ -84,13 +84,13 @@ kernel::entry kernel::find_entry(module_handle module, const std::string& name) 
 void kernel::launch(stream_handle stream, const format::launch_parameters& parameters, const void* closure) {
   const grid plain = plan_grid(kind_, facts_, parameters, capacity_);
   const std::optional<grid> coarse = coarsen_grid(kind_, plain, facts_, capacity_);
-  if (!coarse || plain.block[0] * plain.block[1] * plain.block[2] > coarse_.max_block_threads) {
-    return launch_grid(plain_.function, starts_early_, plain, stream, parameters, closure);
+  if (!coarse || plain.group_items() > coarse_.max_block_threads) {
+    return launch_grid(plain_.function, facts_.ptx.starts_early, plain, stream, parameters, closure);
   }
   const auto& size = parameters.global_size;
   trial_.run(stream, size[0] * size[1] * size[2], [&](bool is_coarse) {
-    launch_grid(is_coarse ? coarse_.function : plain_.function, starts_early_, is_coarse ? *coarse : plain,
-                stream, parameters, closure);
+    launch_grid(is_coarse ? coarse_.function : plain_.function, facts_.ptx.starts_early,
+                is_coarse ? *coarse : plain, stream, parameters, closure);
   });
 }
 

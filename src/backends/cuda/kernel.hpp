@@ -2,7 +2,7 @@
 
 #include "backends/cuda/grid.hpp"
 #include "backends/cuda/trial.hpp"
-#include "runtime/backend.hpp"
+#include "backends/interface/backend.hpp"
 
 #include <string>
 
@@ -36,7 +36,6 @@ private:
 
   const kernel_kind kind_;
   const format::kernel_facts facts_;
-  const bool starts_early_;
   const gpu_capacity capacity_;
   entry plain_;
   entry coarse_;

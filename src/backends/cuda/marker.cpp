@@ -1,6 +1,6 @@
 #include "backends/cuda/marker.hpp"
 
-#include "runtime/clock.hpp"
+#include "support/clock.hpp"
 
 #include <cmath>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backends/cuda/gpu.hpp"
-#include "runtime/backend.hpp"
+#include "backends/interface/backend.hpp"
 
 #include <mutex>
 

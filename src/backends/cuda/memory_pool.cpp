@@ -1,6 +1,6 @@
 #include "backends/cuda/memory_pool.hpp"
 
-#include "runtime/arithmetic.hpp"
+#include "support/arithmetic.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,7 +1,7 @@
 #include "backends/cuda/stream.hpp"
 
 #include "backends/cuda/kernel.hpp"
-#include "runtime/closure.hpp"
+#include "backends/interface/closure.hpp"
 
 namespace spoke::backend::cuda {
 namespace {
@@ -36,7 +36,7 @@ void stream::place_managed_memory(const format::kernel_facts& facts, std::span<c
   const auto pointer_at = [&](std::uint32_t offset) {
     return reinterpret_cast<const void*>(read_field(closure, {offset, sizeof(void*)}));
   };
-  for (const std::uint32_t offset : facts.shape.result_offsets)
+  for (const std::uint32_t offset : facts.ptx.result_offsets)
     shared_.memory.expect_result_at(pointer_at(offset));
   if (!shared_.memory.has_unmoved_memory()) [[likely]]
     return;

@@ -1,7 +1,7 @@
 #include "backends/cuda/transfers.hpp"
 
 #include "backends/cuda/kernel.hpp"
-#include "runtime/arithmetic.hpp"
+#include "support/arithmetic.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "backends/cuda/trial.hpp"
 
-#include "runtime/environment.hpp"
+#include "support/environment.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // Takes the backend's place in a build that has no Level Zero headers.
-#include "runtime/backend.hpp"
-#include "runtime/error.hpp"
+#include "backends/interface/backend.hpp"
+#include "support/error.hpp"
 
 namespace spoke::backend {
 

@@ -1,6 +1,6 @@
 // Level Zero's devices, and how they are found.
 #include "backends/level_zero/stream.hpp"
-#include "runtime/environment.hpp"
+#include "support/environment.hpp"
 
 namespace spoke::backend {
 namespace level_zero {

@@ -1,7 +1,7 @@
 #include "backends/level_zero/stream.hpp"
 
-#include "runtime/clock.hpp"
-#include "runtime/native_launch.hpp"
+#include "backends/interface/native_launch.hpp"
+#include "support/clock.hpp"
 
 namespace spoke::backend::level_zero {
 namespace {
@@ -93,18 +93,18 @@ std::unique_lock<std::mutex> channel::next_command() {
   return lock;
 }
 
-void channel::start(spirv::kernel& code, const spirv::grid& shape, std::span<const std::byte> parameters,
+void channel::start(spirv::kernel& code, const grid& planned, std::span<const std::byte> parameters,
                     std::size_t local_bytes) {
   for (unsigned axis = 0; axis < 3; ++axis) {
-    if (shape.groups[axis] <= gpu_.max_groups[axis]) continue;
-    fail(sycl::errc::nd_range, "A launch needs ", shape.groups[axis], " work-groups in one dimension, and ",
+    if (planned.groups[axis] <= gpu_.max_groups[axis]) continue;
+    fail(sycl::errc::nd_range, "A launch needs ", planned.groups[axis], " work-groups in one dimension, and ",
          owner_.name(), " allows ", gpu_.max_groups[axis], ". Split the range.");
   }
   ze_kernel_handle_t handle = static_cast<kernel&>(code).handle;
-  zeKernelSetGroupSize(handle, shape.group[0], shape.group[1], shape.group[2]);
+  zeKernelSetGroupSize(handle, planned.group[0], planned.group[1], planned.group[2]);
   zeKernelSetArgumentValue(handle, 0, parameters.size(), parameters.data());
   if (local_bytes != 0) zeKernelSetArgumentValue(handle, 1, local_bytes, nullptr);
-  const auto count = [&](unsigned axis) { return static_cast<std::uint32_t>(shape.groups[axis]); };
+  const auto count = [&](unsigned axis) { return static_cast<std::uint32_t>(planned.groups[axis]); };
   const ze_group_count_t groups{count(0), count(1), count(2)};
   const auto lock = next_command();
   zeCommandListAppendLaunchKernel(list_, handle, &groups, nullptr, 0, nullptr);

@@ -74,7 +74,7 @@ public:
   native_handle native() override { return list_; }
 
 private:
-  void start(spirv::kernel& code, const spirv::grid& shape, std::span<const std::byte> parameters,
+  void start(spirv::kernel& code, const grid& planned, std::span<const std::byte> parameters,
              std::size_t local_bytes) override;
   void copy(void* to, const void* from, std::size_t bytes) override;
   void fill(void* to, std::span<const std::byte> pattern, std::size_t bytes) override;

@@ -1,7 +1,7 @@
 // OpenCL's devices, and how they are found.
 #include "backends/opencl/description.hpp"
 #include "backends/opencl/stream.hpp"
-#include "runtime/environment.hpp"
+#include "support/environment.hpp"
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,7 +1,7 @@
 #include "backends/opencl/stream.hpp"
 
-#include "runtime/clock.hpp"
-#include "runtime/native_launch.hpp"
+#include "backends/interface/native_launch.hpp"
+#include "support/clock.hpp"
 
 #include <algorithm>
 
@@ -47,7 +47,7 @@ void channel::submit() {
   clFlush(queue_.get());
 }
 
-void channel::start(spirv::kernel& code, const spirv::grid& shape, std::span<const std::byte> parameters,
+void channel::start(spirv::kernel& code, const grid& planned, std::span<const std::byte> parameters,
                     std::size_t local_bytes) {
   cl_kernel handle = static_cast<kernel&>(code).handle.get();
   clSetKernelArg(handle, 0, parameters.size(), parameters.data());
@@ -55,8 +55,8 @@ void channel::start(spirv::kernel& code, const spirv::grid& shape, std::span<con
   if (model_ == memory_model::svm) context_.list_allocations(handle);
 
   axis_sizes items{};
-  std::ranges::transform(shape.group, shape.groups, items.begin(), std::multiplies{});
-  clEnqueueNDRangeKernel(queue_.get(), handle, items.size(), nullptr, items.data(), shape.group.data(), 0,
+  std::ranges::transform(planned.group, planned.groups, items.begin(), std::multiplies{});
+  clEnqueueNDRangeKernel(queue_.get(), handle, items.size(), nullptr, items.data(), planned.group.data(), 0,
                          nullptr, nullptr);
   submit();
 }

@@ -3,9 +3,9 @@
 #include <spoke/position.hpp>
 
 #include "format/archive.hpp"
-#include "runtime/arithmetic.hpp"
-#include "runtime/error.hpp"
-#include "runtime/kernel_cache.hpp"
+#include "support/arithmetic.hpp"
+#include "support/error.hpp"
+#include "support/kernel_cache.hpp"
 
 #include <unistd.h>
 
@@ -99,16 +99,23 @@ void* device::allocate(sycl::usm::alloc kind, std::size_t bytes, std::size_t ali
   auto* const address = reinterpret_cast<void*>(round_up(reinterpret_cast<std::uintptr_t>(start), alignment));
   const std::lock_guard lock(mutex_);
   allocated_ += bytes;
-  blocks_.emplace(address, start);
+  blocks_.emplace(address, block{start, bytes});
   return address;
 }
 
 void device::deallocate(sycl::usm::alloc /*kind*/, void* address, std::size_t bytes) {
   allocated_ -= bytes;
   std::unique_lock lock(mutex_);
-  void* const start = blocks_.extract(address).mapped();
+  void* const start = blocks_.extract(address).mapped().start;
   lock.unlock();
   free_block(start);
+}
+
+bool device::has_allocated(const void* address) {
+  const std::lock_guard lock(mutex_);
+  const auto found = blocks_.lower_bound(address);
+  return found != blocks_.end() &&
+         address < static_cast<const std::byte*>(found->first) + found->second.bytes;
 }
 
 std::unique_ptr<backend::stream> device::adopt_stream(native_handle queue) {

@@ -1,12 +1,10 @@
 // What an OpenCL device and a Level Zero device have in common: everything but the calls to the driver.
 #pragma once
 
+#include "backends/interface/backend.hpp"
+#include "backends/interface/interop.hpp"
 #include "backends/spirv/messages.hpp"
 #include "backends/spirv/stream.hpp"
-#include "runtime/backend.hpp"
-#include "runtime/interop.hpp"
-
-#include <unordered_map>
 
 namespace spoke::backend::spirv {
 
@@ -42,6 +40,7 @@ public:
 
 #define SPOKE_DEVICE_PROPERTY(name, type, when) \
   type name() const override { return found_.name; }
+#include <map>
 #include <spoke/device_properties.def>
 #undef SPOKE_DEVICE_PROPERTY
 
@@ -86,6 +85,9 @@ public:
   const std::size_t longest_pattern;
   messages posted;
 
+  /// Whether the address is in memory from `allocate`.
+  bool has_allocated(const void* address);
+
 protected:
   /// Every driver gives it; more takes padding.
   static constexpr std::size_t driver_alignment = 128;
@@ -112,8 +114,13 @@ private:
 
   std::atomic<std::uint64_t> allocated_{0};
   std::mutex mutex_;
-  /// Where the driver's block starts, by the address that was given out.
-  std::unordered_map<void*, void*> blocks_;
+  struct block {
+    /// As the driver gave it.
+    void* start;
+    std::size_t bytes;
+  };
+  /// By the address that was given out. They descend, so that lower_bound finds the one around an address.
+  std::map<const void*, block, std::greater<>> blocks_;
   std::mutex channels_mutex_;
   /// Those that no stream holds any more stay until they have drained.
   std::vector<std::shared_ptr<channel>> channels_;

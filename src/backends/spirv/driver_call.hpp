@@ -1,7 +1,7 @@
 // The functions of a driver's loader, which is opened at run time.
 #pragma once
 
-#include "runtime/error.hpp"
+#include "support/error.hpp"
 
 #include <dlfcn.h>
 

@@ -20,29 +20,18 @@ std::size_t items_per_group(const format::launch_parameters& launch, const grid_
   return std::bit_floor(std::min(wanted, limits.max_group_size));
 }
 
-grid plan_range(const format::spirv_shape& shape, const format::launch_parameters& launch,
-                const grid_limits& limits) {
-  grid planned{};
-  std::size_t room = items_per_group(launch, limits);
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    const std::size_t extent = launch.global_size[axis];
-    const std::size_t longest = axis < shape.axes ? std::bit_floor(limits.max_axis_sizes[axis]) : 1;
-    planned.group[axis] = std::min({std::bit_ceil(extent), room, longest});
-    planned.groups[axis] = (extent - 1) / planned.group[axis] + 1;
-    room /= planned.group[axis];
-  }
-  return planned;
-}
-
 }  // namespace
 
-grid plan_grid(kernel_kind kind, const format::spirv_shape& shape, const format::launch_parameters& launch,
+grid plan_grid(kernel_kind kind, const format::spirv_facts& layout, const format::launch_parameters& launch,
                const grid_limits& limits) {
-  if (kind != kernel_kind::nd_range) return plan_range(shape, launch, limits);
-  grid planned{};
-  std::ranges::copy(launch.local_size, planned.group.begin());
-  std::ranges::copy(launch.group_count, planned.groups.begin());
-  if (shape.flat_groups) planned.group = {planned.group[0] * planned.group[1] * planned.group[2], 1, 1};
+  if (kind != kernel_kind::nd_range) {
+    const std::size_t items = items_per_group(launch, limits);
+    group_wish wish{items, layout.axes, limits.max_axis_sizes, items};
+    for (std::size_t& longest : wish.longest) longest = std::bit_floor(longest);
+    return cover_range(launch, group_for_range(launch, wish));
+  }
+  grid planned = grid_of_nd_range(launch);
+  if (layout.flat_groups) planned.group = {planned.group_items(), 1, 1};
   return planned;
 }
 

@@ -1,17 +1,10 @@
-// How a launch's work-items are laid out in a driver's work-groups. It calls no driver.
+// The work-groups that suit an OpenCL or Level Zero device.
 #pragma once
 
-#include <spoke/device.hpp>
-
+#include "backends/gpu/grid.hpp"
 #include "format/job.hpp"
 
 namespace spoke::backend::spirv {
-
-struct grid {
-  /// Work-items in a group, and groups, by axis.
-  axis_sizes group;
-  axis_sizes groups;
-};
 
 struct grid_limits {
   std::size_t max_group_size;
@@ -20,7 +13,7 @@ struct grid_limits {
   bool is_cpu;
 };
 
-grid plan_grid(kernel_kind kind, const format::spirv_shape& shape, const format::launch_parameters& launch,
+grid plan_grid(kernel_kind kind, const format::spirv_facts& layout, const format::launch_parameters& launch,
                const grid_limits& limits);
 
 }  // namespace spoke::backend::spirv

@@ -1,6 +1,6 @@
 #include "backends/spirv/messages.hpp"
 
-#include "runtime/error.hpp"
+#include "support/error.hpp"
 
 #include <cstdarg>
 #include <cstdio>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "backends/interface/backend.hpp"
 #include "format/message_ring.hpp"
-#include "runtime/backend.hpp"
 
 #include <atomic>
 #include <mutex>

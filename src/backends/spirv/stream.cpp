@@ -1,10 +1,8 @@
 #include "backends/spirv/stream.hpp"
 
 #include "backends/spirv/device.hpp"
-#include "runtime/arithmetic.hpp"
-#include "runtime/device.hpp"
-#include "runtime/error.hpp"
-#include "runtime/memory.hpp"
+#include "support/arithmetic.hpp"
+#include "support/error.hpp"
 
 #include <bit>
 #include <cstring>
@@ -13,13 +11,13 @@ namespace spoke::backend::spirv {
 
 void channel::run(const launch& request) {
   auto& code = static_cast<kernel&>(request.kernel);
-  const format::spirv_shape& shape = code.facts.spirv;
+  const format::spirv_facts& layout = code.facts.spirv;
   const std::span<const std::byte> following =
-      shape.closure_follows ? request.closure : std::span<const std::byte>();
-  const std::shared_ptr<void> spilled = shape.closure_follows ? nullptr : stage(request.closure);
+      layout.closure_follows ? request.closure : std::span<const std::byte>();
+  const std::shared_ptr<void> spilled = layout.closure_follows ? nullptr : stage(request.closure);
   const format::spirv_parameters head{request.parameters, spilled.get(),
-                                      shape.posts_messages ? &owner_.posted.ring(owner_) : nullptr,
-                                      shape.text.data()};
+                                      layout.posts_messages ? &owner_.posted.ring(owner_) : nullptr,
+                                      layout.text.data()};
   std::byte parameters[device::most_parameter_bytes];
   std::memcpy(parameters, &head, sizeof head);
   std::ranges::copy(following, parameters + sizeof head);
@@ -29,21 +27,17 @@ void channel::run(const launch& request) {
       std::max<std::size_t>(code.facts.static_local_bytes + request.parameters.dynamic_local_bytes, 1);
   {
     const std::lock_guard lock(code.launching);
-    start(code, plan_grid(code.kind, shape, request.parameters, code.limits),
+    start(code, plan_grid(code.kind, layout, request.parameters, code.limits),
           {parameters, round_up(sizeof head + following.size(), sizeof(std::uint64_t))},
-          shape.has_local_memory ? local_bytes : 0);
+          layout.has_local_memory ? local_bytes : 0);
   }
   if (spilled) keep_while_busy(spilled);
 }
 
 void channel::run(const copy_command& command) {
-  for (std::size_t slice = 0; slice < command.slices; ++slice) {
-    for (std::size_t row = 0; row < command.rows; ++row) {
-      const auto offset = [&](copy_command::pitches pitch) { return slice * pitch.slice + row * pitch.row; };
-      void* const to = static_cast<std::byte*>(command.to) + offset(command.to_pitch);
-      const void* const from = static_cast<const std::byte*>(command.from) + offset(command.from_pitch);
-      if (to != from) copy(to, from, command.row_bytes);
-    }
+  for (std::size_t row = 0; row < command.rows * command.slices; ++row) {
+    const auto [to, from] = row_of(command, row);
+    if (to != from) copy(to, from, command.row_bytes);
   }
 }
 
@@ -51,12 +45,8 @@ void channel::run(const fill_command& command) {
   const std::span pattern(static_cast<const std::byte*>(command.pattern), command.pattern_bytes);
   const std::size_t bytes = pattern.size() * command.count;
   // PoCL crashes if it is asked to fill host memory that it did not allocate, such as a buffer's.
-  const auto is_drivers_own = [&] {
-    const std::optional<allocation> found = allocation_at(command.to);
-    return found && &found->owner->driver() == &owner_;
-  };
-  if ((!owner_.uses_host_memory() || is_drivers_own()) && std::has_single_bit(pattern.size()) &&
-      pattern.size() <= owner_.longest_pattern &&
+  if ((!owner_.uses_host_memory() || owner_.has_allocated(command.to)) &&
+      std::has_single_bit(pattern.size()) && pattern.size() <= owner_.longest_pattern &&
       reinterpret_cast<std::uintptr_t>(command.to) % pattern.size() == 0) {
     return fill(command.to, pattern, bytes);
   }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "backends/interface/backend.hpp"
 #include "backends/spirv/grid.hpp"
-#include "runtime/backend.hpp"
 
 #include <deque>
 #include <mutex>
@@ -41,7 +41,7 @@ protected:
 
 private:
   /// `local_bytes` is 0 if the kernel has no parameter for local memory.
-  virtual void start(kernel& code, const grid& shape, std::span<const std::byte> parameters,
+  virtual void start(kernel& code, const grid& planned, std::span<const std::byte> parameters,
                      std::size_t local_bytes) = 0;
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
   /// The pattern's size is a power of two, at most device::longest_pattern, and divides the address.

@@ -1,13 +1,13 @@
 #include "cli/link/ahead_of_time.hpp"
 
-#include "driver/targets.hpp"
+#include "driver/targets/targets.hpp"
+#include "format/ahead_of_time.hpp"
 #include "format/archive.hpp"
-#include "format/finished_code.hpp"
 #include "format/link.hpp"
-#include "runtime/codegen_process.hpp"
-#include "runtime/error.hpp"
-#include "runtime/file.hpp"
-#include "runtime/installation.hpp"
+#include "support/codegen_process.hpp"
+#include "support/error.hpp"
+#include "support/file.hpp"
+#include "support/installation.hpp"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -23,7 +23,7 @@ namespace {
 
 struct task {
   format::job job;
-  format::finished_kernel entry;
+  format::ahead_of_time_kernel entry;
   std::string sealed = {};
 };
 
@@ -35,7 +35,7 @@ void add_tasks(const format::linked_kernel& kernel, const std::string& target, s
     for (const bool small_range : {true, false}) {
       task& added = tasks.emplace_back(
           kernel.job_for(kind.target, {}),
-          format::finished_kernel{
+          format::ahead_of_time_kernel{
               kernel.identity(), kind.target, width_matters ? kind.default_width : 0, small_range, {}});
       added.job.variant.small_range = small_range;
       if (width_matters && kind.target.kind == format::target_kind::cpu) {
@@ -103,7 +103,7 @@ std::string compile_ahead_of_time(std::string_view images, const std::vector<std
   std::vector<task> tasks = plan(units, targets);
   run_all(tasks);
 
-  format::finished_code code{targets, {}, {}};
+  format::ahead_of_time_code code{targets, {}, {}};
   std::string library;
   for (task& done : tasks) {
     if (done.sealed.empty()) continue;
@@ -114,7 +114,7 @@ std::string compile_ahead_of_time(std::string_view images, const std::vector<std
     }
   }
   code.cpu_library = library;
-  return format::encode_finished_code(code);
+  return format::encode_ahead_of_time_code(code);
 }
 
 }  // namespace spoke::cli

@@ -5,11 +5,11 @@
 #include "cli/link/ahead_of_time.hpp"
 #include "cli/sections.hpp"
 #include "cli/temporary_folder.hpp"
-#include "driver/targets.hpp"
+#include "driver/targets/targets.hpp"
 #include "format/image.hpp"
-#include "runtime/environment.hpp"
-#include "runtime/file.hpp"
-#include "runtime/installation.hpp"
+#include "support/environment.hpp"
+#include "support/file.hpp"
+#include "support/installation.hpp"
 
 #include <fcntl.h>
 
@@ -47,7 +47,7 @@ int link(std::vector<std::string> command) {
   file(creat((scratch / "code").c_str(), 0600)).write_all(compile_ahead_of_time(images, targets));
   if (const int status =
           run_child({clang, "-xc", "-std=c23", "-w", "-fPIC", "--embed-dir=" + scratch.string(), "-c",
-                     private_folder() / "finished_code.c", "-o", scratch / "code.o"})) {
+                     private_folder() / "ahead_of_time_code.c", "-o", scratch / "code.o"})) {
     return status;
   }
   command.insert(command.begin() + 1, scratch / "code.o");

@@ -1,7 +1,7 @@
 #include "codegen/check/accesses.hpp"
 
-#include "codegen/builtins.hpp"
 #include "codegen/check/source.hpp"
+#include "codegen/core/builtins.hpp"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>

@@ -1,7 +1,7 @@
 // Finds the places where a kernel touches memory, and what each of them means.
 #pragma once
 
-#include "codegen/kernel_module.hpp"
+#include "codegen/core/kernel_module.hpp"
 #include "format/check_abi.hpp"
 
 #include <llvm/Support/AtomicOrdering.h>

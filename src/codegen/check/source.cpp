@@ -1,6 +1,6 @@
 #include "codegen/check/source.hpp"
 
-#include "codegen/user_line.hpp"
+#include "codegen/core/user_line.hpp"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>

@@ -1,7 +1,7 @@
 // Keeps what the user wrote from being lost before the kernel is instrumented.
 #pragma once
 
-#include "codegen/kernel_module.hpp"
+#include "codegen/core/kernel_module.hpp"
 
 namespace spoke::codegen::check {
 

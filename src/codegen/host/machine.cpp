@@ -1,7 +1,9 @@
 #include "codegen/host/machine.hpp"
 
-#include "codegen/errors.hpp"
-#include "codegen/target_machine.hpp"
+#include "codegen/core/errors.hpp"
+#include "codegen/core/target_machine.hpp"
+
+#include <spoke/position.hpp>
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -47,6 +49,13 @@ std::uint64_t frame_bound(const llvm::Function& function) {
     if (instruction.getType()->isSized()) bytes += 2 * layout.getTypeAllocSize(instruction.getType());
   }
   return bytes;
+}
+
+std::uint32_t sub_group_width_of(const kernel_module& kernel, std::uint32_t usual) {
+  const std::uint32_t required = kernel.job.kernel.required_sub_group_size;
+  if (required > max_sub_group_width || (required & (required - 1)) != 0)
+    kernel.refuse("a sub-group cannot have " + llvm::Twine(required) + " work-items; ask for 4, 8, 16 or 32");
+  return required != 0 ? required : usual;
 }
 
 void retarget(llvm::Module& module, const llvm::TargetMachine& machine) {

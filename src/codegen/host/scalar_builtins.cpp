@@ -1,7 +1,7 @@
 #include "codegen/host/scalar_builtins.hpp"
 
-#include "codegen/builtins.hpp"
-#include "codegen/errors.hpp"
+#include "codegen/core/builtins.hpp"
+#include "codegen/core/errors.hpp"
 #include "codegen/passes/atomics.hpp"
 
 #include <spoke/builtins.hpp>

@@ -1,9 +1,9 @@
 #include "codegen/host/shared_object.hpp"
 
-#include "codegen/builtins.hpp"
-#include "codegen/errors.hpp"
-#include "codegen/private_files.hpp"
-#include "codegen/target_machine.hpp"
+#include "codegen/core/builtins.hpp"
+#include "codegen/core/errors.hpp"
+#include "codegen/core/private_files.hpp"
+#include "codegen/core/target_machine.hpp"
 #include "format/launch_abi.hpp"
 
 #include <lld/Common/Driver.h>

@@ -1,6 +1,6 @@
 #include "codegen/passes/atomics.hpp"
 
-#include "codegen/builtins.hpp"
+#include "codegen/core/builtins.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>

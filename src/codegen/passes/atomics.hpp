@@ -2,7 +2,7 @@
 
 #include <spoke/builtins.hpp>
 
-#include "codegen/kernel_module.hpp"
+#include "codegen/core/kernel_module.hpp"
 
 namespace spoke::codegen {
 

@@ -3,9 +3,9 @@
 #include <spoke/builtins.hpp>
 #include <spoke/kernel.hpp>
 
-#include "codegen/builtins.hpp"
+#include "codegen/core/builtins.hpp"
+#include "codegen/core/private_files.hpp"
 #include "codegen/passes/load.hpp"
-#include "codegen/private_files.hpp"
 #include "format/device_library.hpp"
 
 #include <llvm/ADT/StringSwitch.h>
@@ -66,7 +66,7 @@ void describe_builtin(llvm::Function& function, builtin which) {
     case builtin::shuffle32:
     case builtin::shuffle64:
     case builtin::segment_shuffle:
-    case builtin::ballot: function.setOnlyAccessesInaccessibleMemory(); return function.setConvergent();
+    case builtin::ballot64: function.setOnlyAccessesInaccessibleMemory(); return function.setConvergent();
     case builtin::atomic32:
     case builtin::atomic64: return keeps_no_copy(1);
     case builtin::compare_exchange32:

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/kernel_module.hpp"
+#include "codegen/core/kernel_module.hpp"
 
 namespace spoke::codegen {
 
@@ -17,7 +17,8 @@ void widen_segments(kernel_module&);
 /// touches no errno and becomes an intrinsic where that is exact. Refuses a function that no target has.
 void describe_declarations(kernel_module&);
 
-/// Makes `__spoke_architecture()` a constant. A variant keeps that of the finished code that it replaces.
+/// Makes `__spoke_architecture()` a constant. A variant keeps that of the ahead-of-time code that it
+/// replaces.
 void fix_architecture(kernel_module& kernel);
 
 }  // namespace spoke::codegen

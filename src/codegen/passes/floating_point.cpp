@@ -2,7 +2,7 @@
 
 #include <spoke/builtins.hpp>
 
-#include "codegen/builtins.hpp"
+#include "codegen/core/builtins.hpp"
 #include "format/device_library.hpp"
 
 #include <llvm/ADT/SmallVectorExtras.h>

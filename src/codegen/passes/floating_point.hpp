@@ -2,7 +2,7 @@
 // kernel give the same bits.
 #pragma once
 
-#include "codegen/kernel_module.hpp"
+#include "codegen/core/kernel_module.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 

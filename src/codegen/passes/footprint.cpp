@@ -2,7 +2,7 @@
 // on the absence of overflow, apart from LLVM's counts of a loop's trips.
 #include "codegen/passes/footprint.hpp"
 
-#include "codegen/builtins.hpp"
+#include "codegen/core/builtins.hpp"
 #include "codegen/passes/closure.hpp"
 #include "codegen/passes/loop_analyses.hpp"
 

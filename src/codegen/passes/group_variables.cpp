@@ -1,7 +1,7 @@
 #include "codegen/passes/group_variables.hpp"
 
-#include "codegen/builtins.hpp"
-#include "codegen/errors.hpp"
+#include "codegen/core/builtins.hpp"
+#include "codegen/core/errors.hpp"
 
 namespace spoke::codegen {
 

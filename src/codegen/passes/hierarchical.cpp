@@ -2,7 +2,7 @@
 
 #include <spoke/builtins.hpp>
 
-#include "codegen/builtins.hpp"
+#include "codegen/core/builtins.hpp"
 #include "codegen/passes/group_variables.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>

@@ -1,7 +1,9 @@
 #include "codegen/passes/launch_geometry.hpp"
 
-#include "codegen/builtins.hpp"
-#include "codegen/targets.hpp"
+#include "codegen/core/builtins.hpp"
+#include "codegen/core/targets.hpp"
+
+#include <spoke/position.hpp>
 
 #include <llvm/Support/FormatVariadic.h>
 
@@ -12,7 +14,7 @@ namespace {
 
 /// No device has larger work-groups or wider sub-groups.
 constexpr std::uint64_t largest_group = 1 << 20;
-constexpr std::uint64_t widest_sub_group = 32;
+constexpr std::uint64_t widest_sub_group = max_sub_group_width;
 
 /// What a size can be.
 struct extent {
@@ -47,10 +49,10 @@ void bound_axes(llvm::Module& module, builtin id, builtin size, const std::array
 
 std::uint32_t known_sub_group_width(const format::job& job) {
   const std::uint32_t required = job.kernel.required_sub_group_size;
-  if (job.target.kind == format::target_kind::ptx)
-    return required != 0 && warp_size % required == 0 ? required : warp_size;
-  return required == 0 && job.target.kind == format::target_kind::spirv ? job.target.spirv.sub_group_width
-                                                                        : required;
+  const target_traits& traits = traits_of(job.target.kind);
+  if (const unsigned fixed = traits.fixed_sub_group_width)
+    return required != 0 && fixed % required == 0 ? required : fixed;
+  return required == 0 && traits.is_told_sub_group_width ? job.target.spirv.sub_group_width : required;
 }
 
 std::array<std::uint32_t, 3> known_local_size(const format::job& job) {
@@ -106,6 +108,9 @@ void apply_launch_geometry(kernel_module& kernel) {
   for (llvm::CallInst* call : calls_to(module, builtin::sub_group_width))
     bound(*call, width.least, width.most);
   for (llvm::CallInst* call : calls_to(module, builtin::sub_group_lane)) bound(*call, 0, width.most - 1);
+  // This lets LLVM do arithmetic on a narrow mask in 32 bits.
+  for (llvm::CallInst* call : calls_to(module, builtin::ballot64))
+    bound(*call, 0, llvm::maxUIntN(width.most));
   for (llvm::CallInst* call : calls_to(module, builtin::sub_group_id)) {
     bound(*call, 0, (group_items - 1) / width.least);
   }

@@ -1,6 +1,7 @@
 #include "codegen/passes/load.hpp"
 
-#include "codegen/errors.hpp"
+#include "codegen/core/builtins.hpp"
+#include "codegen/core/errors.hpp"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Intrinsics.h>
@@ -87,6 +88,15 @@ void link_imports(kernel_module& kernel) {
   }
 }
 
+/// In the images of format version 1, a ballot has 32 bits.
+void widen_ballots(llvm::Module& module) {
+  replace_calls(module, "__spoke_ballot", [&](llvm::IRBuilder<>& builder, llvm::CallInst& call) {
+    const llvm::FunctionCallee wide =
+        module.getOrInsertFunction(symbol_of(builtin::ballot64), builder.getInt64Ty(), builder.getInt1Ty());
+    return builder.CreateTrunc(builder.CreateCall(wide, call.getArgOperand(0)), call.getType());
+  });
+}
+
 }  // namespace
 
 void load_kernel(kernel_module& kernel) {
@@ -103,6 +113,7 @@ void load_kernel(kernel_module& kernel) {
   kernel.module->getOrInsertFunction(symbol, entry->getFunctionType());
   link_unit(kernel, std::move(unit));
   link_imports(kernel);
+  widen_ballots(*kernel.module);
 
   kernel.entry = kernel.module->getFunction(symbol);
   internalise(kernel);

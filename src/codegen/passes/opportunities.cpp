@@ -1,6 +1,6 @@
 #include "codegen/passes/opportunities.hpp"
 
-#include "codegen/builtins.hpp"
+#include "codegen/core/builtins.hpp"
 #include "codegen/passes/atomics.hpp"
 #include "codegen/passes/closure.hpp"
 

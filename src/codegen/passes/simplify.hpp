@@ -2,7 +2,7 @@
 // vectorisers, partial unrolling, jump threading, loop idioms, and reassociation, which drops no-wrap flags.
 #pragma once
 
-#include "codegen/kernel_module.hpp"
+#include "codegen/core/kernel_module.hpp"
 
 namespace spoke::codegen {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/kernel_module.hpp"
+#include "codegen/core/kernel_module.hpp"
 
 namespace spoke::codegen {
 

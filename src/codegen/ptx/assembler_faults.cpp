@@ -3,6 +3,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Support/Regex.h>
 
 #include <array>
@@ -16,16 +18,6 @@ struct rewrite {
   llvm::Regex pattern;
   std::string replacement;
 };
-
-/// Rounds \2 to a float in \1, once `split` has set %magnitude and the %sign bit. The leading 32 bits, with a
-/// last bit that stands for all that follow, round as the whole does.
-std::string round_through_32_bits(const std::string& split) {
-  return ".reg .b64 %magnitude; .reg .b32 %low, %high, %zeros, %scale, %sign; " + split +
-         " mov.b64 {%low, %high}, %magnitude; clz.b32 %zeros, %high; shl.b64 %magnitude, %magnitude, %zeros;"
-         " mov.b64 {%low, %high}, %magnitude; min.u32 %low, %low, 1; or.b32 %high, %high, %low;"
-         " cvt.rn.f32.u32 %high, %high; sub.u32 %scale, 127 + 32, %zeros; shl.b32 %scale, %scale, 23;"
-         R"( or.b32 %scale, %scale, %sign; mul.rn.f32 \1, %high, %scale;)";
-}
 
 auto make_rewrites() {
   return std::to_array<rewrite>({
@@ -53,17 +45,52 @@ auto make_rewrites() {
        R"( cvt.\g<2>32.\g<2>16 %wide0, %narrow0; cvt.\g<2>32.\g<2>16 %wide1, %narrow1;)"
        R"( \1.\g<2>32 %wide0, %wide0, %wide1; cvt.u16.u32 \3, %wide0;)"},
 
-      // If a 64-bit integer is the same throughout a warp, ptxas may repeat its conversion to a float after
-      // it has reused the register that held the high half.
-      {"cvt.rn.f32.u64", llvm::Regex(R"(^[^%]*(%.*), (.*);$)"),
-       round_through_32_bits(R"(mov.b64 %magnitude, \2; mov.b32 %sign, 0;)")},
-      {"cvt.rn.f32.s64", llvm::Regex(R"(^[^%]*(%.*), (.*);$)"),
-       round_through_32_bits(R"(mov.b64 %magnitude, \2; mov.b64 {%low, %sign}, %magnitude;)"
-                             " and.b32 %sign, %sign, 0x80000000; abs.s64 %magnitude, %magnitude;")},
   });
 }
 
+/// The leading 32 bits, with a last bit that stands for all that follow, round as the whole does.
+llvm::Value* round_through_32_bits(llvm::CastInst& conversion) {
+  llvm::IRBuilder<> builder(&conversion);
+  llvm::Type* result = conversion.getType();
+  llvm::Type* word = result->getWithNewType(builder.getInt32Ty());
+  const auto constant = [&](std::uint32_t value) { return llvm::ConstantInt::get(word, value); };
+  const auto high_word = [&](llvm::Value* both) {
+    return builder.CreateTrunc(builder.CreateLShr(both, 32), word);
+  };
+  const bool is_signed = llvm::isa<llvm::SIToFPInst>(conversion);
+
+  llvm::Value* whole = builder.CreateIntCast(conversion.getOperand(0),
+                                             result->getWithNewType(builder.getInt64Ty()), is_signed);
+  llvm::Value* sign = is_signed ? builder.CreateAnd(high_word(whole), 1U << 31) : constant(0);
+  if (is_signed) whole = builder.CreateBinaryIntrinsic(llvm::Intrinsic::abs, whole, builder.getFalse());
+  llvm::Value* zeros =
+      builder.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, high_word(whole), builder.getFalse());
+  whole = builder.CreateShl(whole, builder.CreateZExt(zeros, whole->getType()));
+  llvm::Value* sticky =
+      builder.CreateBinaryIntrinsic(llvm::Intrinsic::umin, builder.CreateTrunc(whole, word), constant(1));
+  llvm::Value* leading = builder.CreateUIToFP(builder.CreateOr(high_word(whole), sticky), result);
+  llvm::Value* scale =
+      builder.CreateOr(builder.CreateShl(builder.CreateSub(constant(127 + 32), zeros), 23), sign);
+  return builder.CreateFMul(leading, builder.CreateBitCast(scale, result));
+}
+
 }  // namespace
+
+// If a 64-bit integer is the same throughout a warp, ptxas may repeat its conversion to a float after it has
+// reused the register that held the high half.
+void split_wide_conversions(kernel_module& kernel) {
+  for (llvm::Function& function : *kernel.module) {
+    for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+      if (!llvm::isa<llvm::SIToFPInst, llvm::UIToFPInst>(instruction) ||
+          !instruction.getType()->getScalarType()->isFloatTy())
+        continue;
+      const unsigned bits = instruction.getOperand(0)->getType()->getScalarSizeInBits();
+      if (bits <= 32 || bits > 64) continue;
+      instruction.replaceAllUsesWith(round_through_32_bits(llvm::cast<llvm::CastInst>(instruction)));
+      instruction.eraseFromParent();
+    }
+  }
+}
 
 std::string avoid_assembler_faults(llvm::StringRef ptx) {
   const auto rewrites = make_rewrites();

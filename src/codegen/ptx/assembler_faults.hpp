@@ -1,13 +1,17 @@
 // Rewrites the instructions that NVIDIA's assembler is known to translate wrongly.
 #pragma once
 
-#include <llvm/ADT/StringRef.h>
+#include "codegen/core/kernel_module.hpp"
 
 #include <string>
 
 namespace spoke::codegen::ptx {
 
-/// Returns PTX with the same meaning. It works on text because LLVM would undo the same changes in IR.
+/// Converts integers of more than 32 bits to `float` by way of 32. No optimisation may follow.
+void split_wide_conversions(kernel_module&);
+
+/// Returns PTX with the same meaning. It works on text because these instructions arise only when LLVM
+/// selects them: truncations fold into stores, and comparisons into choices, minima and maxima.
 std::string avoid_assembler_faults(llvm::StringRef ptx);
 
 }  // namespace spoke::codegen::ptx

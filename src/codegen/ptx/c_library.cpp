@@ -1,6 +1,6 @@
 #include "codegen/ptx/c_library.hpp"
 
-#include "codegen/builtins.hpp"
+#include "codegen/core/builtins.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 

@@ -1,6 +1,6 @@
 #include "codegen/ptx/coarsen.hpp"
 
-#include "codegen/builtins.hpp"
+#include "codegen/core/builtins.hpp"
 #include "codegen/ptx/constant_arguments.hpp"
 #include "codegen/ptx/lockstep.hpp"
 #include "codegen/ptx/machine.hpp"
@@ -230,9 +230,9 @@ void coarsen(kernel_module& kernel) {
   replace_by(count, items);
   run_in_lockstep(item, items);
   coarse->setName(kernel.facts.entry + format::ptx_coarse_suffix);
-  kernel.facts.shape.coarsening = items;
+  kernel.facts.ptx.coarsening = items;
   kernel.report(llvm::formatv("coarsened: in a large launch, a thread can run {0} work-items along axis {1}",
-                              items, kernel.facts.shape.coarse_axis));
+                              items, kernel.facts.ptx.coarse_axis));
 }
 
 }  // namespace spoke::codegen::ptx

@@ -5,7 +5,7 @@
 // The work-items of a thread come from different work-groups, each with its own local memory.
 #pragma once
 
-#include "codegen/kernel_module.hpp"
+#include "codegen/core/kernel_module.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 

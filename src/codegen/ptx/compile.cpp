@@ -1,4 +1,6 @@
-// The PTX target's part of the pipeline.
+#include "codegen/ptx/compile.hpp"
+
+#include "codegen/core/target_machine.hpp"
 #include "codegen/passes/loop_entries.hpp"
 #include "codegen/ptx/assembler_faults.hpp"
 #include "codegen/ptx/c_library.hpp"
@@ -12,8 +14,6 @@
 #include "codegen/ptx/synchronisation.hpp"
 #include "codegen/ptx/unroll.hpp"
 #include "codegen/ptx/warp_order.hpp"
-#include "codegen/target_machine.hpp"
-#include "codegen/targets.hpp"
 
 namespace spoke::codegen {
 
@@ -44,6 +44,7 @@ format::kernel_binary compile_for_ptx(kernel_module& kernel) {
       "instcombine<no-verify-fixpoint>,loop-mssa(licm),infer-alignment,div-rem-pairs,simplifycfg),globaldce",
       machine.get());
   kernel.step("private-atomics", ptx::drop_private_atomics);
+  kernel.step("conversions", ptx::split_wide_conversions);
   kernel.step("warp-order", ptx::keep_warp_order);
   ptx::refuse_circular_constants(kernel);
   // ptxas 13.0 lets a warp's threads leave such a cycle apart, and then takes one of them at a barrier for
@@ -61,7 +62,8 @@ format::kernel_binary compile_for_ptx(kernel_module& kernel) {
   kernel.step("emit", [&](kernel_module&) {
     code = emit(*kernel.module, *machine, llvm::CodeGenFileType::AssemblyFile);
   });
-  if (ptx::can_start_early(*machine, code)) code = ptx::wait_for_earlier_kernel(std::move(code));
+  kernel.facts.ptx.starts_early = ptx::can_start_early(*machine, code);
+  if (kernel.facts.ptx.starts_early) code = ptx::wait_for_earlier_kernel(std::move(code));
   return {ptx::avoid_assembler_faults(code), kernel.facts};
 }
 

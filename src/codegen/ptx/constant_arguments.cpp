@@ -1,6 +1,6 @@
 #include "codegen/ptx/constant_arguments.hpp"
 
-#include "codegen/builtins.hpp"
+#include "codegen/core/builtins.hpp"
 #include "codegen/passes/closure.hpp"
 #include "codegen/passes/floating_point.hpp"
 

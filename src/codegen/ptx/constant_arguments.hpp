@@ -4,7 +4,7 @@
 // constant in only some variants of a kernel would therefore change its results.
 #pragma once
 
-#include "codegen/kernel_module.hpp"
+#include "codegen/core/kernel_module.hpp"
 
 #include <llvm/IR/Instructions.h>
 

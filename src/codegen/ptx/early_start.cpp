@@ -1,7 +1,5 @@
 #include "codegen/ptx/early_start.hpp"
 
-#include "format/ptx_abi.hpp"
-
 namespace spoke::codegen::ptx {
 
 bool can_start_early(const llvm::TargetMachine& machine, llvm::StringRef ptx) {
@@ -15,7 +13,7 @@ std::string wait_for_earlier_kernel(std::string ptx) {
   constexpr std::string_view entry = "\n.visible .entry ";
   constexpr std::string_view body = "\n{\n";
   for (std::size_t at = ptx.find(entry); at != std::string::npos; at = ptx.find(entry, at + 1))
-    ptx.replace(ptx.find(body, at), body.size(), format::ptx_waiting_body);
+    ptx.replace(ptx.find(body, at), body.size(), "\n{\n\tgriddepcontrol.wait;\n");
   return ptx;
 }
 

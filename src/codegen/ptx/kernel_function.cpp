@@ -2,14 +2,13 @@
 
 #include <spoke/builtins.hpp>
 
-#include "codegen/builtins.hpp"
-#include "codegen/host/local_variables.hpp"
-#include "codegen/passes/accelerator.hpp"
+#include "codegen/core/builtins.hpp"
+#include "codegen/gpu/entry.hpp"
 #include "codegen/passes/closure.hpp"
 #include "codegen/passes/launch_geometry.hpp"
+#include "codegen/passes/launch_values.hpp"
 #include "codegen/ptx/coarsen.hpp"
 #include "codegen/ptx/machine.hpp"
-#include "codegen/targets.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
@@ -19,7 +18,6 @@
 namespace spoke::codegen::ptx {
 namespace {
 
-using format::launch_parameters;
 using format::ptx_parameters;
 using llvm::CallInst;
 using llvm::Value;
@@ -40,18 +38,14 @@ constexpr intrinsic::ID block_index[] = {intrinsic::nvvm_read_ptx_sreg_ctaid_x,
 std::array<std::uint32_t, 3> fixed_block(const kernel_module& kernel) {
   if (kernel.job.kernel.kind == kernel_kind::nd_range) return known_local_size(kernel.job);
   if (kernel.job.kernel.kind == kernel_kind::single_task) return {1, 1, 1};
-  const std::uint32_t axes = kernel.facts.shape.block_axes;
+  const std::uint32_t axes = kernel.facts.ptx.block_axes;
   return {0, axes < 2 ? 1U : 0U, axes < 3 ? 1U : 0U};
 }
 
 void choose_axes(kernel_module& kernel) {
-  format::ptx_shape& shape = kernel.facts.shape;
-  for (const builtin which : {builtin::global_id, builtin::group_id}) {
-    for (const CallInst* call : calls_to(*kernel.module, which)) {
-      shape.block_axes = std::max(shape.block_axes, *constant_argument<unsigned>(*call, 0) + 1);
-    }
-  }
-  shape.coarse_axis = shape.block_axes > 1 ? 1 : 0;
+  format::ptx_facts& layout = kernel.facts.ptx;
+  layout.block_axes = axes_in_use(kernel);
+  layout.coarse_axis = layout.block_axes > 1 ? 1 : 0;
 }
 
 /// A kernel with a workspace is a reduction, and what it stores at a fixed place is a result.
@@ -63,7 +57,7 @@ void find_results(kernel_module& kernel) {
     if (!store) continue;
     const auto pointer = std::ranges::find(fields, store->getPointerOperand()->stripInBoundsConstantOffsets(),
                                            &field_load::load);
-    if (pointer != fields.end()) kernel.facts.shape.result_offsets.push_back(pointer->field.offset);
+    if (pointer != fields.end()) kernel.facts.ptx.result_offsets.push_back(pointer->field.offset);
   }
 }
 
@@ -117,64 +111,56 @@ void replace_entry(kernel_module& kernel) {
   }
 
   function->setSubprogram(kernel.entry->getSubprogram());
-  function->splice(function->end(), kernel.entry);
-  kernel.entry->getArg(0)->replaceAllUsesWith(function->getArg(1));
-  std::exchange(kernel.entry, function)->eraseFromParent();
+  kernel.replace_entry(*function, [&] { return function->getArg(1); });
   function->setName(entry_name(description.name));
   kernel.facts.entry = function->getName();
 }
 
 /// Computes positions once, at the start of the kernel: in 32 bits if the range is small.
 class positions {
+  using by_axis = std::array<Value*, 3>;
+
+  static auto each_of(const by_axis& values) {
+    return [&values](unsigned axis) { return values[axis]; };
+  }
+
 public:
   positions(kernel_module& kernel, builder_type& builder)
       : kernel_(kernel),
         builder_(builder),
         index_type_(builder.getIntNTy(kernel.job.variant.small_range ? 32 : 64)),
+        launch_(kernel.job, builder, kernel.entry->getArg(0), index_type_->getBitWidth()),
         block_(fixed_block(kernel)),
         item_(item_in_thread(builder)),
         item_count_(items_per_thread(builder)) {
     for (unsigned axis = 0; axis < 3; ++axis) place(axis);
   }
 
-  Value* parameter(llvm::Type* type, std::size_t offset) {
-    return builder_.CreateLoad(
-        type, builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), kernel_.entry->getArg(0), offset));
-  }
-
   /// Where the work-group's local memory starts in the block's.
   Value* local_offset() {
-    Value* stride = parameter(builder_.getInt32Ty(), offsetof(ptx_parameters, local_stride));
+    Value* stride = launch_.member(builder_.getInt32Ty(), offsetof(ptx_parameters, local_stride));
     return builder_.CreateNUWMul(builder_.CreateNUWMul(item_, stride),
                                  builder_.getInt32(local_memory_alignment));
   }
 
   /// Whether the thread has a work-item to run.
   Value* in_range() {
-    const format::ptx_shape& shape = kernel_.facts.shape;
-    Value* inside = builder_.getTrue();
-    if (kernel_.job.kernel.kind == kernel_kind::range) {
-      for (unsigned axis = 0; axis < shape.block_axes; ++axis) {
-        inside = builder_.CreateAnd(builder_.CreateICmpULT(global_id_[axis], global_size_[axis]), inside);
-      }
-    } else {
-      inside = builder_.CreateOr(
-          builder_.CreateICmpULT(group_id_[shape.coarse_axis], group_count_[shape.coarse_axis]), is_plain());
-    }
-    return inside;
+    const format::ptx_facts& layout = kernel_.facts.ptx;
+    if (kernel_.job.kernel.kind == kernel_kind::range)
+      return is_in_range(builder_, layout.block_axes, each_of(global_id_), each_of(global_size_));
+    return builder_.CreateOr(
+        builder_.CreateICmpULT(group_id_[layout.coarse_axis], group_count_[layout.coarse_axis]), is_plain());
   }
 
   void replace_builtins() {
-    replace_by_axis(builtin::global_id, global_id_);
-    replace_by_axis(builtin::global_size, global_size_);
-    replace_by_axis(builtin::local_id, local_id_);
-    replace_by_axis(builtin::local_size, local_size_);
-    replace_by_axis(builtin::group_id, group_id_);
-    replace_by_axis(builtin::group_count, group_count_);
+    replace(builtin::global_id, global_id_);
+    replace(builtin::global_size, global_size_);
+    replace(builtin::local_id, local_id_);
+    replace(builtin::local_size, local_size_);
+    replace(builtin::group_id, group_id_);
+    replace(builtin::group_count, group_count_);
 
-    Value* rank =
-        multiply_add(multiply_add(local_id_[2], local_size_[1], local_id_[1]), local_size_[0], local_id_[0]);
-    rank = builder_.CreateTrunc(rank, builder_.getInt32Ty());
+    Value* rank = rank_in_group(builder_, each_of(local_id_), each_of(local_size_));
     replace_calls(*kernel_.module, builtin::sub_group_id, [&](builder_type& builder, CallInst&) {
       return builder.CreateUDiv(rank, builder.getInt32(known_sub_group_width(kernel_.job)));
     });
@@ -184,16 +170,11 @@ public:
   }
 
 private:
-  using by_axis = std::array<Value*, 3>;
-
   Value* index(std::uint64_t value) { return llvm::ConstantInt::get(index_type_, value); }
   Value* is_plain() { return builder_.CreateICmpEQ(item_count_, builder_.getInt32(1)); }
   Value* widen(Value* value) { return builder_.CreateZExt(value, index_type_); }
   Value* read(intrinsic::ID special_register) {
     return widen(builder_.CreateIntrinsic(special_register, {}));
-  }
-  Value* size_parameter(std::size_t offset, unsigned axis) {
-    return parameter(index_type_, offset + axis * sizeof(std::uint64_t));
   }
   Value* multiply_add(Value* a, Value* b, Value* c) {
     return builder_.CreateNUWAdd(builder_.CreateNUWMul(a, b), c);
@@ -201,17 +182,14 @@ private:
 
   void place(unsigned axis) {
     const format::variant& variant = kernel_.job.variant;
-    const format::ptx_shape& shape = kernel_.facts.shape;
+    const format::ptx_facts& layout = kernel_.facts.ptx;
     const std::uint64_t known_size = variant.global_size[axis];
-    global_size_[axis] =
-        known_size ? index(known_size) : size_parameter(offsetof(launch_parameters, global_size), axis);
-    group_count_[axis] = known_size && block_[axis]
-                             ? index(known_size / block_[axis])
-                             : size_parameter(offsetof(launch_parameters, group_count), axis);
+    global_size_[axis] = launch_.global_size(axis);
+    group_count_[axis] = launch_.group_count(axis);
     local_size_[axis] = block_[axis] ? index(block_[axis]) : read(thread_count[axis]);
     local_id_[axis] = block_[axis] == 1 ? index(0) : read(thread_index[axis]);
 
-    if (kernel_.job.kernel.kind == kernel_kind::range && shape.block_axes == 1 && axis == 0) {
+    if (kernel_.job.kernel.kind == kernel_kind::range && layout.block_axes == 1 && axis == 0) {
       // A coarse entry's blocks are full, which puts a thread's work-items a constant distance apart.
       local_size_[0] = builder_.CreateSelect(is_plain(), local_size_[0], index(format::ptx_block_threads));
     }
@@ -220,10 +198,11 @@ private:
     const bool fits_one_grid =
         known_size ? known_size <= format::ptx_max_grid[axis] : axis == 0 && variant.small_range;
     if (!fits_one_grid)
-      block = builder_.CreateNUWAdd(block, size_parameter(offsetof(ptx_parameters, first_block), axis));
+      block = builder_.CreateNUWAdd(block, launch_.member(index_type_, offsetof(ptx_parameters, first_block) +
+                                                                           axis * sizeof(std::uint64_t)));
     group_id_[axis] = block;
     global_id_[axis] = multiply_add(block, local_size_[axis], local_id_[axis]);
-    if (axis != shape.coarse_axis) return;
+    if (axis != layout.coarse_axis) return;
 
     // The item's number is added last, so that the items' addresses differ by constants.
     Value* item = widen(item_);
@@ -237,16 +216,14 @@ private:
     global_id_[axis] = multiply_add(item, local_size_[axis], first);
   }
 
-  void replace_by_axis(builtin which, const by_axis& values) {
-    replace_calls(*kernel_.module, which, [&](builder_type& builder, CallInst& call) {
-      return builder.CreateZExt(values[*constant_argument<unsigned>(call, 0)], call.getType(), "",
-                                /*IsNonNeg=*/true);
-    });
+  void replace(builtin which, const by_axis& values) {
+    replace_by_axis(*kernel_.module, which, [&](builder_type&, unsigned axis) { return values[axis]; });
   }
 
   kernel_module& kernel_;
   builder_type& builder_;
   llvm::IntegerType* index_type_;
+  const launch_values launch_;
   std::array<std::uint32_t, 3> block_;
   Value* item_;
   Value* item_count_;
@@ -262,18 +239,7 @@ void lower_memory(kernel_module& kernel, builder_type& builder, positions& launc
   shared->setAlignment(llvm::Align(local_memory_alignment));
   Value* start = builder.CreateAddrSpaceCast(builder.CreateInBoundsPtrAdd(shared, launch.local_offset()),
                                              builder.getPtrTy());
-  kernel.facts.static_local_bytes =
-      llvm::alignTo(host::place_local_variables(builder, start), local_memory_alignment);
-
-  Value* dynamic =
-      builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), start, kernel.facts.static_local_bytes);
-  Value* scratch = builder.CreateInBoundsPtrAdd(
-      dynamic, launch.parameter(builder.getInt32Ty(), offsetof(launch_parameters, scratch_offset)));
-  Value* workspace = launch.parameter(builder.getPtrTy(), offsetof(launch_parameters, workspace));
-  replace_calls(module, builtin::dynamic_local, [&](builder_type&, CallInst&) { return dynamic; });
-  replace_calls(module, builtin::scratch, [&](builder_type&, CallInst&) { return scratch; });
-  replace_calls(module, builtin::workspace, [&](builder_type&, CallInst&) { return workspace; });
-
+  codegen::lower_memory(kernel, builder, start);
   replace_calls(module, builtin::address_space, [](builder_type& builder, CallInst& call) {
     const auto number = [&](address_space space) { return builder.getInt32(static_cast<int>(space)); };
     const auto is_in = [&](intrinsic::ID test) {

@@ -1,8 +1,8 @@
 #include "codegen/ptx/machine.hpp"
 
-#include "codegen/errors.hpp"
-#include "codegen/passes/accelerator.hpp"
-#include "codegen/target_machine.hpp"
+#include "codegen/core/errors.hpp"
+#include "codegen/core/target_machine.hpp"
+#include "codegen/gpu/entry.hpp"
 
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>

@@ -1,7 +1,7 @@
 // The NVIDIA GPU that PTX is written for.
 #pragma once
 
-#include "codegen/kernel_module.hpp"
+#include "codegen/core/kernel_module.hpp"
 
 #include <llvm/IR/Instructions.h>
 

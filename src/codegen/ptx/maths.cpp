@@ -2,10 +2,10 @@
 
 #include <spoke/builtins.hpp>
 
-#include "codegen/builtins.hpp"
+#include "codegen/core/builtins.hpp"
+#include "codegen/core/private_files.hpp"
 #include "codegen/passes/floating_point.hpp"
 #include "codegen/passes/load.hpp"
-#include "codegen/private_files.hpp"
 #include "codegen/ptx/constant_arguments.hpp"
 #include "codegen/ptx/machine.hpp"
 

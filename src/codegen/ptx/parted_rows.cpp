@@ -1,11 +1,11 @@
 #include "codegen/ptx/parted_rows.hpp"
 
-#include "codegen/builtins.hpp"
+#include "codegen/core/builtins.hpp"
+#include "codegen/core/targets.hpp"
 #include "codegen/passes/launch_geometry.hpp"
 #include "codegen/passes/loop_entries.hpp"
 #include "codegen/ptx/lockstep.hpp"
 #include "codegen/ptx/machine.hpp"
-#include "codegen/targets.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -92,7 +92,7 @@ bool rows_may_part(kernel_module& kernel) {
   const std::uint32_t row = known_local_size(kernel.job)[0];
   if (architecture_of(kernel.job.target) < oldest_architecture || (row != 0 && row % warp_size == 0) ||
       known_sub_group_width(kernel.job) != warp_size ||
-      !calls_any(*kernel.module, {sub_group_barrier, shuffle32, shuffle64, ballot}) ||
+      !calls_any(*kernel.module, {sub_group_barrier, shuffle32, shuffle64, ballot64}) ||
       calls_any(*kernel.module, {segment_shuffle, segment_barrier}))
     return false;
   const auto from_local_id = [&](bool along_row) {

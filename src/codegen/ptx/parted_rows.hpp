@@ -4,7 +4,7 @@
 // for ever.
 #pragma once
 
-#include "codegen/kernel_module.hpp"
+#include "codegen/core/kernel_module.hpp"
 
 namespace spoke::codegen::ptx {
 

@@ -1,10 +1,10 @@
 #include "codegen/ptx/synchronisation.hpp"
 
-#include "codegen/builtins.hpp"
+#include "codegen/core/builtins.hpp"
+#include "codegen/core/targets.hpp"
 #include "codegen/passes/atomics.hpp"
 #include "codegen/passes/launch_geometry.hpp"
 #include "codegen/ptx/machine.hpp"
-#include "codegen/targets.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InlineAsm.h>
@@ -32,7 +32,7 @@ struct warp_part {
   }
   /// From a mask of the sub-group's lanes to one of the warp's.
   Value* in_warp(builder_type& builder, Value* lanes) const {
-    return builder.CreateShl(lanes, first_lane(builder));
+    return builder.CreateShl(builder.CreateTrunc(lanes, builder.getInt32Ty()), first_lane(builder));
   }
   /// PTX waits only for those of the named lanes that exist, so this also serves a partial sub-group.
   Value* everyone(builder_type& builder) const {
@@ -150,7 +150,7 @@ void lower_collectives(kernel_module& kernel) {
     return shuffle_word(builder, call.getArgOperand(0), call.getArgOperand(1), part.everyone(builder), part);
   });
   replace_calls(module, builtin::segment_shuffle, [&](builder_type& builder, CallInst& call) {
-    Value* members = call.getArgOperand(2) == builder.getInt32(0)
+    Value* members = call.getArgOperand(2) == builder.getInt64(0)
                          ? builder.CreateIntrinsic(intrinsic::nvvm_activemask, {})
                          : part.in_warp(builder, call.getArgOperand(2));
     return shuffle_word(builder, call.getArgOperand(0), call.getArgOperand(1), members, part);
@@ -169,11 +169,12 @@ void lower_collectives(kernel_module& kernel) {
     }
     return builder.CreateBitCast(words, call.getType());
   });
-  replace_calls(module, builtin::ballot, [&](builder_type& builder, CallInst& call) {
+  replace_calls(module, builtin::ballot64, [&](builder_type& builder, CallInst& call) {
     Value* members = part.everyone(builder);
     Value* votes =
         builder.CreateIntrinsic(intrinsic::nvvm_vote_ballot_sync, {members, call.getArgOperand(0)});
-    return builder.CreateLShr(builder.CreateAnd(votes, members), part.first_lane(builder));
+    return builder.CreateZExt(builder.CreateLShr(builder.CreateAnd(votes, members), part.first_lane(builder)),
+                              call.getType());
   });
 }
 

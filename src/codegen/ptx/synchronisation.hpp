@@ -1,7 +1,7 @@
 // How work-items meet on an NVIDIA GPU: a work-group is a block, and a sub-group is a warp or a part of one.
 #pragma once
 
-#include "codegen/kernel_module.hpp"
+#include "codegen/core/kernel_module.hpp"
 
 namespace spoke::codegen::ptx {
 

@@ -3,7 +3,7 @@
 // two.
 #pragma once
 
-#include "codegen/kernel_module.hpp"
+#include "codegen/core/kernel_module.hpp"
 
 namespace spoke::codegen::ptx {
 

@@ -1,10 +1,11 @@
 #include "codegen/reference/work_item.hpp"
 
-#include "codegen/builtins.hpp"
-#include "codegen/host/local_variables.hpp"
+#include "codegen/core/builtins.hpp"
 #include "codegen/host/machine.hpp"
 #include "codegen/host/scalar_builtins.hpp"
 #include "codegen/host/shared_object.hpp"
+#include "codegen/passes/launch_values.hpp"
+#include "codegen/passes/local_variables.hpp"
 #include "format/reference_abi.hpp"
 
 #include <llvm/IR/InstIterator.h>
@@ -28,7 +29,7 @@ std::optional<meeting_kind> meeting_of(const Value& value) {
     return meeting_kind::sub_group_barrier;
   if (which == builtin::shuffle32 || which == builtin::shuffle64 || which == builtin::segment_shuffle)
     return meeting_kind::shuffle;
-  if (which == builtin::ballot) return meeting_kind::ballot;
+  if (which == builtin::ballot64) return meeting_kind::ballot;
   return std::nullopt;
 }
 
@@ -72,17 +73,9 @@ void lower_positions(kernel_module& kernel, Value* item) {
 }
 
 void lower_memory(kernel_module& kernel, Value* item, std::size_t local_spacing) {
-  replace_calls(*kernel.module, builtin::dynamic_local, [&](builder_type& builder, CallInst&) {
-    return arena_part(builder, item, offsetof(cpu_arena, dynamic_local));
-  });
-  replace_calls(*kernel.module, builtin::scratch, [&](builder_type& builder, CallInst&) {
-    Value* offset = load_member(builder, builder.getInt32Ty(), parameters_of(builder, item),
-                                offsetof(launch_parameters, scratch_offset));
-    return builder.CreatePtrAdd(arena_part(builder, item, offsetof(cpu_arena, dynamic_local)), offset);
-  });
-  replace_calls(*kernel.module, builtin::workspace, [&](builder_type& builder, CallInst&) {
-    return load_pointer(builder, parameters_of(builder, item), offsetof(launch_parameters, workspace));
-  });
+  lower_launch_memory(
+      kernel, [&](builder_type& builder) { return parameters_of(builder, item); },
+      [&](builder_type& builder) { return arena_part(builder, item, offsetof(cpu_arena, dynamic_local)); });
   replace_calls(*kernel.module, builtin::address_space, [&](builder_type& builder, CallInst& call) {
     auto* type = llvm::FunctionType::get(call.getType(), {builder.getPtrTy(), builder.getPtrTy()}, false);
     return builder.CreateCall(type, load_pointer(builder, item, offsetof(work_item, space_of)),
@@ -90,7 +83,7 @@ void lower_memory(kernel_module& kernel, Value* item, std::size_t local_spacing)
   });
 
   builder_type builder(&*kernel.entry->getEntryBlock().getFirstInsertionPt());
-  kernel.facts.static_local_bytes = host::place_local_variables(
+  kernel.facts.static_local_bytes = place_local_variables(
       builder, arena_part(builder, item, offsetof(cpu_arena, static_local)), local_spacing);
 }
 
@@ -106,9 +99,9 @@ void lower_meetings(kernel_module& kernel, Value* item) {
                                                      : builder.CreateZExt(call->getArgOperand(0), i64);
     Value* from_lane = kind == meeting_kind::shuffle ? call->getArgOperand(1) : builder.getInt32(0);
     Value* members =
-        of_segment ? call->getArgOperand(call->arg_size() - 1) : builder.getInt32(format::all_lanes);
+        of_segment ? call->getArgOperand(call->arg_size() - 1) : builder.getInt64(format::all_lanes);
     Value* answer =
-        builder.CreateCall(llvm::FunctionType::get(i64, {builder.getPtrTy(), i32, i32, i64, i32, i32}, false),
+        builder.CreateCall(llvm::FunctionType::get(i64, {builder.getPtrTy(), i32, i32, i64, i32, i64}, false),
                            load_pointer(builder, item, offsetof(work_item, meet)),
                            {item, builder.getInt32(static_cast<std::uint32_t>(kind)), builder.getInt32(site),
                             value, from_lane, members});
@@ -157,18 +150,15 @@ Value* load_member(builder_type& builder, llvm::Type* type, Value* base, std::si
 }
 
 void add_work_item_parameter(kernel_module& kernel) {
-  llvm::Function* old = kernel.entry;
-  llvm::Type* pointer = old->getArg(0)->getType();
-  kernel.entry =
-      llvm::Function::Create(llvm::FunctionType::get(old->getReturnType(), {pointer, pointer}, false),
-                             llvm::GlobalValue::InternalLinkage, "run_item", *kernel.module);
-  kernel.entry->addFnAttr(llvm::Attribute::NoUnwind);
+  llvm::Type* pointer = kernel.entry->getArg(0)->getType();
+  auto* run_item = llvm::Function::Create(
+      llvm::FunctionType::get(kernel.entry->getReturnType(), {pointer, pointer}, false),
+      llvm::GlobalValue::InternalLinkage, "run_item", *kernel.module);
+  run_item->addFnAttr(llvm::Attribute::NoUnwind);
   // A large frame must not step over its fibre's guard page.
-  kernel.entry->addFnAttr("probe-stack", "inline-asm");
-  kernel.entry->setSubprogram(old->getSubprogram());
-  kernel.entry->splice(kernel.entry->begin(), old);
-  old->getArg(0)->replaceAllUsesWith(kernel.entry->getArg(0));
-  old->eraseFromParent();
+  run_item->addFnAttr("probe-stack", "inline-asm");
+  run_item->setSubprogram(kernel.entry->getSubprogram());
+  kernel.replace_entry(*run_item, [&] { return run_item->getArg(0); });
 }
 
 std::vector<CallInst*> meeting_sites(const kernel_module& kernel) {
@@ -180,11 +170,7 @@ std::vector<CallInst*> meeting_sites(const kernel_module& kernel) {
 }
 
 void lower_builtins(kernel_module& kernel, std::uint32_t default_sub_group_width, std::size_t local_spacing) {
-  const std::uint32_t required = kernel.job.kernel.required_sub_group_size;
-  if (required > 32 || (required & (required - 1)) != 0) {
-    kernel.refuse("a sub-group cannot have " + llvm::Twine(required) + " work-items; ask for 4, 8, 16 or 32");
-  }
-  kernel.facts.sub_group_width = required != 0 ? required : default_sub_group_width;
+  kernel.facts.sub_group_width = host::sub_group_width_of(kernel, default_sub_group_width);
 
   Value* item = kernel.entry->getArg(1);
   lower_positions(kernel, item);

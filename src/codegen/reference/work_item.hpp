@@ -1,7 +1,7 @@
 // Turns a kernel into format::reference_kernel::run_item, which asks its work_item for everything.
 #pragma once
 
-#include "codegen/kernel_module.hpp"
+#include "codegen/core/kernel_module.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Support/CodeGen.h>

@@ -1,12 +1,12 @@
-#include "codegen/passes/accelerator.hpp"
+#include "codegen/gpu/entry.hpp"
 #include "codegen/spirv/instructions.hpp"
 #include "codegen/spirv/steps.hpp"
+#include "ir/pass_runner.hpp"
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/IR/ReplaceConstant.h>
-#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Scalar/InferAddressSpaces.h>
 
 namespace spoke::codegen::spirv {
@@ -194,9 +194,7 @@ void assign_address_spaces(kernel_module& kernel) {
   mark_closure_pointers(*kernel.entry, global_space);
   move_tables(kernel);
   make_pointers_generic(*kernel.entry);
-  llvm::FunctionAnalysisManager analyses;
-  llvm::PassBuilder().registerFunctionAnalyses(analyses);
-  llvm::InferAddressSpacesPass(generic_space).run(*kernel.entry, analyses);
+  llvm::InferAddressSpacesPass(generic_space).run(*kernel.entry, ir::pass_runner().analyses());
   kernel.run_llvm_passes("function(adce)");
 
   if (kernel.job.target.spirv.generic_pointers) return;

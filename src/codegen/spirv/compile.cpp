@@ -1,11 +1,11 @@
-// The SPIR-V target's part of the pipeline.
-#include "codegen/builtins.hpp"
-#include "codegen/passes/accelerator.hpp"
+#include "codegen/spirv/compile.hpp"
+
+#include "codegen/core/builtins.hpp"
+#include "codegen/core/target_machine.hpp"
+#include "codegen/gpu/entry.hpp"
 #include "codegen/passes/floating_point.hpp"
 #include "codegen/passes/simplify.hpp"
 #include "codegen/spirv/steps.hpp"
-#include "codegen/target_machine.hpp"
-#include "codegen/targets.hpp"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -47,6 +47,8 @@ std::string emit_spirv(kernel_module& kernel) {
 }
 
 }  // namespace
+
+void settle_for_spirv(kernel_module& kernel) { settle_floating_point(kernel, {.orders_zeros = false}); }
 
 format::kernel_binary compile_for_spirv(kernel_module& kernel) {
   refuse_host_features(kernel);

@@ -1,7 +1,7 @@
 // What the SPIR-V target's steps share.
 #pragma once
 
-#include "codegen/kernel_module.hpp"
+#include "codegen/core/kernel_module.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 

@@ -1,9 +1,9 @@
 #include <spoke/builtins.hpp>
 
-#include "codegen/builtins.hpp"
-#include "codegen/host/local_variables.hpp"
-#include "codegen/passes/accelerator.hpp"
+#include "codegen/core/builtins.hpp"
+#include "codegen/gpu/entry.hpp"
 #include "codegen/passes/launch_geometry.hpp"
+#include "codegen/passes/launch_values.hpp"
 #include "codegen/spirv/instructions.hpp"
 #include "codegen/spirv/steps.hpp"
 
@@ -13,7 +13,6 @@
 namespace spoke::codegen::spirv {
 namespace {
 
-using format::launch_parameters;
 using format::spirv_parameters;
 using llvm::CallInst;
 using llvm::Value;
@@ -27,19 +26,17 @@ bool uses_sub_groups(const kernel_module& kernel) {
           calls_any(*kernel.module, {builtin::sub_group_id, builtin::sub_group_lane}));
 }
 
-void choose_shape(kernel_module& kernel) {
-  format::spirv_shape& shape = kernel.facts.spirv;
-  for (const CallInst* call : calls_to(*kernel.module, builtin::global_id)) {
-    shape.axes = std::max(shape.axes, *constant_argument<unsigned>(*call, 0) + 1);
-  }
+void choose_layout(kernel_module& kernel) {
+  format::spirv_facts& layout = kernel.facts.spirv;
+  layout.axes = axes_in_use(kernel);
   const auto group = known_local_size(kernel.job);
   const bool rows_hold_whole_sub_groups =
       group[0] != 0 && (group[0] % known_sub_group_width(kernel.job) == 0 || group[1] * group[2] == 1);
-  shape.flat_groups = uses_sub_groups(kernel) && !rows_hold_whole_sub_groups;
-  shape.closure_follows =
+  layout.flat_groups = uses_sub_groups(kernel) && !rows_hold_whole_sub_groups;
+  layout.closure_follows =
       sizeof(spirv_parameters) + kernel.job.kernel.closure_size <= kernel.job.target.spirv.parameter_bytes;
-  shape.has_local_memory = calls_any(*kernel.module, {builtin::dynamic_local, builtin::scratch}) ||
-                           llvm::any_of(kernel.module->globals(), is_local_variable);
+  layout.has_local_memory = calls_any(*kernel.module, {builtin::dynamic_local, builtin::scratch}) ||
+                            llvm::any_of(kernel.module->globals(), is_local_variable);
 }
 
 std::uint64_t parameter_words(const kernel_module& kernel) {
@@ -106,19 +103,12 @@ Value* find_closure(const kernel_module& kernel, builder_type& builder) {
 /// memory across every barrier.
 class positions {
 public:
-  positions(const kernel_module& kernel, builder_type& builder) : kernel_(kernel), builder_(builder) {}
+  positions(const kernel_module& kernel, builder_type& builder)
+      : kernel_(kernel), builder_(builder), launch_(kernel.job, builder, kernel.entry->getArg(0)) {}
 
-  Value* global_size(unsigned axis) {
-    return size(kernel_.job.variant.global_size[axis], offsetof(launch_parameters, global_size), axis);
-  }
-  Value* group_count(unsigned axis) { return size(0, offsetof(launch_parameters, group_count), axis); }
-  Value* local_size(unsigned axis) {
-    if (const std::uint32_t known = known_local_size(kernel_.job)[axis]) return builder_.getInt64(known);
-    const std::size_t offset = offsetof(launch_parameters, local_size) + axis * sizeof(std::uint32_t);
-    return builder_.CreateZExt(load_parameter(builder_, builder_.getInt32Ty(), offset),
-                               builder_.getInt64Ty());
-  }
-
+  Value* global_size(unsigned axis) { return launch_.global_size(axis); }
+  Value* group_count(unsigned axis) { return launch_.group_count(axis); }
+  Value* local_size(unsigned axis) { return launch_.local_size(axis); }
   Value* group_id(unsigned axis) { return read("BuiltInWorkgroupId", axis); }
   Value* local_id(unsigned axis) {
     if (!kernel_.facts.spirv.flat_groups) return read("BuiltInLocalInvocationId", axis);
@@ -135,31 +125,29 @@ public:
 
   /// Whether the work-item lies in a range that the launch rounded up.
   Value* in_range() {
-    Value* inside = builder_.getTrue();
-    if (kernel_.job.kernel.kind != kernel_kind::range) return inside;
-    for (unsigned axis = 0; axis < kernel_.facts.spirv.axes; ++axis) {
-      inside = builder_.CreateAnd(builder_.CreateICmpULT(global_id(axis), global_size(axis)), inside);
-    }
-    return inside;
+    const unsigned rounded = kernel_.job.kernel.kind == kernel_kind::range ? kernel_.facts.spirv.axes : 0;
+    return is_in_range(builder_, rounded, std::bind_front(&positions::global_id, this),
+                       std::bind_front(&positions::global_size, this));
+  }
+
+  Value* rank() {
+    return rank_in_group(builder_, std::bind_front(&positions::local_id, this),
+                         std::bind_front(&positions::local_size, this));
   }
 
 private:
   Value* read(llvm::StringRef variable, unsigned axis) {
     return pure_instruction(builder_, variable, builder_.getInt64Ty(), builder_.getInt32(axis));
   }
-  Value* size(std::uint64_t known, std::size_t offset, unsigned axis) {
-    return known ? builder_.getInt64(known)
-                 : load_parameter(builder_, builder_.getInt64Ty(), offset + axis * word_bytes);
-  }
-
   const kernel_module& kernel_;
   builder_type& builder_;
+  const launch_values launch_;
 };
 
 void lower_positions(kernel_module& kernel) {
   const auto lower = [&](builtin which, Value* (positions::*build)(unsigned)) {
-    replace_calls(*kernel.module, which, [&](builder_type& builder, CallInst& call) {
-      return (positions(kernel, builder).*build)(*constant_argument<unsigned>(call, 0));
+    replace_by_axis(*kernel.module, which, [&](builder_type& builder, unsigned axis) {
+      return (positions(kernel, builder).*build)(axis);
     });
   };
   lower(builtin::global_id, &positions::global_id);
@@ -177,12 +165,7 @@ void lower_positions(kernel_module& kernel) {
     if (known_sub_group_width(kernel.job) > 1) {
       return pure_instruction(builder, "BuiltInSubgroupId", builder.getInt32Ty(), {});
     }
-    positions here(kernel, builder);
-    Value* rank = here.local_id(2);
-    for (const unsigned axis : {1, 0}) {
-      rank = builder.CreateNUWAdd(builder.CreateNUWMul(rank, here.local_size(axis)), here.local_id(axis));
-    }
-    return builder.CreateTrunc(rank, builder.getInt32Ty());
+    return positions(kernel, builder).rank();
   });
 }
 
@@ -207,36 +190,19 @@ Value* find_address_space(const kernel_module& kernel, builder_type& builder, Va
     }
   }
   if (local) {
-    Value* dynamic =
-        load_parameter(builder, builder.getInt64Ty(), offsetof(launch_parameters, dynamic_local_bytes));
+    Value* dynamic = launch_values(kernel.job, builder, kernel.entry->getArg(0)).dynamic_local_bytes();
     test(local, builder.CreateAdd(dynamic, builder.getInt64(kernel.facts.static_local_bytes)),
          address_space::local);
   }
   return space;
 }
 
-/// Local memory holds the variables, then what the launch sizes.
 void lower_memory(kernel_module& kernel, builder_type& start) {
-  llvm::Module& module = *kernel.module;
-  Value* local = nullptr;
-  if (kernel.facts.spirv.has_local_memory) {
-    local = start.CreateAddrSpaceCast(kernel.entry->getArg(1), start.getPtrTy());
-    kernel.facts.static_local_bytes =
-        llvm::alignTo(host::place_local_variables(start, local), local_memory_alignment);
-  }
-  const auto dynamic_local = [&](builder_type& builder, CallInst&) {
-    return builder.CreateInBoundsPtrAdd(local, builder.getInt64(kernel.facts.static_local_bytes));
-  };
-  replace_calls(module, builtin::dynamic_local, dynamic_local);
-  replace_calls(module, builtin::scratch, [&](builder_type& builder, CallInst& call) {
-    Value* offset =
-        load_parameter(builder, builder.getInt32Ty(), offsetof(launch_parameters, scratch_offset));
-    return builder.CreateInBoundsPtrAdd(dynamic_local(builder, call), offset);
-  });
-  replace_calls(module, builtin::workspace, [](builder_type& builder, CallInst&) {
-    return load_parameter(builder, builder.getPtrTy(), offsetof(launch_parameters, workspace));
-  });
-  replace_calls(module, builtin::address_space, [&](builder_type& builder, CallInst& call) {
+  Value* local = kernel.facts.spirv.has_local_memory
+                     ? start.CreateAddrSpaceCast(kernel.entry->getArg(1), start.getPtrTy())
+                     : nullptr;
+  codegen::lower_memory(kernel, start, local);
+  replace_calls(*kernel.module, builtin::address_space, [&](builder_type& builder, CallInst& call) {
     return find_address_space(kernel, builder, call.getArgOperand(0), local);
   });
 }
@@ -244,14 +210,15 @@ void lower_memory(kernel_module& kernel, builder_type& start) {
 }  // namespace
 
 void make_kernel_function(kernel_module& kernel) {
-  choose_shape(kernel);
-  llvm::Function* old = std::exchange(kernel.entry, declare_kernel(kernel));
-  kernel.entry->splice(kernel.entry->end(), old);
+  choose_layout(kernel);
+  builder_type builder(kernel.context);
+  kernel.replace_entry(*declare_kernel(kernel), [&] {
+    llvm::BranchInst* guard = guard_entry(*kernel.entry);
+    builder.SetInsertPoint(guard);
+    guard->setCondition(positions(kernel, builder).in_range());
+    return find_closure(kernel, builder);
+  });
 
-  builder_type builder(guard_entry(*kernel.entry));
-  llvm::cast<llvm::BranchInst>(*builder.GetInsertPoint()).setCondition(positions(kernel, builder).in_range());
-  old->getArg(0)->replaceAllUsesWith(find_closure(kernel, builder));
-  old->eraseFromParent();
   lower_positions(kernel);
   lower_memory(kernel, builder);
   kernel.facts.sub_group_width = known_sub_group_width(kernel.job);

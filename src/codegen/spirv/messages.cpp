@@ -1,4 +1,4 @@
-#include "codegen/builtins.hpp"
+#include "codegen/core/builtins.hpp"
 #include "codegen/passes/declarations.hpp"
 #include "codegen/passes/inline.hpp"
 #include "codegen/spirv/instructions.hpp"

@@ -1,6 +1,6 @@
 #include <spoke/builtins.hpp>
 
-#include "codegen/builtins.hpp"
+#include "codegen/core/builtins.hpp"
 #include "codegen/passes/floating_point.hpp"
 #include "codegen/spirv/instructions.hpp"
 #include "codegen/spirv/steps.hpp"

@@ -5,7 +5,7 @@
 // addresses.
 #pragma once
 
-#include "codegen/kernel_module.hpp"
+#include "codegen/core/kernel_module.hpp"
 
 namespace spoke::codegen::spirv {
 

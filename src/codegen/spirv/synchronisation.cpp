@@ -1,4 +1,4 @@
-#include "codegen/builtins.hpp"
+#include "codegen/core/builtins.hpp"
 #include "codegen/passes/atomics.hpp"
 #include "codegen/passes/launch_geometry.hpp"
 #include "codegen/spirv/instructions.hpp"
@@ -232,7 +232,7 @@ void lower_collectives(kernel_module& kernel) {
   llvm::Module& module = *kernel.module;
   const std::uint32_t width = known_sub_group_width(kernel.job);
   if (calls_any(module,
-                {builtin::sub_group_barrier, builtin::shuffle32, builtin::shuffle64, builtin::ballot})) {
+                {builtin::sub_group_barrier, builtin::shuffle32, builtin::shuffle64, builtin::ballot64})) {
     kernel.facts.sub_group_width = width;
   }
   lower_barrier(kernel, builtin::group_barrier, scope::work_group);
@@ -245,11 +245,14 @@ void lower_collectives(kernel_module& kernel) {
                          {call.getArgOperand(0), builder.CreateAnd(call.getArgOperand(1), width - 1)});
     });
   }
-  replace_calls(module, builtin::ballot, [&](builder_type& builder, CallInst& call) {
+  replace_calls(module, builtin::ballot64, [&](builder_type& builder, CallInst& call) {
     if (width == 1) return builder.CreateZExt(call.getArgOperand(0), call.getType());
     Value* words = among_lanes(kernel, builder, "GroupNonUniformBallot",
-                               llvm::FixedVectorType::get(call.getType(), 4), {call.getArgOperand(0)});
-    return builder.CreateExtractElement(words, builder.getInt32(0));
+                               llvm::FixedVectorType::get(builder.getInt32Ty(), 4), {call.getArgOperand(0)});
+    const auto word = [&](unsigned index) {
+      return builder.CreateZExt(builder.CreateExtractElement(words, builder.getInt32(index)), call.getType());
+    };
+    return width <= 32 ? word(0) : builder.CreateOr(word(0), builder.CreateShl(word(1), 32));
   });
 }
 

@@ -41,7 +41,7 @@ inline constexpr alignment_key::value_t<Bytes> alignment{};
 namespace sycl::detail {
 
 template <typename T>
-inline constexpr bool has_own_elements = shape<T>::is_vec;
+inline constexpr bool has_own_elements = element_layout<T>::is_vec;
 template <typename T, std::size_t N>
 inline constexpr bool has_own_elements<span<T, N>> = true;
 

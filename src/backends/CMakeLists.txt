@@ -1,6 +1,0 @@
-add_subdirectory(cpu)
-add_subdirectory(cuda)
-add_subdirectory(check)
-add_subdirectory(level_zero)
-add_subdirectory(opencl)
-add_subdirectory(spirv)

@@ -1,1 +1,0 @@
-target_sources(spoke-codegen PRIVATE accesses.cpp check.cpp source.cpp)

@@ -1,0 +1,228 @@
+#include "codegen/cpu/planning/plan.hpp"
+
+#include "codegen/cpu/maths/vector_maths.hpp"
+#include "codegen/cpu/planning/access_plan.hpp"
+#include "codegen/cpu/planning/cost.hpp"
+#include "codegen/cpu/planning/operation_kind.hpp"
+#include "codegen/cpu/scalar/prepare.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Support/FormatVariadic.h>
+
+namespace spoke::codegen::cpu {
+
+using namespace llvm;
+
+namespace {
+
+constexpr unsigned narrowest_vector = 4;
+/// Masks must fit 64 bits.
+constexpr unsigned widest_vector = 64;
+constexpr unsigned most_registers_per_value = 4;
+/// Instructions times registers. Beyond this, interleaving costs more in compile time than it is likely to
+/// save.
+constexpr unsigned interleaving_budget = 800;
+/// The caller's thread runs kernels too, and its stack is usually 8 MB.
+constexpr std::uint64_t most_stack_bytes = 1 << 20;
+/// A line for each column fills half of a first-level cache.
+constexpr unsigned transposing_tile_width = 256;
+/// More code, or another axis, has to promise this share of the time or less.
+constexpr double worthwhile_version = 0.9;
+constexpr double worthwhile_axis = 0.6;
+
+bool divides_for_address(const Instruction& instruction) {
+  return instruction.isIntDivRem() && leads_to<GetElementPtrInst>(instruction);
+}
+
+unsigned code_size(const Function& body) {
+  constexpr unsigned maths_size = 30;
+  return body.getInstructionCount() + maths_size * count_if(instructions(body), has_vector_maths);
+}
+
+bool moves_narrow_elements(const Function& body) {
+  return any_of(instructions(body), [](const Instruction& instruction) {
+    return isa<StoreInst>(instruction) && getLoadStoreType(&instruction)->getScalarSizeInBits() < 32 &&
+           !getLoadStoreType(&instruction)->isPointerTy();
+  });
+}
+
+/// Such as "3 contiguous accesses, 1 gather".
+std::string summarise(const pattern_analysis& patterns, processor& cpu) {
+  const access_plan accesses(patterns, cpu, true);
+  std::map<StringRef, unsigned> counts;
+  for (const Instruction& instruction : instructions(patterns.region)) {
+    if (patterns.restarts_at(&instruction)) ++counts["guard"];
+    if (isa<PHINode>(instruction) || instruction.isTerminator()) continue;
+    if (!isa<StoreInst>(instruction) && patterns[&instruction].stride) continue;
+    if (!isa<LoadInst, StoreInst>(instruction)) {
+      const operation_kind kind = classify_operation(instruction, patterns);
+      if (kind == operation_kind::maths) ++counts["vector maths call"];
+      if (kind == operation_kind::combined_atomic) ++counts["combined atomic"];
+      if (kind == operation_kind::lane_by_lane) ++counts["lane-by-lane operation"];
+      continue;
+    }
+    const bool stores = isa<StoreInst>(instruction);
+    switch (accesses.group_of(instruction)->kind) {
+      case access_kind::uniform: break;
+      case access_kind::contiguous: ++counts[stores ? "contiguous store" : "contiguous load"]; break;
+      case access_kind::interleaved: ++counts[stores ? "interleaved store" : "interleaved load"]; break;
+      case access_kind::transposed: ++counts[stores ? "transposed store" : "transposed load"]; break;
+      case access_kind::permuted: ++counts[stores ? "permuted store" : "permuted load"]; break;
+      case access_kind::strided: ++counts[stores ? "strided store" : "strided load"]; break;
+      case access_kind::scattered: ++counts[stores ? "scatter" : "gather"]; break;
+      case access_kind::lane_by_lane: ++counts["lane-by-lane operation"]; break;
+    }
+  }
+  for (const Loop* loop : patterns.loops.getLoopsInPreorder()) {
+    if (patterns.control().level_of(loop).diverges) ++counts["divergent loop"];
+  }
+  std::string text;
+  for (const auto& [what, count] : counts)
+    text += formatv(", {0} {1}{2}", count, what, count == 1 ? "" : "s");
+  return text;
+}
+
+/// Tiles help if work-items in the next row use the same lines of memory, and a row is too long to keep them.
+unsigned choose_tile_width(const region_plan& plan, unsigned lane_axis, processor& cpu) {
+  Function& body = *plan.source.body;
+  const unsigned next_axis = lane_axis == 0 ? 1 : 0;
+  if (!plan.general || argument(body, parameter::x, next_axis)->use_empty()) return 0;
+  const pattern_analysis across(body, cpu, {cpu.lanes(), next_axis, recovery::abandon});
+  unsigned width = 0;
+  for (const Instruction& access : instructions(body)) {
+    const Value* pointer = getLoadStorePointerOperand(&access);
+    if (!pointer || memory_behind(pointer) != memory_kind::anywhere) continue;
+    const std::optional<std::int64_t> along = (*plan.general)[pointer].stride;
+    const Loop* loop = across.loops.getLoopFor(access.getParent());
+    if (along != 0 && across[pointer].stride == 0 && loop &&
+        !loop->getOutermostLoop()->isLoopInvariant(pointer))
+      return widest_vector;
+    if (across[pointer].stride == element_bytes(access) && (!along || std::abs(*along) >= cache_line))
+      width = transposing_tile_width;
+  }
+  return width;
+}
+
+class planner {
+public:
+  planner(const region& source, const item_space& space, unsigned axis, processor& cpu)
+      : body_(*source.body), space_(space), axis_(axis), cpu_(cpu), plan{source, {}, {}, {}} {
+    const bool must_vectorise = any_of(instructions(body_), joins_lanes);
+    is_sub_group_ = must_vectorise || !argument(body_, parameter::lane)->use_empty() ||
+                    !argument(body_, parameter::sub_group)->use_empty();
+    const std::uint64_t extent = space.extent(axis);
+    width_ = is_sub_group_ ? space.sub_group_width
+             : extent != 0 ? std::clamp<std::uint64_t>(PowerOf2Ceil(extent), narrowest_vector, cpu.lanes())
+                           : cpu.lanes();
+    for (const AllocaInst* variable : variables_of(body_)) stack_bytes_ += spread_size(*variable);
+
+    choose_versions();
+    const pattern_analysis& main = plan.fast ? *plan.fast : *plan.general;
+    const double scalar = scalar_cycles(main, cpu);
+    const std::string obstacle = must_vectorise ? "" : reason_to_stay_scalar(scalar);
+    if (obstacle.empty()) {
+      plan.description = formatv("vectorised {0} work-items wide along axis {1}{2}", main.lanes.width, axis,
+                                 summarise(main, cpu));
+      return;
+    }
+    plan = {source, {}, {}, "not vectorised: " + obstacle};
+    cycles = scalar;
+  }
+
+private:
+  std::unique_ptr<pattern_analysis> analyse(unsigned width, recovery on_failure) const {
+    return std::make_unique<pattern_analysis>(body_, cpu_, lane_set{width, axis_, on_failure});
+  }
+
+  double estimate(const pattern_analysis& patterns) const {
+    const std::uint64_t extent = space_.extent(axis_);
+    const double idle_lanes = extent == 0 ? 1 : static_cast<double>(alignTo(extent, width_)) / extent;
+    return vector_cycles(patterns, cpu_) * idle_lanes;
+  }
+
+  bool can_widen_to(unsigned width) const {
+    const std::uint64_t extent = space_.extent(axis_);
+    const unsigned registers = width / cpu_.lanes();
+    return !is_sub_group_ && width <= widest_vector && registers <= most_registers_per_value &&
+           (extent == 0 || extent >= width) && registers * code_size(body_) <= interleaving_budget &&
+           stack_bytes_ * width <= most_stack_bytes &&
+           (!cpu_.loops(body_).empty() || moves_narrow_elements(body_) ||
+            any_of(instructions(body_), has_vector_maths));
+  }
+
+  void choose_versions() {
+    const bool shortens = !is_sub_group_ && any_of(instructions(body_), divides_for_address);
+    plan.general = analyse(width_, shortens ? recovery::shorten : recovery::none);
+    cycles = estimate(*plan.general);
+    const std::uint64_t extent = space_.extent(axis_);
+    if (extent != 0 && extent < width_) return;
+
+    // Where vectors are always whole, the general version needs no mask and may be good enough alone.
+    const auto always_fills = [&](unsigned width) {
+      return space_.granule(axis_) % width == 0 && !plan.general->shortens();
+    };
+    for (unsigned width = width_; width == width_ || can_widen_to(width); width *= 2) {
+      std::unique_ptr<pattern_analysis> candidate = analyse(width, recovery::abandon);
+      const double estimated = estimate(*candidate);
+      const bool saves_mask = width == width_ && !always_fills(width);
+      if (estimated > (saves_mask ? cycles / worthwhile_version : cycles * worthwhile_version)) continue;
+      plan.fast = std::move(candidate);
+      cycles = estimated;
+    }
+    if (plan.fast && !plan.fast->ever_restarts() && always_fills(plan.fast->lanes.width))
+      plan.general.reset();
+  }
+
+  std::string reason_to_stay_scalar(double scalar) const {
+    if (space_.extent(axis_) == 1) return "there is one work-item in a row";
+    // A lane that spins would hold up the lane that it waits for.
+    if (may_spin(cpu_.loops(body_))) return "a loop may wait on an atomic";
+    if (stack_bytes_ * width_ > most_stack_bytes) return "its private arrays are too large";
+    if (scalar > cycles) return "";
+    return formatv(
+        "scalar code should be faster, at {0:f1} cycles for each work-item against {1:f1} with vectors{2}",
+        scalar, cycles, summarise(plan.fast ? *plan.fast : *plan.general, cpu_));
+  }
+
+  Function& body_;
+  const item_space& space_;
+  const unsigned axis_;
+  processor& cpu_;
+  /// Whether the lanes must be those of one sub-group.
+  bool is_sub_group_ = false;
+  unsigned width_ = 0;
+  std::uint64_t stack_bytes_ = 0;
+
+public:
+  region_plan plan;
+  double cycles = 0;
+};
+
+}  // namespace
+
+std::vector<region_plan> plan_regions(ArrayRef<region> regions, item_space& space, processor& cpu) {
+  std::vector<region_plan> best;
+  double least = 0;
+  for (unsigned axis = 0; axis < (space.lane_axis_is_free ? 3 : 1); ++axis) {
+    const auto tells_apart = [&](const region& each) {
+      return !argument(*each.body, parameter::x, axis)->use_empty();
+    };
+    if (axis != 0 && none_of(regions, tells_apart)) continue;
+    std::vector<region_plan> plans;
+    double cycles = 0;
+    for (const region& each : regions) {
+      planner chosen(each, space, axis, cpu);
+      plans.push_back(std::move(chosen.plan));
+      cycles += chosen.cycles;
+    }
+    if (axis != 0 && cycles > least * (space.lane_axis == 0 ? worthwhile_axis : 1)) continue;
+    best = std::move(plans);
+    least = cycles;
+    space.lane_axis = axis;
+  }
+  if (space.kind == traversal::flat) space.tile_width = choose_tile_width(best.front(), space.lane_axis, cpu);
+  return best;
+}
+
+}  // namespace spoke::codegen::cpu

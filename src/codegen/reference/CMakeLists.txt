@@ -1,1 +1,0 @@
-target_sources(spoke-codegen PRIVATE reference.cpp work_item.cpp)

@@ -1,0 +1,37 @@
+#include "format/kernel_binary.hpp"
+
+#include "format/archive.hpp"
+
+namespace spoke::format {
+namespace {
+
+/// Removes a T, whose encoding has the size of T itself, from the end of `bytes`.
+template <typename T>
+T take_last(std::string_view& bytes) {
+  if (bytes.size() < sizeof(T)) throw malformed("it ends early");
+  const T value = decode<T>(bytes.substr(bytes.size() - sizeof(T)));
+  bytes.remove_suffix(sizeof(T));
+  return value;
+}
+
+}  // namespace
+
+std::string seal(const kernel_binary& binary) {
+  const std::string body = binary.code + encode(binary.facts) + encode(std::uint64_t{binary.code.size()});
+  return body + encode(digest::of(body));
+}
+
+sealed_parts open_seal(std::string_view bytes) {
+  const auto checksum = take_last<digest>(bytes);
+  if (checksum != digest::of(bytes)) throw malformed("its checksum is wrong");
+  const auto code_size = take_last<std::uint64_t>(bytes);
+  if (code_size > bytes.size()) throw malformed("it ends early");
+  return {bytes.substr(0, code_size), bytes.substr(code_size)};
+}
+
+kernel_binary unseal(std::string_view bytes) {
+  const auto [code, facts] = open_seal(bytes);
+  return {std::string(code), decode<kernel_facts>(facts)};
+}
+
+}  // namespace spoke::format

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "runtime/commands/event.hpp"
+
+#include <list>
+#include <mutex>
+#include <vector>
+
+namespace spoke {
+
+/// Keeps the order of one stream's commands: those that it has been given, and those that the scheduler still
+/// holds. An out-of-order queue differs only in that a command that must wait for the host, or for another
+/// backend, does not hold up later ones. Any thread may call.
+class queue final : public counted {
+public:
+  queue(device& target, context& owner, queue_options options);
+
+  timeline& line() const { return *line_; }
+
+  /// Waits for every command submitted so far.
+  void wait(const fence_cause& cause);
+  /// Whether every command submitted so far has finished.
+  bool is_empty();
+
+  /// Whether the stream itself can keep a command behind `earlier`. It may ask a driver.
+  bool can_follow(event& earlier) const;
+  bool can_follow(const std::vector<ref<event>>& earlier) const;
+
+  /// A pending command's entry in its queue.
+  using ticket = std::list<ref<event>>::iterator;
+  /// Records a command as pending, and adds to `work.after` what the queue's order makes it follow.
+  ticket enlist(command& work, const ref<event>& progress);
+  void delist(ticket entry);
+
+  /// One command's hold on the stream, and the only way to it. `can_follow` holds for all that it follows.
+  class turn {
+  public:
+    turn(queue& owner, const command& work);
+
+    /// Whether a command that has not been enlisted may go now, as no pending one is in its way.
+    bool is_open();
+    /// The last command's event if nobody kept it, so that a run of launches allocates nothing, or else a new
+    /// one.
+    ref<event> spare_event() const;
+    /// Gives the driver the command, for which `progress` has taken the next position. The position is used
+    /// up even if this throws.
+    void issue(event& progress);
+
+  private:
+    queue& owner_;
+    const command& work_;
+    /// Of the other streams' commands that it follows. Getting them takes their mutexes, so they come first.
+    std::vector<backend::marker*> markers_;
+    std::unique_lock<std::mutex> lock_;
+  };
+
+private:
+  const ref<timeline> line_;
+
+  // Guarded by the timeline's mutex.
+  /// The last command issued.
+  ref<event> tail_;
+  /// A scheduled command that all later ones must follow.
+  ref<event> gate_;
+  std::list<ref<event>> pending_;
+  /// The gate follows those before this one, so the next barrier need not name them again.
+  ticket first_after_gate_ = pending_.end();
+};
+
+}  // namespace spoke

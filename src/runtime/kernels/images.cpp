@@ -1,0 +1,143 @@
+#include "runtime/kernels/images.hpp"
+
+#include "format/archive.hpp"
+#include "runtime/kernels/unit_records.hpp"
+#include "support/error.hpp"
+#include "support/immortal.hpp"
+
+#include <algorithm>
+#include <forward_list>
+#include <mutex>
+#include <optional>
+
+namespace spoke {
+namespace {
+
+struct registry {
+  std::mutex mutex;
+  std::vector<unit_records> units;
+  std::forward_list<std::string> bitcode;
+};
+
+/// Decodes on first use, so that loading a program costs nothing for kernels that it never runs.
+const format::image& image_of(image_record& record) {
+  if (!record.state) {
+    std::string_view bytes(static_cast<const char*>(record.bytes), record.size);
+    try {
+      auto* const unit = new format::image(format::decode_image(bytes));
+      // Other units' kernels may be compiled again with its functions after its library has been closed.
+      if (!unit->exports.empty()) unit->bitcode = immortal<registry>().bitcode.emplace_front(unit->bitcode);
+      record.state = unit;
+    } catch (const format::malformed& error) {
+      fail(sycl::errc::build, "Device code in this program cannot be read: ", error.what(), '.');
+    }
+  }
+  return *static_cast<const format::image*>(record.state);
+}
+
+const unit_records& records_of(const format::image& unit) {
+  return *std::ranges::find(immortal<registry>().units, &unit,
+                            [](const unit_records& one) { return one.record().state; });
+}
+
+std::optional<symbol_record> find_symbol(const unit_records& unit, const std::string& symbol) {
+  const std::vector<symbol_record> table = unit.symbols();
+  const auto found = std::ranges::find(table, symbol, &symbol_record::symbol);
+  return found == table.end() ? std::nullopt : std::optional(*found);
+}
+
+/// The unit whose function the importer's host code calls.
+const format::image* definer_of(const format::image& importer, const std::string& symbol) {
+  const auto wanted = find_symbol(records_of(importer), symbol);
+  const format::image* best = nullptr;
+  // An address may be that of a stub in the program, which leads to a definition that is not hidden.
+  enum { none, visible, same_symbol, same_code } best_match = none;
+  for (const unit_records& unit : immortal<registry>().units) {
+    if (!format::find_export(image_of(unit.record()), symbol)) continue;
+    const auto offered = find_symbol(unit, symbol);
+    const auto match = !wanted || !offered                     ? visible
+                       : offered->own == wanted->resolved      ? same_code
+                       : offered->resolved == wanted->resolved ? same_symbol
+                       : offered->resolved                     ? visible
+                                                               : none;
+    if (match > best_match) std::tie(best, best_match) = std::pair(&image_of(unit.record()), match);
+  }
+  return best;
+}
+
+/// The host's object for each symbol.
+std::vector<variable_record> find_variables(const std::vector<std::string>& symbols,
+                                            const format::linked_kernel& kernel) {
+  std::vector<variable_record> found(symbols.size());
+  for (const format::image* unit : kernel.images) {
+    for (const variable_record& variable : records_of(*unit).variables()) {
+      const auto symbol = std::ranges::find(symbols, variable.symbol);
+      if (symbol == symbols.end()) continue;
+      variable_record& known = found[symbol - symbols.begin()];
+      if (known.address && known.address != variable.address) {
+        fail(sycl::errc::build, "Kernel '", kernel.description.name,
+             "' is linked from libraries that each have "
+             "their own variable ",
+             *symbol, ". Rename one, or give them default visibility.");
+      }
+      known = variable;
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+linked_kernel link_kernel(const kernel_slot& slot) try {
+  registry& all = immortal<registry>();
+  const std::lock_guard lock(all.mutex);
+  const format::image& home = image_of(*slot.image);
+  const format::kernel_description& description = home.kernels.at(slot.index);
+  const format::linked_kernel kernel = format::link(description, home, definer_of);
+  const format::requirements& needs = kernel.description.needs;
+  return {kernel, find_variables(needs.constants, kernel), find_variables(needs.device_variables, kernel)};
+} catch (const format::undefined_import& error) {
+  fail(sycl::errc::build, error.what());
+}
+
+const format::kernel_description& description_of(const kernel_slot& slot) {
+  const std::lock_guard lock(immortal<registry>().mutex);
+  return image_of(*slot.image).kernels.at(slot.index);
+}
+
+std::vector<kernel_slot*> registered_kernels() {
+  registry& all = immortal<registry>();
+  const std::lock_guard lock(all.mutex);
+  std::vector<kernel_slot*> slots;
+  for (const unit_records& unit : all.units) std::ranges::copy(unit.slots(), std::back_inserter(slots));
+  return slots;
+}
+
+}  // namespace spoke
+
+void __spoke_register_unit(spoke::image_record* image, spoke::record_sizes sizes) noexcept {
+  auto& all = spoke::immortal<spoke::registry>();
+  const std::lock_guard lock(all.mutex);
+  all.units.emplace_back(*image, sizes);
+}
+
+void __spoke_register_image(spoke::image_record* image) noexcept {
+  __spoke_register_unit(image, spoke::version_1_record_sizes);
+}
+
+void __spoke_unregister_image(spoke::image_record* image) noexcept {
+  auto& all = spoke::immortal<spoke::registry>();
+  const std::lock_guard lock(all.mutex);
+  std::erase_if(all.units, [image](const spoke::unit_records& unit) { return &unit.record() == image; });
+}
+
+// The plugin replaces every call to these two, so they serve code that was compiled without it.
+
+bool __spoke_is_device() noexcept { return false; }
+
+spoke::kernel_slot* __spoke_kernel_slot(void (*)(const void*), spoke::kernel_kind, std::size_t, std::size_t,
+                                        const void*) {
+  spoke::fail(sycl::errc::build,
+              "This kernel has no device code because its source file was not compiled by spoke++. "
+              "Compile every file that submits a kernel with spoke++.");
+}

@@ -1,0 +1,231 @@
+#include "runtime/kernels/kernel.hpp"
+
+#include "format/archive.hpp"
+#include "runtime/kernels/ahead_of_time.hpp"
+#include "runtime/kernels/launch_check.hpp"
+#include "runtime/kernels/specialiser.hpp"
+#include "runtime/tools/fence.hpp"
+#include "runtime/tools/recorder.hpp"
+#include "support/codegen_process.hpp"
+#include "support/environment.hpp"
+#include "support/error.hpp"
+#include "support/installation.hpp"
+
+#include <fstream>
+
+namespace spoke {
+namespace {
+
+/// Beyond this many shapes, a kernel's other work-group sizes share the generic variant.
+constexpr unsigned max_shaped_families = 6;
+
+/// Fills `pointer` once. Threads that race each make an object, and all but one discard theirs.
+template <typename T, typename Pointer, typename Make>
+T& publish_once(Pointer& pointer, Make make) {
+  const std::atomic_ref<Pointer> shared(pointer);
+  Pointer current = shared.load(std::memory_order_acquire);
+  if (!current) [[unlikely]] {
+    std::unique_ptr<T> made(make());
+    if (shared.compare_exchange_strong(current, made.get(), std::memory_order_acq_rel))
+      current = made.release();
+  }
+  return *static_cast<T*>(current);
+}
+
+/// Identifies the build of spoke-codegen without starting it.
+const format::digest& codegen_identity() {
+  static const format::digest identity = [] {
+    std::string line;
+    std::getline(std::ifstream(private_folder() / "codegen.id"), line);
+    return format::digest::of(line);
+  }();
+  return identity;
+}
+
+/// Lasts while a launch is held up by getting its code.
+class profiled_delay {
+public:
+  profiled_delay(const std::string& kernel_name, const device& target)
+      : record_(tools::recorder::add({.what = tools::log::event::begin,
+                                      .kind = tools::log::category::cache_load,
+                                      .id = tool_id(target.number(), 0)},
+                                     kernel_name)) {}
+  profiled_delay(const profiled_delay&) = delete;
+  profiled_delay& operator=(const profiled_delay&) = delete;
+  ~profiled_delay() {
+    if (record_) tools::recorder::add({.what = tools::log::event::end, .kind = record_->kind});
+  }
+
+  /// The code was not in the cache.
+  void note_compiling() {
+    if (record_) record_->kind = tools::log::category::compile;
+  }
+
+private:
+  tools::log::record* const record_;
+};
+
+bool reports_wanted() {
+  static const bool wanted = environment::is_on("SPOKE_REPORT");
+  return wanted;
+}
+
+}  // namespace
+
+struct device_kernel::family {
+  std::unique_ptr<loaded_variant> base;
+  specialiser finer;
+  family* next;
+
+  family(device_kernel& owner, std::unique_ptr<loaded_variant> code, family* older)
+      : base(std::move(code)), finer(owner, *base), next(older) {}
+};
+
+device_kernel::device_kernel(const kernel& source, device& target)
+    : source_(source), device_(target), target_(target.driver().target()) {
+  check_support(source, target);
+}
+
+device_kernel::~device_kernel() = default;
+
+const loaded_variant& device_kernel::select(const launch_shape& shape, std::span<const std::byte> closure,
+                                            const std::vector<format::known_constant>& constants) {
+  std::array<std::uint32_t, 3> local_size{};
+  if (source_.description().kind == kernel_kind::nd_range) std::ranges::copy(shape.local, local_size.begin());
+  const bool small_range = shape.global[0] * shape.global[1] * shape.global[2] < std::size_t{1} << 31;
+  return family_for({local_size, small_range, constants}).finer.select(shape, closure);
+}
+
+const loaded_variant& device_kernel::generic() { return *family_for({{}, false, {}}).base; }
+
+const format::kernel_description& device_kernel::description() const { return source_.description(); }
+
+std::size_t device_kernel::max_group_size() const {
+  const auto& required = source_.description().required_group_size;
+  if (required[0] != 0)
+    return std::size_t{required[0]} * std::max(required[1], 1U) * std::max(required[2], 1U);
+  // A size that the generic variant cannot take gets a variant that is compiled to fit it.
+  return device_.max_work_group_size();
+}
+
+device_kernel::family* device_kernel::find_family(const family_key& key) const {
+  for (family* known = families_.load(std::memory_order_acquire); known; known = known->next) {
+    const format::variant& promises = known->base->promises;
+    if (promises.local_size == key.local_size && promises.small_range == key.small_range &&
+        promises.constants == key.constants)
+      return known;
+  }
+  return nullptr;
+}
+
+device_kernel::family& device_kernel::family_for(const family_key& key) {
+  const auto& [local_size, small_range, constants] = key;
+  if (family* known = find_family(key)) [[likely]]
+    return *known;
+  if (local_size[0] != 0 && family_count_ >= max_shaped_families) {
+    family& generic = family_for({{}, small_range, constants});
+    if (std::size_t{local_size[0]} * local_size[1] * local_size[2] <= generic.base->max_group_size)
+      return generic;
+  }
+
+  const std::lock_guard lock(adding_);
+  if (family* known = find_family(key)) return *known;
+  format::variant promises;
+  promises.local_size = local_size;
+  promises.small_range = small_range;
+  promises.constants = constants;
+  auto* const added = new family(*this, first_variant(promises), families_.load());
+  families_.store(added, std::memory_order_release);
+  if (constants.empty()) ++family_count_;
+  return *added;
+}
+
+std::unique_ptr<loaded_variant> device_kernel::load_ahead_of_time(format::variant& promises) const {
+  const auto found = find_ahead_of_time(source_.linked(), device_, promises);
+  if (!found) return nullptr;
+  std::unique_ptr<loaded_variant> code = load(found->promises, found->compiled);
+  promises.arithmetic = found->promises.arithmetic;
+  const auto& group = promises.local_size;
+  if (std::size_t{group[0]} * group[1] * group[2] > code->max_group_size) return nullptr;
+  // Code that relies on fewer promises serves these too.
+  code->promises = promises;
+  code->is_ahead_of_time = true;
+  return code;
+}
+
+std::unique_ptr<loaded_variant> device_kernel::first_variant(format::variant promises) const {
+  profiled_delay delay(source_.name(), device_);
+  try {
+    if (auto code = load_ahead_of_time(promises)) return code;
+  } catch (const sycl::exception& error) {
+    if (!has_codegen()) throw;
+    warn(concat("kernel '", source_.name(), "' is compiled again from its image. ", error.what()));
+  }
+  if (const auto cached = find_cached(promises)) return load(promises, *cached);
+  delay.note_compiling();
+  return load(promises, compilation(promises)());
+}
+
+format::digest device_kernel::key_of(const format::variant& promises) const {
+  return format::digest::of(format::encode(codegen_identity(), target_, promises, source_.linked().identity(),
+                                           source_.linked().bindings));
+}
+
+std::optional<cached_binary> device_kernel::find_cached(const format::variant& promises) const {
+  return kernel_cache::of_process().find(key_of(promises));
+}
+
+std::function<cached_binary()> device_kernel::compilation(const format::variant& promises) const {
+  const format::job job = source_.linked().job_for(target_, promises);
+  return [key = key_of(promises), request = format::encode(job), name = source_.name()] {
+    return kernel_cache::of_process().find_or_add(
+        key, [&] { return run_codegen(codegen_program(), request, name); });
+  };
+}
+
+std::unique_ptr<loaded_variant> device_kernel::load(const format::variant& promises,
+                                                    const cached_binary& compiled) const {
+  const auto load_from = [&](const cached_binary& copy) {
+    return device_.driver().load(source_.description(), copy.binary, copy.file());
+  };
+  std::unique_ptr<backend::kernel> code;
+  try {
+    code = load_from(compiled);
+  } catch (const sycl::exception&) {
+    // Another process may have evicted the file by now, or its file system may forbid execution.
+    code = load_from(cached_binary::in_temporary_file(compiled.binary));
+  }
+  if (reports_wanted()) {
+    std::string report = concat("kernel '", source_.name(), "' on ", device_.selector(), ':');
+    std::istringstream findings(compiled.binary.facts.report);
+    for (std::string line; std::getline(findings, line);) report += "\n  " + line;
+    warn(report);
+  }
+  const std::size_t max_group_size = code->max_group_size();
+  return std::make_unique<loaded_variant>(promises, compiled.binary.facts, std::move(code), max_group_size);
+}
+
+kernel::kernel(const kernel_slot& slot) : linked_(link_kernel(slot)), anchor_(slot.anchor) {
+  for (const format::local_variable& variable : description().needs.local_variables)
+    static_local_bytes_ += variable.bytes;
+}
+
+std::vector<format::known_constant> kernel::constants_among(const constant_values& values) const {
+  std::vector<format::known_constant> known;
+  for (const variable_record& constant : linked_.constants) {
+    const std::string_view bytes = values.find(constant.address);
+    if (!bytes.empty()) known.emplace_back(constant.symbol, std::string(bytes));
+  }
+  return known;
+}
+
+kernel& kernel::of(kernel_slot& slot) {
+  return publish_once<kernel>(slot.state, [&] { return new kernel(slot); });
+}
+
+device_kernel& kernel::on(device& target) {
+  return publish_once<device_kernel>(devices_[target.number()],
+                                     [&] { return new device_kernel(*this, target); });
+}
+
+}  // namespace spoke

@@ -1,0 +1,237 @@
+#include "runtime/kernels/specialiser.hpp"
+
+#include "backends/interface/closure.hpp"
+#include "runtime/memory/allocations.hpp"
+#include "support/clock.hpp"
+#include "support/environment.hpp"
+#include "support/error.hpp"
+#include "support/installation.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <thread>
+
+namespace spoke {
+namespace {
+
+constexpr std::size_t max_variants = 3;
+constexpr std::uint32_t largest_useful_alignment = 16;
+/// Below this a launch costs about the same whatever its code, and watching it would only add to that.
+constexpr std::size_t fewest_useful_items = 4096;
+constexpr std::size_t fewest_useful_items_with_loops = 256;
+/// Two launches tell arguments that stay from those that change at every step.
+constexpr std::uint64_t launches_before_search = 2;
+// Compiling takes up to 0.1 s of a core. The CPU device pays for that core; a GPU's host has one to spare.
+constexpr std::uint64_t cpu_use_before_compiling_ns = 100'000'000;
+
+enum class policy { adaptive, eager, off };
+
+policy chosen_policy() {
+  static const std::string_view name =
+      environment::choice("SPOKE_SPECIALISE", {"adaptive", "eager", "off"}, "adaptive");
+  static const policy chosen = name == "eager" ? policy::eager
+                               : name == "off" ? policy::off
+                                               : policy::adaptive;
+  return chosen;
+}
+
+/// Taken for good when the process exits, so that no thread is inside a driver that is being torn down.
+std::mutex& until_exit() {
+  static std::mutex running;
+  static std::once_flag registered;
+  std::call_once(registered, [] { std::atexit([] { running.lock(); }); });
+  return running;
+}
+
+bool promises_more(const format::variant& finer) {
+  return !finer.values.empty() || finer.global_size != decltype(finer.global_size){} ||
+         std::ranges::any_of(finer.pointers, [](const format::known_pointer& pointer) {
+           return pointer.alignment == largest_useful_alignment || pointer.array > 1;
+         });
+}
+
+/// An index that is read from memory could reach any array, and must not make them all one.
+bool is_bounded(const format::interval& reach) {
+  if (reach.most - reach.least < UINT32_MAX) return true;
+  if (reach.least < 0 || reach.most > INTPTR_MAX) return false;
+  const auto holder =
+      allocation_at(reinterpret_cast<const void*>(static_cast<std::uintptr_t>(reach.least + reach.most) / 2));
+  return holder && reach.most - reach.least < 2 * holder->bytes;
+}
+
+/// Pointers whose addresses overlap, directly or by way of others, reach one array. Arrays are numbered in
+/// order of appearance, so that swapping two changes nothing.
+void number_arrays(const std::vector<format::interval>& reaches,
+                   std::vector<format::known_pointer>& pointers) {
+  std::vector<std::uint32_t> by_address;
+  for (std::uint32_t index = 0; index < reaches.size(); ++index) {
+    if (is_bounded(reaches[index])) by_address.push_back(index);
+  }
+  std::ranges::sort(by_address, {}, [&](std::uint32_t index) { return reaches[index].least; });
+  std::vector<std::uint32_t> numbers(1);
+  __int128 end = 0;
+  for (const std::uint32_t index : by_address) {
+    if (numbers.size() == 1 || reaches[index].least > end) {
+      numbers.push_back(0);
+      end = reaches[index].most;
+    }
+    end = std::max(end, reaches[index].most);
+    pointers[index].array = numbers.size() - 1;
+  }
+  std::uint32_t count = 0;
+  for (format::known_pointer& pointer : pointers) {
+    if (pointer.array != 0 && numbers[pointer.array] == 0) numbers[pointer.array] = ++count;
+    pointer.array = numbers[pointer.array];
+  }
+}
+
+std::vector<format::closure_field> fields_that_matter(const format::kernel_facts& facts) {
+  std::vector<format::closure_field> fields = facts.useful_values;
+  fields.insert(fields.end(), facts.pointers.begin(), facts.pointers.end());
+  for (const format::bound_step& step : facts.footprint.steps) {
+    const format::closure_field field{static_cast<std::uint32_t>(step.number), step.a};
+    if (step.operation == format::bound_operation::field && std::ranges::count(fields, field) == 0)
+      fields.push_back(field);
+  }
+  return fields;
+}
+
+}  // namespace
+
+format::variant promises_of_launch(format::variant base, const format::kernel_facts& facts,
+                                   const launch_shape& shape, std::span<const std::byte> closure) {
+  if (facts.useful_global_size) std::ranges::copy(shape.global, base.global_size.begin());
+  for (const format::closure_field& field : facts.useful_values)
+    base.values.push_back({field, read_field(closure, field)});
+
+  for (const format::closure_field& field : facts.pointers) {
+    base.pointers.emplace_back(field.offset,
+                               1U << std::countr_zero(read_field(closure, field) | largest_useful_alignment));
+  }
+  number_arrays(facts.footprint.addresses({closure, shape.global, shape.local, facts.sub_group_width}),
+                base.pointers);
+  return base;
+}
+
+format::variant common_promises(const format::variant& a, const format::variant& b) {
+  format::variant common = a;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (a.global_size[axis] != b.global_size[axis]) common.global_size[axis] = 0;
+  }
+  std::erase_if(common.values, [&](const format::known_value& known) {
+    return std::ranges::find(b.values, known) == b.values.end();
+  });
+  for (std::size_t i = 0; i < common.pointers.size(); ++i) {
+    format::known_pointer& pointer = common.pointers[i];
+    pointer.alignment = std::min(pointer.alignment, b.pointers[i].alignment);
+    if (pointer.array != b.pointers[i].array) pointer.array = 0;
+  }
+  return common;
+}
+
+bool keeps(const format::variant& actual, const format::variant& promises) {
+  return common_promises(promises, actual) == promises;
+}
+
+specialiser::specialiser(device_kernel& owner, const loaded_variant& base)
+    : owner_(owner),
+      base_(base),
+      watched_(fields_that_matter(base.facts)),
+      active_(chosen_policy() != policy::off && (!base.is_ahead_of_time || has_codegen()) &&
+              (!base.facts.useful_values.empty() || !base.facts.pointers.empty() ||
+               base.facts.useful_global_size)) {}
+
+const loaded_variant& specialiser::select(const launch_shape& shape, std::span<const std::byte> closure) {
+  if (!active_.load(std::memory_order_relaxed)) return base_;
+  const bool eager = chosen_policy() == policy::eager;
+  const std::size_t fewest = base_.facts.has_loops ? fewest_useful_items_with_loops : fewest_useful_items;
+  if (!eager && shape.global[0] * shape.global[1] * shape.global[2] < fewest) return base_;
+
+  const std::lock_guard lock(mutex_);
+  const loaded_variant& chosen = decide(shape, closure);
+  if (&chosen != &base_ || variants_.size() == max_variants) return chosen;
+  ++launches_;
+  if (eager) {
+    adopt(owner_.load(common_, owner_.compilation(common_)()));
+    return *variants_.back();
+  }
+  try {
+    advance();
+  } catch (const std::exception& error) {
+    warn(concat("going on without a specialised variant. ", error.what()));
+    active_ = false;
+  }
+  return decide(shape, closure);
+}
+
+const loaded_variant& specialiser::decide(const launch_shape& shape, std::span<const std::byte> closure) {
+  const format::kernel_facts& facts = base_.facts;
+  arguments_.assign(std::begin(shape.global), std::end(shape.global));
+  arguments_.insert(arguments_.end(), std::begin(shape.local), std::end(shape.local));
+  for (const format::closure_field& field : watched_) arguments_.push_back(read_field(closure, field));
+  for (const decision& known : recent_) {
+    if (known.chosen && known.arguments == arguments_) return *known.chosen;
+  }
+
+  const format::variant actual = promises_of_launch(base_.promises, facts, shape, closure);
+  const auto fitting =
+      std::ranges::find_if(variants_, [&](const auto& v) { return keeps(actual, v->promises); });
+  const loaded_variant& chosen = fitting == variants_.end() ? base_ : **fitting;
+  if (&chosen == &base_) {
+    format::variant common = launches_ == 0 ? actual : common_promises(common_, actual);
+    if (launches_ == 0) first_launch_ns_ = now_ns();
+    if (common != common_) cache_searched_ = false;
+    common_ = std::move(common);
+  }
+  decision& slot = recent_[decisions_made_++ % recent_.size()];
+  slot.arguments = arguments_;
+  slot.chosen = &chosen;
+  return chosen;
+}
+
+void specialiser::advance() {
+  if (loading_.valid()) {
+    if (loading_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) adopt(loading_.get());
+    return;
+  }
+  // A GPU gets through most runs in less time than a compilation takes. Its first launch has just waited for
+  // one anyway, so it waits for another, in the hope that later launches are like it.
+  const bool on_cpu = owner_.target().has(sycl::aspect::cpu);
+  const bool at_once = !on_cpu && variants_.empty() && !base_.is_ahead_of_time;
+  if (!at_once && launches_ < launches_before_search) return;
+
+  // The last variant must serve all launches that are like any so far.
+  format::variant wanted = common_;
+  if (variants_.size() + 1 == max_variants) {
+    for (const auto& earlier : variants_) wanted = common_promises(wanted, earlier->promises);
+  }
+  if (!promises_more(wanted)) {
+    active_ = !variants_.empty();
+    return;
+  }
+  if (!std::exchange(cache_searched_, true)) {
+    if (const auto cached = owner_.find_cached(wanted)) return adopt(owner_.load(wanted, *cached));
+  }
+  if (at_once) return adopt(owner_.load(wanted, owner_.compilation(wanted)()));
+  if (on_cpu && now_ns() - first_launch_ns_ < cpu_use_before_compiling_ns) return;
+
+  // Loading is in the background too, because a GPU's driver compiles the code once more.
+  std::packaged_task<std::unique_ptr<loaded_variant>()> task(
+      [&owner = owner_, wanted, compile = owner_.compilation(wanted), &running = until_exit()] {
+        const cached_binary compiled = compile();
+        const std::lock_guard lock(running);
+        return owner.load(wanted, compiled);
+      });
+  loading_ = task.get_future();
+  std::thread(std::move(task)).detach();
+}
+
+void specialiser::adopt(std::unique_ptr<loaded_variant> variant) {
+  variants_.push_back(std::move(variant));
+  for (decision& known : recent_) known.chosen = nullptr;
+  launches_ = 0;
+  cache_searched_ = false;
+}
+
+}  // namespace spoke
