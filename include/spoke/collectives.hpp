@@ -50,7 +50,7 @@ struct sub_group_collectives {
     return spoke::shuffle(x, from_rank);
   }
 
-  static bool any(bool vote) noexcept { return __spoke_ballot64(vote) != 0; }
+  static bool any(bool vote) noexcept { return spoke::ballot(vote) != 0; }
 
   /// Lane 0 gets the combination of the first `count` lanes. So does every lane if `count` is the width.
   template <typename T, typename Op>
@@ -119,8 +119,8 @@ public:
   }
 
   static bool any(bool vote) noexcept {
-    const auto either = [](std::uint32_t a, std::uint32_t b) { return a | b; };
-    return reduce_leaders(std::uint32_t{lanes::any(vote)}, either, sub_group_count()) != 0;
+    const auto either = [](lane_bits a, lane_bits b) { return a | b; };
+    return reduce_leaders(ballot(vote), either, sub_group_count()) != 0;
   }
 
   template <typename T, typename Op>

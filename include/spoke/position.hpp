@@ -4,10 +4,16 @@
 #include <spoke/builtins.hpp>
 
 #include <cstddef>
+#include <type_traits>
 
 namespace spoke {
 
 inline constexpr unsigned max_sub_group_width = 32;
+
+/// A lane_mask as kernels compute with it. On the CPU, each bit too many takes room in every lane.
+using lane_bits = std::conditional_t<max_sub_group_width <= 32, std::uint32_t, lane_mask>;
+
+inline lane_bits ballot(bool vote) noexcept { return static_cast<lane_bits>(__spoke_ballot64(vote)); }
 
 template <typename T>
 constexpr T at_most(T value, T limit) noexcept {

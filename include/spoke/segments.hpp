@@ -7,7 +7,7 @@ namespace spoke {
 
 /// __spoke_segment_shuffle for a value of any size.
 template <typename T>
-T shuffle_in_segment(T x, unsigned from_lane, lane_mask members) noexcept {
+T shuffle_in_segment(T x, unsigned from_lane, lane_bits members) noexcept {
   std::uint32_t words[(sizeof(T) + 3) / 4] = {};
   __builtin_memcpy(words, __builtin_addressof(x), sizeof(T));
 #pragma unroll
@@ -20,12 +20,12 @@ T shuffle_in_segment(T x, unsigned from_lane, lane_mask members) noexcept {
 template <bool Adjacent>
 struct segment_collectives {
   /// A bit for each lane.
-  lane_mask members;
+  lane_bits members;
 
   unsigned rank() const noexcept {
-    return __builtin_popcountll(members & ((lane_mask{1} << __spoke_sub_group_lane()) - 1));
+    return __builtin_popcountg(members & ((lane_bits{1} << __spoke_sub_group_lane()) - 1));
   }
-  unsigned size() const noexcept { return __builtin_popcountll(members); }
+  unsigned size() const noexcept { return __builtin_popcountg(members); }
   void barrier() const noexcept { __spoke_segment_barrier(members); }
 
   /// A rank that no member has gives the caller's own value.
@@ -35,12 +35,9 @@ struct segment_collectives {
   }
 
   /// The members that vote yes.
-  lane_mask ballot(bool vote) const noexcept {
-    const auto either = [](auto a, auto b) { return a | b; };
-    // A word takes half as many shuffles.
-    if (__spoke_sub_group_width() <= 32)
-      return reduce(std::uint32_t{vote} << __spoke_sub_group_lane(), either);
-    return reduce(lane_mask{vote} << __spoke_sub_group_lane(), either);
+  lane_bits ballot(bool vote) const noexcept {
+    return reduce(lane_bits{vote} << __spoke_sub_group_lane(),
+                  [](lane_bits a, lane_bits b) { return a | b; });
   }
   bool any(bool vote) const noexcept { return ballot(vote) != 0; }
 
@@ -61,12 +58,12 @@ struct segment_collectives {
 
 private:
   unsigned lane_of(unsigned wanted) const noexcept {
-    if constexpr (Adjacent) return __builtin_ctzll(members) + wanted;
+    if constexpr (Adjacent) return __builtin_ctzg(members) + wanted;
     // The last lane that has no more than `wanted` members before it.
     unsigned lane = 0;
 #pragma unroll
     for (unsigned step = max_sub_group_width / 2; step != 0; step /= 2) {
-      if (static_cast<unsigned>(__builtin_popcountll(members & ((lane_mask{1} << (lane + step)) - 1))) <=
+      if (static_cast<unsigned>(__builtin_popcountg(members & ((lane_bits{1} << (lane + step)) - 1))) <=
           wanted)
         lane += step;
     }

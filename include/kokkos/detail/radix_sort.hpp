@@ -148,13 +148,13 @@ private:
 
   /// How many of the sub-group's earlier keys have this digit.
   static unsigned rank_in_sub_group(unsigned digit, unsigned* counts) {
-    std::uint32_t alike = __spoke_ballot64(true);
+    spoke::lane_bits alike = spoke::ballot(true);
 #pragma unroll
     for (unsigned bit = 1; bit < radix; bit *= 2) {
       const bool is_set = (digit & bit) != 0;
-      alike &= __spoke_ballot64(is_set) ^ (is_set ? 0 : ~0U);
+      alike &= spoke::ballot(is_set) ^ (is_set ? 0 : ~spoke::lane_bits{});
     }
-    const unsigned lower = popcount(alike & ((1U << Lanes::rank()) - 1));
+    const unsigned lower = popcount(alike & ((spoke::lane_bits{1} << Lanes::rank()) - 1));
     Lanes::barrier();
     const unsigned earlier = counts[digit];
     Lanes::barrier();

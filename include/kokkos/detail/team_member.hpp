@@ -187,7 +187,7 @@ private:
   static bool is_one_sub_group() { return spoke::local_count() <= __spoke_sub_group_width(); }
   static bool fills_sub_group() { return __spoke_local_size(0) == __spoke_sub_group_width(); }
   static unsigned first_lane() { return __spoke_sub_group_lane() & ~(impl_lanes() - 1U); }
-  static spoke::lane_mask lane_mask() { return ((spoke::lane_mask{1} << impl_lanes()) - 1) << first_lane(); }
+  static spoke::lane_bits lane_mask() { return ((spoke::lane_bits{1} << impl_lanes()) - 1) << first_lane(); }
 
   /// The value in another of this thread's lanes. Other threads of the sub-group may be elsewhere in the
   /// code.

@@ -1,5 +1,6 @@
 #include "codegen/core/target_machine.hpp"
 
+#include "codegen/core/builtins.hpp"
 #include "codegen/core/errors.hpp"
 
 #include <llvm/IR/LegacyPassManager.h>
@@ -35,6 +36,8 @@ void set_llvm_option(llvm::StringRef name, llvm::StringRef value) {
 }
 
 std::string emit(llvm::Module& module, llvm::TargetMachine& machine, llvm::CodeGenFileType type) {
+  for (const llvm::Function& function : module)
+    invariant(function.use_empty() || !builtin_of(function), function.getName() + " has been lowered");
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);
   llvm::legacy::PassManager passes;

@@ -53,6 +53,7 @@ void list_meetings(llvm::ArrayRef<BasicBlock*> blocks, const llvm::LoopInfo& loo
       list_meetings(blocks, loops, inner, meetings);
     }
   }
+  invariant(loop == nullptr || loop->getLoopLatch() != nullptr, "each loop has one latch");
   if (loop != nullptr && meetings.size() > earlier && meetings.back()->getParent() != loop->getLoopLatch())
     meetings.push_back(loop->getLoopLatch()->getTerminator());
 }

@@ -5,6 +5,7 @@
 #include "support/immortal.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <condition_variable>
 #include <list>
 
@@ -87,6 +88,7 @@ std::ptrdiff_t event::unblocked_tasks(host_workers& workers) {
 }
 
 backend::marker& event::marker() {
+  assert(current_stage() != stage::pending);
   const std::lock_guard lock(line_->mutex);
   if (!markers_.end) markers_.end = line_->stream->record(false);
   return *markers_.end;
@@ -120,6 +122,7 @@ void event::note_started() {
 }
 
 void event::resolve(stage reached) {
+  assert(current_stage() == stage::pending && reached != stage::pending);
   if (line_ && line_->options.profiling) host_times_.ended = now_ns();
   auto& room = immortal<waiting_room>();
   {

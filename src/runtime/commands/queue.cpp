@@ -4,6 +4,7 @@
 #include "support/listeners.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 namespace spoke {
 
@@ -116,6 +117,7 @@ ref<event> queue::turn::spare_event() const {
 
 void queue::turn::issue(event& progress) {
   timeline& line = owner_.line();
+  assert(progress.sequence() == line.issued.load(std::memory_order_relaxed) + 1);
   const struct counted_at_end {
     timeline& line;
     std::uint64_t sequence;

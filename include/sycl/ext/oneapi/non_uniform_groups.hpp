@@ -16,7 +16,7 @@ public:
   static constexpr int dimensions = 1;
   static constexpr memory_scope fence_scope = memory_scope::sub_group;
 
-  sub_group_part(internal_t, spoke::lane_mask members, linear_id_type index, linear_id_type count) noexcept
+  sub_group_part(internal_t, spoke::lane_bits members, linear_id_type index, linear_id_type count) noexcept
       : all_{members}, index_(index), count_(count) {}
 
   id_type get_group_id() const noexcept { return index_; }
@@ -76,11 +76,11 @@ public:
 
 template <typename ParentGroup, sycl::detail::when_sub_group<ParentGroup> = 0>
 fragment<ParentGroup> binary_partition(ParentGroup parent, bool predicate) {
-  spoke::lane_mask all = 0;
-  spoke::lane_mask agreeing = 0;
+  spoke::lane_bits all = 0;
+  spoke::lane_bits agreeing = 0;
   if constexpr (std::is_same_v<ParentGroup, sycl::sub_group>) {
-    all = __spoke_ballot64(true);
-    agreeing = __spoke_ballot64(predicate);
+    all = spoke::ballot(true);
+    agreeing = spoke::ballot(predicate);
   } else {
     all = parent.collectives().members;
     agreeing = parent.collectives().ballot(predicate);
@@ -103,14 +103,15 @@ chunk<ChunkSize, ParentGroup> chunked_partition(ParentGroup parent) {
   }
   sycl::detail::collectives_of(parent).barrier();
   return {sycl::detail::internal,
-          ~spoke::lane_mask{} >> (64 - size) << (__spoke_sub_group_lane() & ~(size - 1)),
+          ~spoke::lane_bits{} >> (8 * sizeof(spoke::lane_bits) - size)
+                                     << (__spoke_sub_group_lane() & ~(size - 1)),
           parent.get_local_linear_id() / size, parent.get_local_linear_range() / size};
 }
 
 namespace this_kernel {
 /// Holds only the caller. No other work-item is promised to be at the same call.
 inline fragment<sycl::sub_group> get_opportunistic_group() {
-  return {sycl::detail::internal, spoke::lane_mask{1} << __spoke_sub_group_lane(), 0, 1};
+  return {sycl::detail::internal, spoke::lane_bits{1} << __spoke_sub_group_lane(), 0, 1};
 }
 }  // namespace this_kernel
 

@@ -34,11 +34,11 @@ public:
     std::size_t index_;
   };
 
-  sub_group_mask(sycl::detail::internal_t, spoke::lane_mask bits, std::uint32_t size) noexcept
+  sub_group_mask(sycl::detail::internal_t, spoke::lane_bits bits, std::uint32_t size) noexcept
       : bits_(bits), size_(size) {}
 
   std::uint32_t size() const noexcept { return size_; }
-  std::uint32_t count() const noexcept { return __builtin_popcountll(bits_); }
+  std::uint32_t count() const noexcept { return __builtin_popcountg(bits_); }
   bool test(id<1> index) const noexcept { return (bits_ & bit(index)) != 0; }
   bool operator[](id<1> index) const noexcept { return test(index); }
   reference operator[](id<1> index) noexcept { return {*this, index}; }
@@ -90,20 +90,22 @@ private:
   template <typename T>
   static constexpr std::size_t element_bits = 8 * sizeof(sycl::detail::element_of<T>);
 
-  spoke::lane_mask valid() const noexcept { return ~spoke::lane_mask{} >> (64 - size_); }
-  spoke::lane_mask bit(std::size_t index) const noexcept {
-    return index < size_ ? spoke::lane_mask{1} << index : 0;
+  spoke::lane_bits valid() const noexcept {
+    return ~spoke::lane_bits{} >> (8 * sizeof(spoke::lane_bits) - size_);
   }
-  sub_group_mask with(spoke::lane_mask bits) const noexcept {
+  spoke::lane_bits bit(std::size_t index) const noexcept {
+    return index < size_ ? spoke::lane_bits{1} << index : 0;
+  }
+  sub_group_mask with(spoke::lane_bits bits) const noexcept {
     return {sycl::detail::internal, bits & valid(), size_};
   }
 
-  spoke::lane_mask bits_;
+  spoke::lane_bits bits_;
   std::uint32_t size_;
 };
 
 inline sub_group_mask group_ballot(sycl::sub_group, bool predicate = true) noexcept {
-  return {sycl::detail::internal, __spoke_ballot64(predicate), __spoke_sub_group_width()};
+  return {sycl::detail::internal, spoke::ballot(predicate), __spoke_sub_group_width()};
 }
 
 }  // namespace sycl::ext::oneapi

@@ -1,5 +1,7 @@
 #include "codegen/cpu/lanes/lane_builder.hpp"
 
+#include "codegen/core/errors.hpp"
+
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -13,6 +15,7 @@ lane_builder::lane_builder(const pattern_analysis& patterns, processor& cpu)
     : IRBuilder<>(patterns.region.getContext()), patterns(patterns), cpu(cpu), width(patterns.lanes.width) {}
 
 Value* lane_builder::first(Value* source) {
+  invariant(patterns[source].stride.has_value(), "only a value with a stride is asked for its first lane");
   return isa<Instruction, Argument>(source) ? values_.at(source).first : source;
 }
 

@@ -1,5 +1,6 @@
 #include "codegen/cpu/lanes/schedule.hpp"
 
+#include "codegen/core/errors.hpp"
 #include "codegen/cpu/scalar/region.hpp"
 
 #include <llvm/ADT/BitVector.h>
@@ -70,6 +71,9 @@ void schedule::build_level(const Loop* loop, ArrayRef<BasicBlock*> forward_order
     added.dominator = dominator;
     if (position != 0) body.steps[dominator].dominated.push_back(position);
     if (const Loop* inner = loops.getLoopFor(block); inner != loop) {
+      invariant(inner->getLoopPreheader() && inner->getLoopLatch() &&
+                    (inner->hasNoExitBlocks() || inner->getUniqueExitBlock()),
+                "each loop has a preheader, one latch and at most one exit block");
       added.inner = inner;
       build_level(inner, forward_order, dominators, loops);
     } else {

@@ -1,4 +1,6 @@
 // The figures are reciprocal throughputs and latencies in cycles, rounded from those of Zen 3 and Zen 4.
+// TargetTransformInfo does not serve: it counts an atomic update or an integer division as one cycle, and a
+// vector's integer division or an AVX2 gather as its own slow expansion, which is not the code that we emit.
 #include "codegen/cpu/planning/cost.hpp"
 
 #include "codegen/cpu/maths/vector_maths.hpp"
