@@ -103,14 +103,6 @@ event::times event::timing() {
   return result;
 }
 
-void event::take_next_position(holders who) {
-  holders_ = who;
-  sequence_ = line_->issued.load(std::memory_order_relaxed) + 1;
-  markers_ = {};
-}
-
-void event::set_markers(timeline::timing_markers around) { markers_ = std::move(around); }
-
 void event::part_from_next() {
   if (holders_ == holders::queue_and_program && !has_one_owner() && !markers_.end &&
       !line_->has_finished(sequence_))

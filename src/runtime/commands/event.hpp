@@ -71,8 +71,12 @@ public:
   // For the thread that takes the command to its stream. It holds the timeline's mutex.
   void set_command(command_id id) { command_ = id; }
   /// The command is the next that its stream gets. This also readies an event for use by another command.
-  void take_next_position(holders who);
-  void set_markers(timeline::timing_markers around);
+  void take_next_position(holders who) {
+    holders_ = who;
+    sequence_ = line_->issued.load(std::memory_order_relaxed) + 1;
+    markers_.end = nullptr;
+  }
+  timeline::timing_markers& markers() { return markers_; }
   /// Says that it has been issued, before any other thread can be waiting to hear that.
   void publish() { stage_.store(stage::issued, std::memory_order_release); }
   /// Another command is about to follow it. If the program may wait for this one alone, that takes a marker

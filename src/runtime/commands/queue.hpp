@@ -2,6 +2,7 @@
 
 #include "runtime/commands/event.hpp"
 
+#include <cassert>
 #include <list>
 #include <mutex>
 #include <vector>
@@ -66,5 +67,45 @@ private:
   /// The gate follows those before this one, so the next barrier need not name them again.
   ticket first_after_gate_ = pending_.end();
 };
+
+// These are on the path of every launch.
+
+inline queue::turn::turn(queue& owner, const command& work) : owner_(owner), work_(work) {
+  for (const ref<event>& earlier : work.after) {
+    if (earlier->line() != &owner.line() && !earlier->is_known_complete())
+      markers_.push_back(&earlier->marker());
+  }
+  lock_ = std::unique_lock(owner.line().mutex);
+}
+
+inline bool queue::turn::is_open() {
+  ref<event>& gate = owner_.gate_;
+  if (!gate) return true;
+  if (gate->current_stage() == event::stage::pending) return false;
+  // The stream keeps commands behind an issued barrier, but a host task must still be told of it.
+  if (owner_.line().options.in_order || gate->is_known_complete()) gate = {};
+  return true;
+}
+
+inline ref<event> queue::turn::spare_event() const {
+  const ref<event>& tail = owner_.tail_;
+  return tail && tail->has_one_owner() && !owner_.line().options.profiling ? tail
+                                                                           : make_ref<event>(owner_.line());
+}
+
+inline void queue::turn::issue(event& progress) {
+  timeline& line = owner_.line();
+  assert(progress.sequence() == line.issued.load(std::memory_order_relaxed) + 1);
+  const struct counted_at_end {
+    timeline& line;
+    std::uint64_t sequence;
+    ~counted_at_end() { line.issued.store(sequence, std::memory_order_release); }
+  } counted{line, progress.sequence()};
+  if (owner_.tail_.get() != &progress) {
+    if (const ref<event> last = std::exchange(owner_.tail_, ref<event>(&progress))) last->part_from_next();
+  }
+  if (line.checker) line.checker->note_issuing(progress.command());
+  line.run(work_, markers_, progress.markers());
+}
 
 }  // namespace spoke

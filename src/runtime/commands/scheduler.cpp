@@ -10,7 +10,7 @@ namespace {
 /// Whether the command can go to its stream without ever being pending.
 bool is_ready(const queue& owner, const command& work, const buffer_planning* planned) {
   if (!work.is_plain() || work.watch.to_report || owner.line().checker) return false;
-  if (!planned) return owner.can_follow(work.after);
+  if (!planned) return work.after.empty() || owner.can_follow(work.after);
   // No driver may be called while the buffers' plans are locked, so it must need no other stream's marker.
   return planned->transfers.empty() && std::ranges::all_of(work.after, [&](const ref<event>& earlier) {
            return earlier->line() == &owner.line() ? earlier->current_stage() != event::stage::pending

@@ -100,9 +100,8 @@ void* timeline::workspace(std::size_t bytes) {
   return workspace_;
 }
 
-timeline::timing_markers timeline::run(const command& work, std::span<backend::marker* const> others) {
+void timeline::run(const command& work, std::span<backend::marker* const> others, timing_markers& around) {
   for (backend::marker* other : others) stream->follow(*other);
-  timing_markers around;
   if (timed) [[unlikely]] {
     if (work.watch.record) tools::recorder::mark_start({*stream, id, issued}, !others.empty());
     if (options.profiling) around.start = stream->record(true);
@@ -114,7 +113,6 @@ timeline::timing_markers timeline::run(const command& work, std::span<backend::m
     if (work.watch.record) tools::recorder::mark_end({*stream, id, issued}, *work.watch.record);
     if (options.profiling) around.end = stream->record(true);
   }
-  return around;
 }
 
 }  // namespace spoke

@@ -59,7 +59,7 @@ public:
     std::unique_ptr<backend::marker> end;
   };
   /// Gives the driver a command that follows `others`. The caller holds `mutex`, and then counts the command.
-  timing_markers run(const command& work, std::span<backend::marker* const> others);
+  void run(const command& work, std::span<backend::marker* const> others, timing_markers& around);
 
   async_errors errors;
   /// Notes that one of its commands depends on one of `other`'s. That is null for a host accessor.
