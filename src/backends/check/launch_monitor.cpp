@@ -151,7 +151,7 @@ private:
   }
 
   /// The pointer says more than the address does, except in local memory, whose pieces share one pointer.
-  const block* region_meant(const std::byte* address, const std::byte* base) const {
+  const block* block_meant(const std::byte* address, const std::byte* base) const {
     const heap& memory = state_.memory;
     const block* const nearest = memory.near(address);
     return memory.near(base) == nullptr || (memory.is_local(base) && nearest != nullptr) ? nearest
@@ -165,7 +165,7 @@ private:
       accesses_.touch(*owner, now);
       return true;
     }
-    if (const block* const meant = region_meant(now.address, base)) {
+    if (const block* const meant = block_meant(now.address, base)) {
       accesses_.report_outside(*meant, now);
     } else if (is_private(item, now.address)) {
       return true;
@@ -254,7 +254,7 @@ private:
       lines text{dimension == format::array_dimension
                      ? concat("index ", index, " in an array of ", extent)
                      : concat("index ", index, " in dimension ", dimension, ", whose extent is ", extent)};
-      if (const block* owner = current->region_meant(address, base))
+      if (const block* owner = current->block_meant(address, base))
         text.push_back("memory: " + owner->description());
       return text;
     });

@@ -18,15 +18,15 @@
 namespace spoke::codegen {
 namespace {
 
-/// Memory is divided into regions that never overlap. An access touches a set of them.
-using region_set = llvm::SmallBitVector;
+/// A kernel sees several memories, which never overlap. An access touches a set of them.
+using memory_set = llvm::SmallBitVector;
 
 /// The numbered arrays of the variant follow these.
-enum region : unsigned { private_memory, local_memory, workspace, other_global_memory, first_array };
+enum memory_kind : unsigned { private_memory, local_memory, workspace, other_global_memory, first_array };
 
-class region_map {
+class memory_map {
 public:
-  explicit region_map(const kernel_module& kernel) : closure_(kernel.entry->getArg(0)) {
+  explicit memory_map(const kernel_module& kernel) : closure_(kernel.entry->getArg(0)) {
     std::map<std::uint32_t, unsigned> numbered;
     for (const auto& [load, field] : field_loads(kernel)) {
       const auto& promised = kernel.job.variant.pointers;
@@ -39,33 +39,33 @@ public:
 
   unsigned count() const { return count_; }
 
-  region_set touched_through(const llvm::Value* pointer) const {
+  memory_set touched_through(const llvm::Value* pointer) const {
     llvm::SmallVector<const llvm::Value*> objects;
     llvm::getUnderlyingObjects(pointer, objects, nullptr, 0);
-    region_set regions(count_);
-    for (const llvm::Value* object : objects) add(object, regions);
-    return regions;
+    memory_set memories(count_);
+    for (const llvm::Value* object : objects) add(object, memories);
+    return memories;
   }
 
 private:
-  void add(const llvm::Value* object, region_set& regions) const {
+  void add(const llvm::Value* object, memory_set& memories) const {
     const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(object);
     const auto* load = llvm::dyn_cast<llvm::LoadInst>(object);
     const std::optional<builtin> called = builtin_of(*object);
     if (called == builtin::dynamic_local || called == builtin::scratch ||
         (variable && is_local_variable(*variable))) {
-      regions.set(local_memory);
+      memories.set(local_memory);
     } else if (called == builtin::workspace) {
-      regions.set(workspace);
+      memories.set(workspace);
     } else if (const auto known = arrays_.find(object); known != arrays_.end()) {
-      regions.set(known->second);
+      memories.set(known->second);
     } else if (load && llvm::getUnderlyingObject(load->getPointerOperand(), 0) == closure_) {
-      regions.set(other_global_memory, count_);
+      memories.set(other_global_memory, count_);
     } else if (llvm::isa<llvm::AllocaInst>(object)) {
-      regions.set(private_memory);
+      memories.set(private_memory);
     } else if (object != closure_ && !(variable && variable->isConstant()) &&
                !llvm::isa<llvm::ConstantData>(object)) {
-      regions.set();
+      memories.set();
     }
   }
 
@@ -74,15 +74,15 @@ private:
   unsigned count_ = 0;
 };
 
-/// The regions of an instruction that touches only what its operands point to.
-std::optional<region_set> regions_of(const llvm::Instruction& instruction, const region_map& map) {
+/// The memories of an instruction that touches only what its operands point to.
+std::optional<memory_set> memories_of(const llvm::Instruction& instruction, const memory_map& map) {
   if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
     if (!call->onlyAccessesInaccessibleMemOrArgMem()) return std::nullopt;
-    region_set regions(map.count());
+    memory_set memories(map.count());
     for (const llvm::Value* argument : call->args()) {
-      if (argument->getType()->isPointerTy()) regions |= map.touched_through(argument);
+      if (argument->getType()->isPointerTy()) memories |= map.touched_through(argument);
     }
-    return regions;
+    return memories;
   }
   const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&instruction);
   if (!pointer || instruction.isAtomic() || instruction.isVolatile()) return std::nullopt;
@@ -110,7 +110,7 @@ bool acquires(const llvm::CallInst& call) {
 
 /// Whether the kernel may see what another launch writes meanwhile. That takes an atomic read of memory that
 /// the other can reach, which acquires by itself or with a fence.
-bool hears_other_launches(const llvm::Function& function, const region_map& map) {
+bool hears_other_launches(const llvm::Function& function, const memory_map& map) {
   bool reads = false;
   bool fences = false;
   for (const llvm::Instruction& instruction : llvm::instructions(function)) {
@@ -130,9 +130,9 @@ bool hears_other_launches(const llvm::Function& function, const region_map& map)
   return reads && fences;
 }
 
-/// The regions that may change at an instruction, apart from what other launches write.
-region_set written_by(const llvm::Instruction& instruction, const region_map& map) {
-  region_set none(map.count());
+/// The memories that may change at an instruction, apart from what other launches write.
+memory_set written_by(const llvm::Instruction& instruction, const memory_map& map) {
+  memory_set none(map.count());
   if (!instruction.mayWriteToMemory()) return none;
   if (const auto* transfer = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction)) {
     return map.touched_through(transfer->getRawDest());
@@ -148,13 +148,13 @@ region_set written_by(const llvm::Instruction& instruction, const region_map& ma
     if (const llvm::Value* address = atomic_address(*call); address && scope_of(*call) < scope::system)
       return map.touched_through(address);
   }
-  return regions_of(instruction, map).value_or(~none);
+  return memories_of(instruction, map).value_or(~none);
 }
 
-void append_scopes(llvm::Instruction& instruction, unsigned kind, const region_set& regions,
+void append_scopes(llvm::Instruction& instruction, unsigned kind, const memory_set& memories,
                    llvm::ArrayRef<llvm::Metadata*> scopes) {
   llvm::SmallVector<llvm::Metadata*> chosen;
-  for (const unsigned region : regions.set_bits()) chosen.push_back(scopes[region]);
+  for (const unsigned memory : memories.set_bits()) chosen.push_back(scopes[memory]);
   llvm::MDNode* list = llvm::MDNode::get(instruction.getContext(), chosen);
   instruction.setMetadata(kind, llvm::MDNode::concatenate(instruction.getMetadata(kind), list));
 }
@@ -162,13 +162,13 @@ void append_scopes(llvm::Instruction& instruction, unsigned kind, const region_s
 }  // namespace
 
 void separate_memories(kernel_module& kernel) {
-  const region_map map(kernel);
+  const memory_map map(kernel);
   llvm::MDBuilder builder(kernel.context);
   llvm::MDNode* domain = builder.createAnonymousAliasScopeDomain("memory");
   llvm::SmallVector<llvm::Metadata*> scopes(map.count());
   for (llvm::Metadata*& scope : scopes) scope = builder.createAnonymousAliasScope(domain);
 
-  region_set written(map.count(), hears_other_launches(*kernel.entry, map));
+  memory_set written(map.count(), hears_other_launches(*kernel.entry, map));
   for (const llvm::Instruction& instruction : llvm::instructions(*kernel.entry)) {
     written |= written_by(instruction, map);
   }
@@ -176,11 +176,11 @@ void separate_memories(kernel_module& kernel) {
   written.set(private_memory).set(local_memory);
 
   for (llvm::Instruction& instruction : llvm::instructions(*kernel.entry)) {
-    const std::optional<region_set> regions = regions_of(instruction, map);
-    if (!regions || regions->none() || regions->all()) continue;
-    append_scopes(instruction, llvm::LLVMContext::MD_alias_scope, *regions, scopes);
-    append_scopes(instruction, llvm::LLVMContext::MD_noalias, ~*regions, scopes);
-    if (llvm::isa<llvm::LoadInst>(instruction) && !regions->anyCommon(written)) {
+    const std::optional<memory_set> memories = memories_of(instruction, map);
+    if (!memories || memories->none() || memories->all()) continue;
+    append_scopes(instruction, llvm::LLVMContext::MD_alias_scope, *memories, scopes);
+    append_scopes(instruction, llvm::LLVMContext::MD_noalias, ~*memories, scopes);
+    if (llvm::isa<llvm::LoadInst>(instruction) && !memories->anyCommon(written)) {
       instruction.setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(kernel.context, {}));
     }
   }
