@@ -40,8 +40,9 @@
 #define KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
 #endif
 
-// Any function that a kernel can see may run on the device, so most of these have nothing to say.
-#define KOKKOS_FUNCTION
+// Any function that a kernel can see may run on the device, so most of these have nothing to say. The
+// first lets kernels of other files call the function.
+#define KOKKOS_FUNCTION __attribute__((annotate("spoke.optional")))
 #define KOKKOS_INLINE_FUNCTION inline
 #define KOKKOS_FORCEINLINE_FUNCTION inline __attribute__((always_inline))
 #define KOKKOS_DEFAULTED_FUNCTION inline

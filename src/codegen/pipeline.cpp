@@ -2,7 +2,9 @@
 //
 // The optimising targets take what the shared passes leave:
 //
-// - One function, `void entry(ptr closure)`, with everything inlined into it and its scalar code optimised.
+// - `void entry(ptr closure)` and the kept functions, which it calls directly, with all else inlined and
+// their
+//   scalar code optimised. Only the entry has barriers, collectives, positions and local variables.
 //   The module still has the host's triple and data layout, but no function names a processor.
 // - Builtins are calls, whose attributes say what they touch and what range they return. Every axis is a
 //   constant, and sizes that the variant fixes are constants instead of calls.

@@ -45,6 +45,8 @@ struct known_constant {
   static void fields(auto& self, auto& visit) { visit(self.symbol, self.bytes); }
 };
 
+inline constexpr std::uint32_t default_stack_kb = 8;
+
 /// What the runtime promises about every launch of a variant. The default promises nothing.
 struct variant {
   /// For nd_range kernels, by axis; 0 for any.
@@ -60,11 +62,13 @@ struct variant {
   /// The processor whose floating-point results to reproduce, if not the target's own: that of the kernel's
   /// ahead-of-time code. The target can run its instructions.
   std::string arithmetic;
+  /// What recursion may use of a GPU thread's stack.
+  std::uint32_t stack_kb = default_stack_kb;
 
   friend bool operator==(const variant&, const variant&) = default;
   static void fields(auto& self, auto& visit) {
     visit(self.local_size, self.small_range, self.global_size, self.values, self.pointers, self.constants,
-          self.arithmetic);
+          self.arithmetic, self.stack_kb);
   }
 };
 

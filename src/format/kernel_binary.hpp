@@ -50,10 +50,13 @@ struct kernel_facts {
   ptx_facts ptx;
   spirv_facts spirv;
 
+  /// The stack that a work-item's calls may take, if they are recursive. Otherwise 0.
+  std::uint64_t recursion_bytes = 0;
+
   static void fields(auto& self, auto& visit) {
     visit(self.entry, self.sub_group_width, self.static_local_bytes, self.has_loops, self.may_wait,
           self.useful_values, self.pointers, self.useful_global_size, self.footprint, self.report, self.cpu,
-          self.check, self.ptx, self.spirv);
+          self.check, self.ptx, self.spirv, self.recursion_bytes);
   }
 };
 

@@ -1,9 +1,11 @@
 #include "format/link.hpp"
 
+#include "format/indirect_calls.hpp"
 #include "format/version_1.hpp"
 
 #include <algorithm>
 #include <functional>
+#include <set>
 
 namespace spoke::format {
 namespace {
@@ -22,6 +24,32 @@ void add_needs(requirements& needs, const requirements& more) {
   add_new(needs.constants, more.constants);
   add_new(needs.device_variables, more.device_variables);
   needs.uses_scratch |= more.uses_scratch;
+}
+
+/// Whether `symbol`, and all that it needs in turn, is defined.
+bool can_import(const image& importer, const std::string& symbol, const resolver& resolve,
+                std::set<const exported_function*>& seen) {
+  if (symbol.starts_with(call_prefix) || symbol.starts_with(table_prefix)) return true;
+  const image* const unit = resolve(importer, symbol);
+  if (!unit) return false;
+  const exported_function* const found = find_export(*unit, symbol);
+  return !seen.insert(found).second ||
+         std::ranges::all_of(found->needs.imports,
+                             [&](const std::string& next) { return can_import(*unit, next, resolve, seen); });
+}
+
+/// One that cannot be linked is left out, since the kernel may well never call it.
+std::set<std::string> callees_of(const std::string& call, const image& home, const resolver& resolve,
+                                 const unit_lister& all_units) {
+  std::set<std::string> callees;
+  for (const image* unit : all_units()) {
+    for (const exported_function& offered : unit->exports) {
+      std::set<const exported_function*> seen;
+      if (may_reach(call, offered.symbol) && can_import(home, offered.symbol, resolve, seen))
+        callees.insert(offered.symbol);
+    }
+  }
+  return callees;
 }
 
 }  // namespace
@@ -45,12 +73,21 @@ const exported_function* find_export(const image& unit, const std::string& symbo
   return found == unit.exports.end() ? nullptr : &*found;
 }
 
-linked_kernel link(const kernel_description& kernel, const image& home, const resolver& resolve) {
+linked_kernel link(const kernel_description& kernel, const image& home, const resolver& resolve,
+                   const unit_lister& all_units) {
   linked_kernel linked{kernel, {&home}};
+  std::set<std::pair<std::uint32_t, std::string>> bound;
+  const auto bind = [&](std::uint32_t unit, const std::string& symbol) {
+    if (bound.emplace(unit, symbol).second) linked.bindings.push_back({unit, symbol});
+  };
   const auto want = [&](std::uint32_t unit, const requirements& needs) {
     for (const std::string& symbol : needs.imports) {
-      add_new(linked.bindings, {{unit, symbol}},
-              [](const binding& one) { return std::tie(one.unit, one.symbol); });
+      if (symbol.starts_with(call_prefix)) {
+        if (!bound.emplace(0, symbol).second) continue;
+        for (const std::string& callee : callees_of(symbol, home, resolve, all_units)) bind(0, callee);
+      } else if (!symbol.starts_with(table_prefix) || resolve(*linked.images[unit], symbol)) {
+        bind(unit, symbol);
+      }
     }
   };
   want(0, kernel.needs);
@@ -76,7 +113,7 @@ linked_kernel link(const kernel_description& kernel, const image& home, const re
 }
 
 linked_kernel link(const kernel_description& kernel, const image& home, std::span<const image> units) {
-  return link(kernel, home, [&](const image& /*importer*/, const std::string& symbol) {
+  const auto resolve = [&](const image& /*importer*/, const std::string& symbol) {
     const image* weak = nullptr;
     for (const image& unit : units) {
       const exported_function* const found = find_export(unit, symbol);
@@ -84,6 +121,11 @@ linked_kernel link(const kernel_description& kernel, const image& home, std::spa
       if (found && !weak) weak = &unit;
     }
     return weak;
+  };
+  return link(kernel, home, resolve, [&] {
+    std::vector<const image*> all;
+    for (const image& unit : units) all.push_back(&unit);
+    return all;
   });
 }
 

@@ -34,8 +34,12 @@ const exported_function* find_export(const image& unit, const std::string& symbo
 /// Gives the unit whose definition of a symbol an importer gets, or null.
 using resolver = std::function<const image*(const image& importer, const std::string& symbol)>;
 
+/// Lists the program's units. Only a kernel that calls through a pointer needs them.
+using unit_lister = std::function<std::vector<const image*>()>;
+
 /// Throws `undefined_import` if an import has no definition.
-linked_kernel link(const kernel_description& kernel, const image& home, const resolver& resolve);
+linked_kernel link(const kernel_description& kernel, const image& home, const resolver& resolve,
+                   const unit_lister& all_units);
 
 /// Among the units of one binary. As in the host's link, the first strong definition wins, or else the first.
 linked_kernel link(const kernel_description& kernel, const image& home, std::span<const image> units);

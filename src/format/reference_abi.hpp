@@ -46,7 +46,7 @@ struct reference_kernel {
   std::uint64_t closure_size;
   std::uint64_t closure_alignment;
   std::uint64_t static_local_bytes;
-  /// An upper bound on the stack that `run_item` needs for itself.
+  /// An upper bound on the stack that `run_item` and the kernel's own functions need.
   std::uint64_t frame_bytes;
   std::uint64_t sub_group_width;
   /// How many sites call `meet`. With none, work-items need no fibres.

@@ -57,10 +57,11 @@ bool record(Value* subject, StringRef text, unit_contents& unit, kernel_map& ker
   } else if (text.consume_front(device_pass_annotation)) {
     unit.device_pass = text;
     cast<GlobalVariable>(subject)->setLinkage(GlobalValue::InternalLinkage);
-  } else if (text == StringRef(external_annotation)) {
+  } else if (text == StringRef(external_annotation) || text == StringRef(optional_annotation)) {
     // Each unit that calls an inline function has its own definition.
     if (function == nullptr || function->isDiscardableIfUnused()) return true;
     add_once(function->isDeclaration() ? unit.imports : unit.exports, function);
+    if (text == StringRef(external_annotation)) add_once(unit.demanded, function);
   } else if (text == "spoke.local") {
     if (auto* variable = dyn_cast<GlobalVariable>(subject)) add_once(unit.local_variables, variable);
   } else {

@@ -26,9 +26,11 @@ struct host_kernel {
 /// Everything here belongs to the host module.
 struct unit_contents {
   std::vector<host_kernel> kernels;
-  /// SYCL_EXTERNAL functions that are defined here, and those that are only declared.
+  /// External device functions that are defined here, and those that are only declared.
   std::vector<llvm::Function*> exports;
   std::vector<llvm::Function*> imports;
+  /// Those of them that must be device code. The others are marked KOKKOS_FUNCTION.
+  std::vector<llvm::Function*> demanded;
   std::vector<llvm::GlobalVariable*> local_variables;
   /// The bitcode that takes the place of the host's own for all of these, if the file had a device pass.
   std::optional<std::string> device_pass;

@@ -1,10 +1,14 @@
 #include "plugin/device_module.hpp"
 
 #include "format/device_library.hpp"
+#include "format/indirect_calls.hpp"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/InstructionSimplify.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -19,6 +23,8 @@ namespace spoke::plugin {
 namespace {
 
 constexpr StringLiteral import_attribute = "spoke-import";
+constexpr StringLiteral optional_attribute = "spoke-optional";
+constexpr StringLiteral internal_attribute = "spoke-internal";
 
 StringRef callee_name(const Instruction& instruction) {
   const auto* call = dyn_cast<CallBase>(&instruction);
@@ -144,10 +150,15 @@ public:
   copier& operator=(const copier&) = delete;
   ~copier() = default;
 
-  Function* copy_root(Function& root) {
-    auto* copy = cast<Function>(map(root));
+  Constant* copy_whole(GlobalObject& original) {
+    Constant* copy = map(original);
     reach(*copy);
     while (!pending_.empty()) define(*pending_.pop_back_val());
+    return copy;
+  }
+
+  Function* copy_root(Function& root) {
+    auto* copy = cast<Function>(copy_whole(root));
     copy->setLinkage(root.hasWeakAnyLinkage() ? GlobalValue::WeakAnyLinkage
                      : root.isWeakForLinker() ? GlobalValue::WeakODRLinkage
                                               : GlobalValue::ExternalLinkage);
@@ -204,6 +215,7 @@ private:
                               !format::is_device_builtin(copy.getName()) &&
                               format::is_in_device_library(copy.getName());
     if (!is_c_library) copy.setConvergent();
+    if (original.hasLocalLinkage()) copy.addFnAttr(internal_attribute);
   }
 
   GlobalObject* declare_variable(GlobalVariable& original) {
@@ -283,17 +295,36 @@ private:
   SmallVector<GlobalObject*> pending_;
 };
 
-/// Keeps the address distinct and not null, without keeping what it points to.
-void make_address_opaque(GlobalValue& value) {
-  const auto takes_address = [](Use& use) {
-    const auto* call = dyn_cast<CallBase>(use.getUser());
-    return call == nullptr || !call->isCallee(&use);
-  };
-  if (none_of(value.uses(), takes_address)) return;
-  Constant* zero = Constant::getNullValue(Type::getInt64Ty(value.getContext()));
-  value.replaceUsesWithIf(new GlobalVariable(*value.getParent(), zero->getType(), true,
-                                             GlobalValue::InternalLinkage, zero, "host_address"),
-                          takes_address);
+/// Constructors and destructors have two symbols for one function.
+void export_aliases(Module& host, Function& original, Function& copy, device_module& device) {
+  for (const GlobalAlias& alias : host.aliases()) {
+    if (alias.getAliaseeObject() != &original || alias.hasLocalLinkage()) continue;
+    ValueToValueMapTy copied;
+    device.exports.emplace_back(CloneFunction(&copy, copied))->setName(alias.getName());
+  }
+}
+
+/// The virtual tables that list a function, or list such tables.
+void find_tables(Constant& listed, SetVector<GlobalVariable*>& tables) {
+  for (User* user : listed.users()) {
+    auto* table = dyn_cast<GlobalVariable>(user);
+    const bool goes_on = table != nullptr ? is_type_table(*table) && tables.insert(table)
+                                          : isa<Constant>(user) && !isa<Function>(user);
+    if (goes_on) find_tables(cast<Constant>(*user), tables);
+  }
+}
+
+/// A class's table is defined in one unit, and kernels of others may construct objects of the class.
+void export_tables(const unit_contents& unit, copier& copy, Module& device) {
+  SetVector<GlobalVariable*> tables;
+  for (Function* function : unit.exports) find_tables(*function, tables);
+  for (GlobalVariable* table : tables) {
+    if (table->isDiscardableIfUnused()) continue;
+    Function* getter =
+        Function::Create(FunctionType::get(table->getType(), false), GlobalValue::ExternalLinkage,
+                         StringRef(format::table_prefix) + table->getName(), device);
+    IRBuilder<>(BasicBlock::Create(device.getContext(), "", getter)).CreateRet(copy.copy_whole(*table));
+  }
 }
 
 }  // namespace
@@ -309,11 +340,20 @@ device_module copy_device_code(Module& host, const unit_contents& unit) {
   }
   copier copy(host, unit, *device.code);
   for (const host_kernel& kernel : unit.kernels) device.entries.push_back(copy.copy_root(*kernel.entry));
-  for (Function* function : unit.exports) device.exports.push_back(copy.copy_root(*function));
+  for (Function* function : unit.exports) {
+    Function* exported = device.exports.emplace_back(copy.copy_root(*function));
+    if (!is_contained(unit.demanded, function)) exported->addFnAttr(optional_attribute);
+    export_aliases(host, *function, *exported, device);
+  }
+  export_tables(unit, copy, *device.code);
   return device;
 }
 
 bool is_import(const Function& function) { return function.hasFnAttribute(import_attribute); }
+
+bool is_optional(const Function& function) { return function.hasFnAttribute(optional_attribute); }
+
+bool was_internal(const Function& function) { return function.hasFnAttribute(internal_attribute); }
 
 bool is_type_table(const GlobalValue& value) {
   return value.getName().starts_with("_ZT") && isa<GlobalVariable>(value) && !value.isThreadLocal();
@@ -334,15 +374,18 @@ void fold_is_device(Function& function, bool value) {
 }
 
 void drop_unreached(device_module& device, Module& host) {
-  for (Function& function : *device.code) make_address_opaque(function);
-  for (GlobalVariable& variable : device.code->globals()) {
-    if (is_type_table(variable)) make_address_opaque(variable);
-  }
   drop_dead_globals(*device.code);
   for (GlobalVariable& variable : device.code->globals()) {
     if (variable.hasSection() && variable.getSection() != StringRef(format::local_section))
       device.variables.push_back({&variable, host.getNamedGlobal(variable.getName())});
   }
+}
+
+std::string bitcode_of(const Module& module) {
+  std::string bytes;
+  raw_string_ostream out(bytes);
+  WriteBitcodeToFile(module, out);
+  return bytes;
 }
 
 void drop_dead_globals(Module& module) {

@@ -40,7 +40,8 @@ bool is_exported(const Decl* declaration) {
   }
   return function->isThisDeclarationADefinition() && !function->isInlined() &&
          llvm::any_of(function->specific_attrs<AnnotateAttr>(), [](const AnnotateAttr* mark) {
-           return mark->getAnnotation() == StringRef(external_annotation);
+           return llvm::is_contained({external_annotation, optional_annotation},
+                                     std::string_view(mark->getAnnotation()));
          });
 }
 

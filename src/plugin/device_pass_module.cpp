@@ -1,7 +1,8 @@
 #include "plugin/device_pass_module.hpp"
 
+#include "format/indirect_calls.hpp"
+
 #include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/IRBuilder.h>
 
 using namespace llvm;
@@ -66,10 +67,7 @@ std::string pack_device_pass(Module& whole, const std::vector<entry_adapter>& ad
   StringMap<Function*> entries;
   for (auto [kernel, entry] : zip(unit.kernels, device.entries)) entries[kernel.description.symbol] = entry;
   for (const entry_adapter& adapter : adapters) adapt(*entries.at(adapter.symbol), adapter);
-  std::string bitcode;
-  raw_string_ostream out(bitcode);
-  WriteBitcodeToFile(*device.code, out);
-  return bitcode;
+  return bitcode_of(*device.code);
 }
 
 device_module unpack_device_pass(Module& host, unit_contents& unit) {
@@ -79,7 +77,8 @@ device_module unpack_device_pass(Module& host, unit_contents& unit) {
   for (Function& function : *device.code) {
     if (function.getName().starts_with("spoke.entry.")) {
       function.setLinkage(GlobalValue::InternalLinkage);
-    } else if (!function.isDeclaration() && !function.hasLocalLinkage()) {
+    } else if (!function.isDeclaration() && !function.hasLocalLinkage() &&
+               !function.getName().starts_with(format::table_prefix)) {
       device.exports.push_back(&function);
       unit.exports.push_back(host_function_for(host, function));
     }

@@ -3,7 +3,9 @@
 #include "format/device_library.hpp"
 #include "plugin/device_module.hpp"
 #include "plugin/front_end_marks.hpp"
+#include "plugin/simplify.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -91,10 +93,9 @@ verdict judge_call(const CallBase& call) {
   if (names_another_rounding(call)) return "round other than to nearest; remove '#pragma STDC FENV_ROUND'";
   if (call.isInlineAsm()) return "contain inline assembly; write it in C++";
   const auto* callee = dyn_cast<Function>(call.getCalledOperand());
-  if (callee == nullptr) {
-    return "call a virtual function, or call through a function pointer; pass a function object, or choose "
-           "with a switch";
-  }
+  if (callee == nullptr)
+    return call.getFunctionType()->isVarArg() ? "call a variadic function; use a variadic template"
+                                              : verdict();
   if (callee->isIntrinsic()) return judge_intrinsic(*callee);
   if (callee->isDeclaration() && !is_import(*callee)) {
     return format::is_in_device_library(callee->getName()) ? verdict() : judge_undefined(callee->getName());
@@ -123,7 +124,12 @@ class fault_finder {
 public:
   using visitor = function_ref<void(const std::string& fault, ArrayRef<const Instruction*> path)>;
 
-  static void search(const Function& root, visitor visit) { fault_finder(visit).enter(root); }
+  /// Returns whether every call is direct, and none recursive.
+  static bool search(const Function& root, visitor visit) {
+    fault_finder finder(visit);
+    finder.enter(root);
+    return finder.has_plain_calls_;
+  }
 
 private:
   explicit fault_finder(visitor visit) : visit_(visit) {}
@@ -135,20 +141,19 @@ private:
       const auto* call = dyn_cast<CallBase>(&instruction);
       if (const verdict fault = judge(instruction)) {
         visit_(*fault, path_);
-      } else if (call != nullptr) {
-        follow(*cast<Function>(call->getCalledOperand()));
+      } else if (call != nullptr && !call->isInlineAsm()) {
+        follow(dyn_cast<Function>(call->getCalledOperand()));
       }
       path_.pop_back();
     }
   }
 
-  void follow(const Function& callee) {
-    if (any_of(path_, [&](const Instruction* step) { return step->getFunction() == &callee; })) {
-      visit_("call '" + readable(callee.getName()) +
-                 "' recursively; use a loop, with an explicit stack if it needs one",
-             path_);
+  void follow(const Function* callee) {
+    if (callee == nullptr ||
+        any_of(path_, [&](const Instruction* step) { return step->getFunction() == callee; })) {
+      has_plain_calls_ = false;
     } else {
-      enter(callee);
+      enter(*callee);
     }
   }
 
@@ -163,6 +168,11 @@ private:
         array != nullptr && !isa<Constant>(array->getArraySize())) {
       return "have an array of variable length; give it a constant size, or use a local_accessor";
     }
+    // Clang casts to a final class in this way, but each kernel has its own copy of a table.
+    if (isa<ICmpInst>(instruction) && any_of(instruction.operand_values(), [](const Value* operand) {
+          return isa<Constant>(operand) && getUnderlyingObject(operand)->getName().starts_with("_ZTV");
+        }))
+      return judge_undefined("__dynamic_cast");
     if (isa<IndirectBrInst>(instruction)) return "use a computed goto; use a switch";
     if (const auto* call = dyn_cast<CallBase>(&instruction)) {
       if (verdict fault = judge_call(*call)) return fault;
@@ -172,7 +182,7 @@ private:
 
   verdict judge_operands(const User& user) {
     for (const Value* operand : user.operand_values()) {
-      // A function's address is harmless as long as nothing calls through it.
+      // A function whose address is taken is judged apart, since nothing may ever call it.
       if (!isa<Constant>(operand) || isa<ConstantData, Function>(operand)) continue;
       const auto* variable = dyn_cast<GlobalVariable>(operand);
       if (variable != nullptr && is_type_table(*variable)) continue;
@@ -186,6 +196,7 @@ private:
   visitor visit_;
   SmallPtrSet<const Value*, 32> entered_;
   SmallVector<const Instruction*> path_;
+  bool has_plain_calls_ = true;
 };
 
 struct frame {
@@ -217,10 +228,20 @@ const DILocation* place_of(const Instruction& instruction) {
 
 }  // namespace
 
-bool has_fault(const Function& root) {
-  bool found = false;
-  fault_finder::search(root, [&](const std::string&, ArrayRef<const Instruction*>) { found = true; });
-  return found;
+verdict settle_faults(Function& root) {
+  verdict first;
+  const auto is_plain = [&](const Function& function) {
+    first.reset();
+    const bool has_plain_calls =
+        fault_finder::search(function, [&](const std::string& fault, ArrayRef<const Instruction*>) {
+          if (!first) first = fault;
+        });
+    return has_plain_calls && !first;
+  };
+  if (is_plain(root)) return {};
+  simplify_until(root, is_plain);
+  is_plain(root);
+  return first;
 }
 
 fault_reporter::fault_reporter(const Module& device) {

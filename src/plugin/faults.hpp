@@ -5,6 +5,7 @@
 #include <llvm/ADT/StringRef.h>
 #include <llvm/ADT/StringSet.h>
 
+#include <optional>
 #include <string>
 
 namespace llvm {
@@ -15,7 +16,10 @@ class Module;
 
 namespace spoke::plugin {
 
-bool has_fault(const llvm::Function& root);
+/// The first thing that `root` reaches and no device can do, as the end of "a kernel cannot". Before it
+/// decides, it simplifies the code, in which much only looks wrong, and removes what recursion and calls
+/// through pointers it can: those are slow, and SPIR-V has neither.
+std::optional<std::string> settle_faults(llvm::Function& root);
 
 class fault_reporter {
 public:

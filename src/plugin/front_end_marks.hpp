@@ -16,6 +16,9 @@ inline constexpr std::string_view device_pass_annotation = "spoke.device_pass:";
 /// What SYCL_EXTERNAL puts on a function.
 inline constexpr std::string_view external_annotation = "spoke.external";
 
+/// What KOKKOS_FUNCTION puts on one. It differs in that a definition which no device can run is not exported.
+inline constexpr std::string_view optional_annotation = "spoke.optional";
+
 /// The flags of a compile unit whose source locations exist only for the plugin's own messages.
 inline constexpr std::string_view borrowed_locations = "spoke.locations";
 

@@ -1,7 +1,8 @@
 #include "plugin/manifest.hpp"
 
+#include "format/indirect_calls.hpp"
+
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
@@ -9,13 +10,6 @@ using namespace llvm;
 
 namespace spoke::plugin {
 namespace {
-
-std::string bitcode_of(const Module& module) {
-  std::string bytes;
-  raw_string_ostream out(bytes);
-  WriteBitcodeToFile(module, out);
-  return bytes;
-}
 
 /// Two units may give one internal name to different things, even when both come from one source file.
 void qualify_internal_names(const unit_contents& unit, device_module& device) {
@@ -53,7 +47,10 @@ void require_function(format::requirements& needs, const Function& function) {
   if (name == "__spoke_scratch") needs.uses_scratch = true;
   if (name == "__spoke_atomic64" || name == "__spoke_compare_exchange64")
     require(needs, sycl::aspect::atomic64);
-  if (is_import(function) || function.hasWeakAnyLinkage()) needs.imports.push_back(name.str());
+  const bool is_left_to_link =
+      name.starts_with(format::call_prefix) || name.starts_with(format::table_prefix);
+  if (is_import(function) || function.hasWeakAnyLinkage() || (is_left_to_link && function.isDeclaration()))
+    needs.imports.push_back(name.str());
 }
 
 void require_variable(format::requirements& needs, const GlobalVariable& variable) {

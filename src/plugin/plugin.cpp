@@ -4,9 +4,9 @@
 #include "plugin/device_pass_module.hpp"
 #include "plugin/faults.hpp"
 #include "plugin/front_end_marks.hpp"
+#include "plugin/function_addresses.hpp"
 #include "plugin/host_module.hpp"
 #include "plugin/manifest.hpp"
-#include "plugin/simplify.hpp"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -29,20 +29,24 @@ void drop_borrowed_locations(Module& module) {
 bool check(const unit_contents& unit, device_module& device) {
   fault_reporter reporter(*device.code);
   const auto check_root = [&](Function& root, const std::string& title) {
-    // Unoptimised code is full of things that only look wrong, such as calls through constant pointers.
-    if (has_fault(root)) simplify_until(root, [&] { return !has_fault(root); });
-    reporter.report(root, title);
+    if (settle_faults(root)) reporter.report(root, title);
   };
   for (auto [kernel, entry] : zip(unit.kernels, device.entries)) {
     check_root(*entry, "kernel '" + kernel.description.name + "'");
   }
-  for (Function* exported : device.exports) check_root(*exported, "a SYCL_EXTERNAL function");
+  llvm::erase_if(device.exports, [&](Function* exported) {
+    if (!is_optional(*exported)) check_root(*exported, "a SYCL_EXTERNAL function");
+    if (!is_optional(*exported) || !settle_faults(*exported)) return false;
+    exported->setLinkage(GlobalValue::InternalLinkage);
+    return true;
+  });
   return !reporter.has_reported();
 }
 
 void extract(Module& host, unit_contents& unit) {
   device_module device = unit.device_pass ? unpack_device_pass(host, unit) : copy_device_code(host, unit);
   if ((unit.kernels.empty() && unit.exports.empty()) || !check(unit, device)) return;
+  number_functions(device);
   drop_unreached(device, host);
   drop_borrowed_locations(*device.code);
   embed_image(host, unit, device, make_image(unit, device));

@@ -23,6 +23,7 @@ constexpr StringLiteral pipeline =
 // These bound the time that is spent on code which is truly recursive.
 constexpr int max_rounds = 70;
 constexpr int max_recursive_inlinings = 500;
+constexpr std::size_t max_inlined_instructions = 200'000;
 
 class simplifier {
 public:
@@ -65,7 +66,7 @@ bool holds_item_scope(const Function& function) {
 
 class inliner {
 public:
-  explicit inliner(Function& root) : root_(root) {
+  inliner(Function& root, function_ref<bool(const Function&)> is_plain) : root_(root), is_plain_(is_plain) {
     CallGraph graph(*root.getParent());
     for (auto component = scc_begin(&graph); !component.isAtEnd(); ++component) {
       if (!component.hasCycle()) continue;
@@ -82,6 +83,8 @@ public:
       Function* callee = call->getCalledFunction();
       if (callee == nullptr || callee == &root_ || callee->isDeclaration() || callee->isVarArg()) continue;
       if (holds_item_scope(*callee) || callee->hasWeakAnyLinkage()) continue;
+      if (callee->hasFnAttribute(Attribute::NoInline) && is_plain_(*callee)) continue;
+      if (inlined_instructions_ > max_inlined_instructions) break;
       const bool is_recursive = recursive_.contains(callee);
       if (is_recursive) {
         // One level may show that the function never calls itself here, as when std::sort is given few
@@ -93,6 +96,7 @@ public:
       InlineFunctionInfo inlined;
       if (!InlineFunction(*call, inlined).isSuccess()) continue;
       changed = true;
+      inlined_instructions_ += callee->getInstructionCount();
       if (!is_recursive) append_range(calls, inlined.InlinedCallSites);
     }
     return changed;
@@ -100,6 +104,8 @@ public:
 
 private:
   Function& root_;
+  function_ref<bool(const Function&)> is_plain_;
+  std::size_t inlined_instructions_ = 0;
   SmallPtrSet<Function*, 8> recursive_;
   SmallPtrSet<Function*, 8> tried_;
   int recursive_inlinings_ = 0;
@@ -107,7 +113,7 @@ private:
 
 }  // namespace
 
-void simplify_until(Function& root, function_ref<bool()> done) {
+void simplify_until(Function& root, function_ref<bool(const Function&)> is_plain) {
   simplifier simplify;
   SetVector<Function*> reached;
   reached.insert(&root);
@@ -116,8 +122,8 @@ void simplify_until(Function& root, function_ref<bool()> done) {
     for (CallBase* call : direct_calls(*reached[next])) reached.insert(call->getCalledFunction());
   }
   const auto flatten = [&](Function& function) {
-    inliner calls(function);
-    for (int round = 0; round < max_rounds && !done() && calls.run_round(); ++round) {
+    inliner calls(function, is_plain);
+    for (int round = 0; round < max_rounds && !is_plain(root) && calls.run_round(); ++round) {
       // Twice, because each object that is broken into values may hold the address of the next.
       simplify.run(function);
       simplify.run(function);

@@ -10,8 +10,8 @@ class Function;
 
 namespace spoke::plugin {
 
-/// Simplifies `root` and what it calls, ever harder, until `done` or until nothing more can be learnt.
+/// Simplifies `root` and what it calls, ever harder, until it `is_plain` or nothing more can be learnt.
 /// Source locations survive, so that what is left can be reported.
-void simplify_until(llvm::Function& root, llvm::function_ref<bool()> done);
+void simplify_until(llvm::Function& root, llvm::function_ref<bool(const llvm::Function&)> is_plain);
 
 }  // namespace spoke::plugin

@@ -2,6 +2,8 @@ spoke_add_device_test(kernels_test
   collectives_test.cpp execution_test.cpp extensions_test.cpp library_test.cpp program_test.cpp
   repeatable_test.cpp waiting_test.cpp)
 
+spoke_add_device_test(calls_test calls_test.cpp far_shapes.cpp)
+
 foreach(device IN ITEMS cpu cuda)
   add_test(NAME kernels_test.specialised.${device}
     COMMAND if-device-exists $<TARGET_FILE:kernels_test> --gtest_filter=repeatable.*)

@@ -5,7 +5,7 @@ execute_process(
 separate_arguments(archives UNIX_COMMAND "${archives}")
 
 spoke_add_test_program(random_kernels
-  comparison.cpp main.cpp memory.cpp plan.cpp runner.cpp saved_case.cpp statements.cpp values.cpp)
+  calls.cpp comparison.cpp main.cpp memory.cpp plan.cpp runner.cpp saved_case.cpp statements.cpp values.cpp)
 target_link_libraries(random_kernels
   PRIVATE spoke_runtime spoke_llvm_headers ${archives} ZLIB::ZLIB zstd::libzstd_shared)
 target_link_options(random_kernels PRIVATE LINKER:--gc-sections)

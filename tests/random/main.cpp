@@ -152,6 +152,7 @@ int run() {
     for (const std::size_t size : default_device().sub_group_sizes()) shared->device.sub_group_sizes |= size;
     using enum format::target_kind;
     const format::target_kind kind = default_device().driver().target().kind;
+    shared->device.recurses = kind != spirv;
     shared->device.has_segments = kind == cpu || kind == ptx || kind == check;
     shared->device.coarsens = kind == ptx;
     std::cout << "; " << default_device().title()

@@ -116,6 +116,7 @@ plan make_plan(std::uint64_t seed, const abilities& device, bool is_inexact) {
   dice d(seed);
   plan planned;
   planned.is_inexact = is_inexact;
+  planned.may_recurse = device.recurses;
   planned.kernel.symbol = "random_kernel";
   planned.kernel.name = "seed " + std::to_string(seed);
   planned.kernel.kind = d.chance(60) ? kernel_kind::nd_range : kernel_kind::range;

@@ -66,6 +66,7 @@ struct plan {
   unsigned segment_size = 0;
   /// Whether the kernel may use operations that have more than one right result.
   bool is_inexact = false;
+  bool may_recurse = false;
   std::array<buffer, buffer_count> buffers;
   /// With null pointers.
   closure arguments{};
@@ -81,6 +82,7 @@ struct abilities {
   std::size_t sub_group_sizes;
   bool has_segments;
   bool coarsens;
+  bool recurses;
 };
 
 plan make_plan(std::uint64_t seed, const abilities& device, bool is_inexact);

@@ -181,7 +181,7 @@ void writer::statement(dice d, const context& here) {
   if (left_out(d)) return;
   const bool nests = here.nesting_left > 0;
   for (;;) {
-    const unsigned kind = d.below(24);
+    const unsigned kind = d.below(27);
     if (kind < 3) return assign(d, here);
     if (kind < 6) {
       const place target = writable_place(d.split(), here);
@@ -204,7 +204,8 @@ void writer::statement(dice d, const context& here) {
     if (kind == 18 && uses(feature::gotos)) return tangle(d, here);
     if (kind == 19 && uses(feature::arrays)) return with_private_array(d, here);
     if (kind == 20 && uses(feature::records)) return copy_records(d, here);
-    if (kind > 20 && uses(feature::barriers) && grouped() && here.control == spread::by_group)
+    if (kind > 23 && uses(feature::calls)) return call_function(d, here);
+    if (kind > 20 && kind <= 23 && uses(feature::barriers) && grouped() && here.control == spread::by_group)
       return phase(d, here);
   }
 }

@@ -1,4 +1,4 @@
-// The generator's state and rules. Its methods are in values.cpp, memory.cpp and statements.cpp.
+// The generator's state and rules. Its methods are in values.cpp, memory.cpp, statements.cpp and calls.cpp.
 //
 // Every value and every point of control has a `spread`: how far it may differ among work-items. A barrier or
 // a collective is written only where control has not spread too far, and a variable is assigned only where
@@ -34,6 +34,7 @@ enum class feature {
   floats,
   atomics,
   barriers,
+  calls,
   count
 };
 
@@ -78,7 +79,21 @@ struct context {
   }
 };
 
-class writer {
+/// What all the functions of a kernel share.
+struct kernel_state {
+  std::uint64_t features_ = 0;
+  int longest_block_ = 1;
+  /// How each output lays out its slots.
+  std::array<unsigned, buffer_count> layouts_{};
+  std::array<place, 3> shared_regions_;
+  // Computed once, at the start of the kernel.
+  Value* item_ = nullptr;
+  Value* item_count_ = nullptr;
+  Value* local_item_ = nullptr;
+  Value* group_size_ = nullptr;
+};
+
+class writer : kernel_state {
 public:
   writer(llvm::Module& module, const plan& planned, const std::set<part_id>& left_out,
          std::vector<part_id>& parts)
@@ -152,22 +167,20 @@ private:
   void statement(dice d, const context& here);
   void block(dice d, const context& here);
 
+  // calls.cpp
+  std::vector<Value**> launch_values();
+  llvm::Function* define_function(dice d, context here, const std::vector<Value*>& passed, Type* result,
+                                  bool is_recursive) const;
+  Value* call_one_of(dice d, const context& here, llvm::ArrayRef<llvm::Function*> callees,
+                     std::vector<Value*> passed);
+  void call_function(dice d, const context& here);
+
   llvm::Module& module_;
   const plan& plan_;
   const std::set<part_id>& left_out_;
   std::vector<part_id>& parts_;
   llvm::IRBuilder<> ir_;
   llvm::Function* function_ = nullptr;
-  std::uint64_t features_ = 0;
-  int longest_block_ = 1;
-  /// How each output lays out its slots.
-  std::array<unsigned, buffer_count> layouts_{};
-  std::array<place, 3> shared_regions_;
-  // Computed once, at the start of the kernel.
-  Value* item_ = nullptr;
-  Value* item_count_ = nullptr;
-  Value* local_item_ = nullptr;
-  Value* group_size_ = nullptr;
 };
 
 }  // namespace spoke::random

@@ -2,14 +2,23 @@
 
 #include "backends/cpu/kernel.hpp"
 #include "support/error.hpp"
+#include "support/immortal.hpp"
 
 #include <dlfcn.h>
 #include <link.h>
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 namespace spoke::backend::check {
 namespace {
+
+/// Where the kernels' libraries are mapped. None is ever closed.
+struct libraries {
+  std::mutex mutex;
+  std::map<std::uintptr_t, std::uintptr_t> starts_by_end;
+};
 
 std::string spell(const std::array<std::uint64_t, 3>& id, unsigned dimensions) {
   return dimensions == 1 ? concat(id[0]) : spell_axes(id, dimensions);
@@ -24,22 +33,28 @@ kernel::kernel(format::kernel_description description, format::kernel_facts fact
   code = static_cast<const format::reference_kernel*>(dlsym(library, format::reference_kernel_symbol));
   hooks = static_cast<format::check_hooks*>(dlsym(library, format::check_hooks_symbol));
   dl_iterate_phdr(
-      [](dl_phdr_info* loaded, std::size_t, void* self) {
-        auto& owner = *static_cast<kernel*>(self);
-        owner.start = owner.end = loaded->dlpi_addr;
+      [](dl_phdr_info* loaded, std::size_t, void* own_symbol) {
+        std::uintptr_t end = loaded->dlpi_addr;
         for (const Elf64_Phdr& segment : std::span(loaded->dlpi_phdr, loaded->dlpi_phnum))
-          owner.end = std::max(owner.end, owner.start + segment.p_vaddr + segment.p_memsz);
+          end = std::max(end, loaded->dlpi_addr + segment.p_vaddr + segment.p_memsz);
+        const auto inside = reinterpret_cast<std::uintptr_t>(own_symbol);
         // The program itself may start at 0, far below its first segment.
-        return static_cast<int>(owner.start != 0 && owner.holds(owner.hooks));
+        if (loaded->dlpi_addr == 0 || inside < loaded->dlpi_addr || inside >= end) return 0;
+        const std::lock_guard lock(immortal<libraries>().mutex);
+        immortal<libraries>().starts_by_end[end] = loaded->dlpi_addr;
+        return 1;
       },
-      this);
+      hooks);
 }
 
 std::size_t kernel::max_group_size() const { return cpu::max_group_items; }
 
-bool kernel::holds(const void* address) const {
+bool kernel::is_constant(const void* address) {
   const auto number = reinterpret_cast<std::uintptr_t>(address);
-  return number >= start && number < end;
+  libraries& all = immortal<libraries>();
+  const std::lock_guard lock(all.mutex);
+  const auto found = all.starts_by_end.upper_bound(number);
+  return found != all.starts_by_end.end() && number >= found->second;
 }
 
 std::string activity::location(std::uint32_t site) const {

@@ -18,16 +18,13 @@ public:
          const std::filesystem::path& file);
 
   std::size_t max_group_size() const override;
-  /// Whether the address is in the kernel's own constants.
-  bool holds(const void* address) const;
+  /// Whether the address is in any kernel's constants. An object points to those of the kernel that built it.
+  static bool is_constant(const void* address);
 
   const format::kernel_description description;
   const format::kernel_facts facts;
   const format::reference_kernel* code;
   format::check_hooks* hooks;
-  /// Where its library is mapped.
-  std::uintptr_t start = 0;
-  std::uintptr_t end = 0;
 };
 
 /// What was known of a command when it was submitted.

@@ -147,7 +147,7 @@ private:
   bool is_private(work_item* item, const std::byte* address) const {
     return item->space_of(item, address) == address_space::work_item ||
            (address >= closure_.data() && address < closure_.data() + closure_.size()) ||
-           code_.holds(address);
+           kernel::is_constant(address);
   }
 
   /// The pointer says more than the address does, except in local memory, whose pieces share one pointer.

@@ -59,8 +59,11 @@ enum class device_attribute : int {
   pci_identity = 139,
 };
 
+enum class limit : int { stack_bytes = 0 };
+
 enum class function_attribute : int {
   max_block_threads = 0,
+  private_bytes = 3,
   max_dynamic_shared_bytes = 8,
 };
 
@@ -128,6 +131,8 @@ struct launch_configuration {
   X(cuDevicePrimaryCtxRetain, "", context_handle*, int)                                       \
   X(cuCtxGetCurrent, "", context_handle*)                                                     \
   X(cuCtxSetCurrent, "", context_handle)                                                      \
+  X(cuCtxGetLimit, "", std::size_t*, limit)                                                   \
+  X(cuCtxSetLimit, "", limit, std::size_t)                                                    \
   X(cuCtxSynchronize, "")                                                                     \
   X(cuMemGetInfo, "_v2", std::size_t*, std::size_t*)                                          \
   X(cuMemAlloc, "_v2", void**, std::size_t)                                                   \

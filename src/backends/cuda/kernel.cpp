@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <mutex>
 
 namespace spoke::backend::cuda {
 namespace {
@@ -34,6 +35,17 @@ void launch_grid(function_handle function, bool starts_early, const grid& plan, 
       }
     }
   }
+}
+
+/// The driver sizes the stack by itself only for code that is not recursive.
+void make_room_for_recursion(function_handle function, std::size_t bytes) {
+  int own_bytes = 0;
+  cuFuncGetAttribute(&own_bytes, function_attribute::private_bytes, function);
+  static std::mutex growing;
+  const std::lock_guard lock(growing);
+  std::size_t present = 0;
+  cuCtxGetLimit(&present, limit::stack_bytes);
+  if (present < bytes + own_bytes) cuCtxSetLimit(limit::stack_bytes, bytes + own_bytes);
 }
 
 }  // namespace
@@ -67,6 +79,7 @@ kernel::kernel(const gpu& owner, const format::kernel_description& description,
                 owner.attribute(device_attribute::max_block_shared_bytes), !trial::is_always_coarse()} {
   const module_handle module = load_ptx(binary.code.c_str(), description.name);
   plain_ = find_entry(module, facts_.entry);
+  if (facts_.recursion_bytes != 0) make_room_for_recursion(plain_.function, facts_.recursion_bytes);
   if (facts_.ptx.coarsening > 1) coarse_ = find_entry(module, facts_.entry + format::ptx_coarse_suffix);
 }
 

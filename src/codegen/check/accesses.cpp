@@ -2,6 +2,7 @@
 
 #include "codegen/check/source.hpp"
 #include "codegen/core/builtins.hpp"
+#include "codegen/core/functions.hpp"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
@@ -154,7 +155,8 @@ private:
                             is_source_read(*copy) ? access_kind::read : access_kind::move);
       }
       found_.emplace_back(&block->getRawDestUse(), block->getLength(), access_kind::write);
-    } else if (call.arg_size() > 1 && call.getArgOperand(0)->getType()->isFloatingPointTy()) {
+    } else if (!kept_callee(call) && call.arg_size() > 1 &&
+               call.getArgOperand(0)->getType()->isFloatingPointTy()) {
       add_maths_results(call);
     }
   }

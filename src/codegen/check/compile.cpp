@@ -6,6 +6,8 @@
 #include "codegen/core/builtins.hpp"
 #include "codegen/passes/declarations.hpp"
 #include "codegen/passes/flatten.hpp"
+#include "codegen/passes/hidden_parameters.hpp"
+#include "codegen/passes/stack_guard.hpp"
 #include "codegen/reference/work_item.hpp"
 
 #include <llvm/ADT/SetVector.h>
@@ -45,7 +47,14 @@ public:
   }
 
   void run() {
-    const std::vector<access> accesses = check::find_accesses(*kernel_.entry);
+    // Every function then has the work-item as its last parameter.
+    Value* item = last_parameter(*kernel_.entry);
+    add_hidden_parameter(
+        kernel_, item->getType(), [](const Instruction&) { return true; },
+        [&](builder_type&) { return item; }, [](llvm::Function&) {});
+    std::vector<access> accesses;
+    for (llvm::Function* function : defined_functions(*kernel_.module))
+      llvm::append_range(accesses, check::find_accesses(*function));
     drop_subscripts(kernel_);
     for (const access& each : accesses) guard(each);
     report_departures();
@@ -69,7 +78,7 @@ private:
   /// Passes the work-item, then `arguments`.
   Value* call_hook(builder_type& builder, std::size_t offset, llvm::Type* result,
                    llvm::ArrayRef<Value*> arguments) {
-    llvm::SmallVector<Value*, 8> all = {kernel_.entry->getArg(1)};
+    llvm::SmallVector<Value*, 8> all = {last_parameter(*builder.GetInsertBlock()->getParent())};
     llvm::append_range(all, arguments);
     llvm::SmallVector<llvm::Type*, 8> types;
     for (const Value* argument : all) types.push_back(argument->getType());
@@ -114,8 +123,8 @@ private:
     auto* store = llvm::dyn_cast<llvm::StoreInst>(each.address->getUser());
     if (store == nullptr) return unknown;
     llvm::Type* type = store->getValueOperand()->getType();
-    Value*& slot = value_slots_[type];
-    if (slot == nullptr) slot = builder_type(&kernel_.entry->front().front()).CreateAlloca(type);
+    Value*& slot = value_slots_[{store->getFunction(), type}];
+    if (slot == nullptr) slot = builder_type(&store->getFunction()->front().front()).CreateAlloca(type);
     builder.CreateStore(store->getValueOperand(), slot);
     return slot;
   }
@@ -208,7 +217,8 @@ private:
         call_hook(builder, offsetof(check_hooks, aborting), builder.getVoidTy(), {});
       }
     }
-    for (Instruction& instruction : llvm::instructions(*kernel_.entry)) {
+    const std::vector<Instruction*> all = all_instructions(*kernel_.module);
+    for (Instruction& instruction : llvm::make_pointee_range(all)) {
       std::pair<Value*, Value*> meaning;
       if (const auto* fence = llvm::dyn_cast<llvm::FenceInst>(&instruction)) {
         meaning = check::order_and_scope(kernel_.context, fence->getOrdering());
@@ -225,7 +235,7 @@ private:
   kernel_module& kernel_;
   const llvm::DataLayout& layout_;
   llvm::GlobalVariable* hooks_;
-  llvm::DenseMap<llvm::Type*, Value*> value_slots_;
+  llvm::DenseMap<std::pair<llvm::Function*, llvm::Type*>, Value*> value_slots_;
 };
 
 /// An address that is out of bounds must still be computed, where LLVM's flags would make it poison.
@@ -258,6 +268,7 @@ format::kernel_binary compile_for_check(kernel_module& kernel) {
   // Each round frees variables that held the address of others. None moves or merges an access.
   kernel.step("promote", "function(sroa,sroa,instsimplify)");
 
+  kernel.step("stack-guard", [](kernel_module& kernel) { guard_stack(kernel, host_stack_factor); });
   kernel.step("add-work-item", reference::add_work_item_parameter);
   for (const llvm::GlobalVariable& variable : kernel.module->globals()) {
     if (!is_local_variable(variable)) continue;
@@ -275,8 +286,8 @@ format::kernel_binary compile_for_check(kernel_module& kernel) {
         "it accesses memory in more places than the checking device can number; split it into smaller "
         "kernels");
   llvm::StripDebugInfo(*kernel.module);
-  drop_promises(*kernel.entry);
-  make_divisions_safe(*kernel.entry);
+  llvm::for_each(*kernel.module, drop_promises);
+  llvm::for_each(*kernel.module, make_divisions_safe);
 
   kernel.step("lower-builtins", [](kernel_module& kernel) {
     reference::lower_builtins(kernel, format::checked_sub_group_width, format::checked_local_spacing);

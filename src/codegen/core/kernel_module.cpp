@@ -4,6 +4,7 @@
 #include "ir/pass_runner.hpp"
 
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -60,6 +61,18 @@ void kernel_module::replace_entry(llvm::Function& successor,
 }
 
 void kernel_module::report(const llvm::Twine& finding) { facts.report += (finding + "\n").str(); }
+
+void kernel_module::fail_when_run(llvm::IRBuilderBase& builder, const llvm::Twine& reason) const {
+  const auto [file, line_text] = llvm::StringRef(job.kernel.location).rsplit(':');
+  unsigned line = 0;
+  line_text.getAsInteger(10, line);
+  llvm::Type* text = builder.getPtrTy();
+  builder.CreateCall(module->getOrInsertFunction("__assert_fail", builder.getVoidTy(), text, text,
+                                                 builder.getInt32Ty(), text),
+                     {builder.CreateGlobalString(reason.str()), builder.CreateGlobalString(file),
+                      builder.getInt32(line), builder.CreateGlobalString("kernel " + job.kernel.name)});
+  builder.CreateUnreachable();
+}
 
 void kernel_module::refuse(const llvm::Twine& reason, const llvm::Instruction* where) const {
   std::string location = job.kernel.location;

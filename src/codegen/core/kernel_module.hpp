@@ -10,8 +10,9 @@
 #include <memory>
 
 namespace llvm {
+class IRBuilderBase;
 class TargetMachine;
-}
+}  // namespace llvm
 
 namespace spoke::codegen {
 
@@ -45,6 +46,9 @@ public:
 
   /// Adds a line to kernel_facts::report.
   void report(const llvm::Twine& finding);
+
+  /// Builds a failed assertion that names the kernel, and ends the block.
+  void fail_when_run(llvm::IRBuilderBase& builder, const llvm::Twine& reason) const;
 
   /// Fails with a message that names the kernel and, if there is debug information, the line of `where`.
   [[noreturn]] void refuse(const llvm::Twine& reason, const llvm::Instruction* where = nullptr) const;

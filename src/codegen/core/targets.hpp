@@ -11,6 +11,15 @@ namespace spoke::codegen {
 /// The width of every sub-group on an NVIDIA GPU.
 inline constexpr unsigned warp_size = 32;
 
+/// Which functions a target can leave as functions.
+enum class kept_calls {
+  /// Unoptimised targets gain nothing from more, and the checking device sees most in inlined code.
+  recursive,
+  /// Functions of numbers that touch no memory but their own variables, without recursion.
+  arithmetic,
+  any,
+};
+
 struct target_traits {
   format::target_kind kind;
   /// As `--target` spells it.
@@ -20,6 +29,7 @@ struct target_traits {
   llvm::StringLiteral usual_processor = "native";
   /// Whether some lanes of a sub-group can meet without the rest.
   bool has_segments = false;
+  kept_calls keeps = kept_calls::any;
   /// The hardware's width, if it has only one. A kernel may require any that divides it.
   unsigned fixed_sub_group_width = 0;
   /// Whether `target::spirv` gives the width for kernels that require none.
@@ -35,12 +45,14 @@ inline constexpr target_traits all_targets[] = {
      .name = "reference",
      .description = "Host code for one work-item",
      .file_extension = ".so",
-     .has_segments = true},
+     .has_segments = true,
+     .keeps = kept_calls::recursive},
     {.kind = format::target_kind::check,
      .name = "check",
      .description = "The same, for the checking device",
      .file_extension = ".so",
-     .has_segments = true},
+     .has_segments = true,
+     .keeps = kept_calls::recursive},
     {.kind = format::target_kind::ptx,
      .name = "ptx",
      .description = "NVIDIA GPUs",
@@ -52,6 +64,7 @@ inline constexpr target_traits all_targets[] = {
      .name = "spirv",
      .description = "OpenCL and Level Zero devices",
      .file_extension = ".spv",
+     .keeps = kept_calls::arithmetic,
      .is_told_sub_group_width = true,
      .emits_only_once = true},
 };

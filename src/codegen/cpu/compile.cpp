@@ -1,8 +1,11 @@
 #include "codegen/cpu/compile.hpp"
 
+#include "codegen/core/functions.hpp"
 #include "codegen/cpu/barriers/barriers.hpp"
+#include "codegen/cpu/emission/pieces.hpp"
 #include "codegen/cpu/emission/walk.hpp"
 #include "codegen/cpu/emission/wide_masks.hpp"
+#include "codegen/cpu/maths/shared_maths.hpp"
 #include "codegen/cpu/maths/vector_maths.hpp"
 #include "codegen/cpu/planning/access_plan.hpp"
 #include "codegen/cpu/scalar/atomic_cache.hpp"
@@ -13,7 +16,11 @@
 #include "codegen/host/shared_object.hpp"
 #include "codegen/passes/floating_point.hpp"
 #include "codegen/passes/simplify.hpp"
+#include "codegen/passes/stack_guard.hpp"
 
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -24,31 +31,46 @@ namespace {
 
 using namespace llvm;
 
-void lower_builtins(kernel_module& kernel, const item_space& space, processor& cpu) {
-  kernel.module->setTargetTriple(cpu.machine().getTargetTriple());
-  kernel.module->setDataLayout(cpu.machine().createDataLayout());
-  lower_positions(kernel, space);
-  Function& body = *kernel.entry;
-  cpu.claim(body);
-  drop_hints(body);
-  // The width of a sub-group is a constant only now.
-  if (space.sees_sub_groups) optimise(kernel);
-  host::lower_atomics(body);
-  expand_copies(body);
-  cpu.run(body, "sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg");
-  drop_hints(body);
-  mark_unshared_atomics(body);
-  if (const unsigned count = mark_deferrable_atomics(body, cpu)) {
-    kernel.report(
-        formatv("each thread combines the updates of {0} atomic operation{1}", count, count == 1 ? "" : "s"));
+/// A pointer may lead into the closure, which may have any alignment. Only wider accesses would mind.
+void forget_wide_alignments(Function& function) {
+  constexpr Align word = Align::Constant<8>();
+  for (Instruction& instruction : instructions(function)) {
+    if (auto* load = dyn_cast<LoadInst>(&instruction); load && !load->isAtomic())
+      load->setAlignment(std::min(load->getAlign(), word));
+    if (auto* copy = dyn_cast<MemTransferInst>(&instruction))
+      copy->setSourceAlignment(std::min(copy->getSourceAlign().valueOrOne(), word));
   }
-  for (const AllocaInst* variable : variables_of(body)) {
+}
+
+void lower_function(kernel_module& kernel, Function& function, processor& cpu) {
+  cpu.claim(function);
+  host::lower_atomics(function);
+  expand_copies(function);
+  cpu.run(function, "sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg");
+  drop_hints(function);
+  mark_unshared_atomics(function);
+  if (is_kept(function)) forget_wide_alignments(function);
+  for (const AllocaInst* variable : variables_of(function)) {
     if (!variable->isStaticAlloca())
       kernel.refuse("an array's size must be a compile-time constant", variable);
   }
 }
 
-/// After this no pass of LLVM's may see the region, whose variables have grown behind their types' backs.
+void lower_builtins(kernel_module& kernel, const item_space& space, processor& cpu) {
+  kernel.module->setTargetTriple(cpu.machine().getTargetTriple());
+  kernel.module->setDataLayout(cpu.machine().createDataLayout());
+  lower_positions(kernel, space);
+  for_each(*kernel.module, drop_hints);
+  // The width of a sub-group is a constant only now.
+  if (space.sees_sub_groups) optimise(kernel);
+  share_maths(*kernel.module);
+  for (Function* function : defined_functions(*kernel.module)) lower_function(kernel, *function, cpu);
+  if (const unsigned count = mark_deferrable_atomics(*kernel.entry, cpu)) {
+    kernel.report(
+        formatv("each thread combines the updates of {0} atomic operation{1}", count, count == 1 ? "" : "s"));
+  }
+}
+
 void prepare_region(Function& body, std::vector<Function*>& turns, processor& cpu) {
   hoist_indices(body);
   make_structured(body, cpu);
@@ -60,11 +82,7 @@ void prepare_region(Function& body, std::vector<Function*>& turns, processor& cp
     drop_hints(body);
     make_structured(body, cpu);
   }
-  for (AllocaInst* variable : variables_of(body)) {
-    IRBuilder<> builder(variable->getNextNode());
-    spread_variable(builder, *variable, variable, argument(body, parameter::vector_lane),
-                    argument(body, parameter::vector_width));
-  }
+  spread_variables(body, argument(body, parameter::vector_lane), argument(body, parameter::vector_width));
 }
 
 void report(kernel_module& kernel, ArrayRef<region_plan> plans) {
@@ -101,21 +119,36 @@ std::string passes_for_scalar_code(ArrayRef<region_plan> plans, processor& cpu) 
 }
 
 void lower_atomics(Function& walk, const item_space& space) {
-  lower_unshared_atomics(walk);
+  for_each(*walk.getParent(), lower_unshared_atomics);
   IRBuilder<> start(&walk.getEntryBlock().front());
   defer_atomics(start, work_items_of(start, walk, space));
 }
 
-void tidy(Function& walk, const std::string& scalar_passes, processor& cpu) {
-  cpu.run(walk,
+/// The walk, and all that it calls.
+std::vector<Function*> inner_functions(kernel_module& kernel) {
+  std::vector<Function*> found = defined_functions(*kernel.module);
+  std::erase_if(found, [](const Function* function) { return !function->hasLocalLinkage(); });
+  return found;
+}
+
+void give_lines_their_scopes(kernel_module& kernel) {
+  if (kernel.module->debug_compile_units().empty()) return;
+  for (Function* function : inner_functions(kernel)) {
+    function->setSubprogram(keep_user_lines(
+        *function, function == kernel.entry ? kernel.job.kernel.name : demangle(function->getName())));
+  }
+}
+
+void tidy(Function& function, const std::string& scalar_passes, processor& cpu) {
+  cpu.run(function,
           "sroa,early-cse,adce,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),early-cse<memssa>,"
           "simplifycfg" +
               scalar_passes);
   // Only now, so that a call that a loop need not repeat has been moved out of it whole.
-  if (lower_scalar_maths(walk, cpu)) cpu.run(walk, "early-cse,simplifycfg");
+  if (lower_scalar_maths(function, cpu)) cpu.run(function, "early-cse,simplifycfg");
   if (!cpu.has_mask_registers()) {
-    widen_masks(walk, cpu);
-    cpu.run(walk, "adce");
+    widen_masks(function, cpu);
+    cpu.run(function, "adce");
   }
 }
 
@@ -126,9 +159,11 @@ void settle_for_cpu(kernel_module& kernel) {
   const cpu::processor processor(kernel.job);
   // Halves are computed as floats, which rounds a fused operation twice.
   settle_floating_point(kernel, {.fuses = processor.fuses(), .fuses_halves = false, .orders_zeros = false});
-  host::lower_maths(*kernel.entry, [&](llvm::IRBuilderBase& builder, llvm::StringRef name, auto arguments) {
-    return cpu::call_maths(builder, processor, name, arguments);
-  });
+  for (llvm::Function* function : defined_functions(*kernel.module)) {
+    host::lower_maths(*function, [&](llvm::IRBuilderBase& builder, llvm::StringRef name, auto arguments) {
+      return cpu::call_maths(builder, processor, name, arguments);
+    });
+  }
 }
 
 format::kernel_binary compile_for_cpu(kernel_module& kernel) {
@@ -137,7 +172,7 @@ format::kernel_binary compile_for_cpu(kernel_module& kernel) {
   // A variant keeps the sub-groups of the ahead-of-time code that it replaces.
   item_space space(kernel, cpu.arithmetic_bits() / 32);
   kernel.facts.sub_group_width = space.sub_group_width;
-  llvm::DISubprogram* const lines = keep_user_lines(*kernel.entry, kernel.job.kernel.name);
+  for (llvm::Function* function : defined_functions(*kernel.module)) keep_user_lines(*function, "");
   kernel.step("lower-builtins", [&](kernel_module&) { lower_builtins(kernel, space, cpu); });
 
   split_kernel split;
@@ -164,14 +199,23 @@ format::kernel_binary compile_for_cpu(kernel_module& kernel) {
     for (const region& each : split.regions) absorb(*each.body, cpu);
     for (llvm::Function* turn : turns) absorb(*turn, cpu);
     lower_atomics(*kernel.entry, space);
-    kernel.entry->setSubprogram(lines);
+    // Scalar functions that only vectors called are not needed.
+    for (llvm::Function* function : kept_functions(*kernel.module)) cpu.forget(*function);
+    kernel.run_llvm_passes("globaldce");
+    give_lines_their_scopes(kernel);
   });
-  kernel.step("tidy", [&](kernel_module&) { tidy(*kernel.entry, scalar_passes, cpu); });
+  kernel.step("pieces", [&](kernel_module&) {
+    for (llvm::Function* function : inner_functions(kernel)) cut_into_pieces(*function, cpu);
+  });
+  kernel.step("tidy", [&](kernel_module&) {
+    for (llvm::Function* function : inner_functions(kernel)) tidy(*function, scalar_passes, cpu);
+  });
+  kernel.step("stack-guard", [](kernel_module& kernel) { guard_stack(kernel, host_stack_factor); });
 
   std::string code;
   kernel.step("emit",
               [&](kernel_module&) { code = host::emit_shared_object(*kernel.module, cpu.machine()); });
-  kernel.facts.cpu.frame_bytes = host::frame_bytes_of(code);
+  kernel.facts.cpu.frame_bytes = host::frame_bytes_of(code) + kernel.facts.recursion_bytes;
   return {std::move(code), kernel.facts};
 }
 

@@ -1,5 +1,6 @@
 #include "codegen/gpu/entry.hpp"
 
+#include "codegen/core/functions.hpp"
 #include "codegen/passes/launch_values.hpp"
 #include "codegen/passes/local_variables.hpp"
 
@@ -10,7 +11,8 @@
 namespace spoke::codegen {
 
 void refuse_host_features(const kernel_module& kernel) {
-  for (const llvm::Instruction& instruction : llvm::instructions(*kernel.entry)) {
+  const std::vector<llvm::Instruction*> all = all_instructions(*kernel.module);
+  for (const llvm::Instruction& instruction : llvm::make_pointee_range(all)) {
     const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
     if (variable && !variable->isStaticAlloca()) {
       kernel.refuse("an array's size is not a constant; give it a fixed size, or use local memory", variable);

@@ -1,5 +1,8 @@
 #include "codegen/passes/aliasing.hpp"
 
+#include "codegen/core/functions.hpp"
+#include "codegen/passes/atomics.hpp"
+
 #include <spoke/builtins.hpp>
 
 #include "codegen/core/builtins.hpp"
@@ -114,6 +117,7 @@ bool hears_other_launches(const llvm::Function& function, const memory_map& map)
   bool reads = false;
   bool fences = false;
   for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+    if (kept_callee(instruction) && listens(instruction)) return true;
     const std::optional<builtin> called = builtin_of(instruction);
     if (!called) continue;
     const auto& call = llvm::cast<llvm::CallInst>(instruction);

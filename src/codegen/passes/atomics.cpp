@@ -1,6 +1,7 @@
 #include "codegen/passes/atomics.hpp"
 
 #include "codegen/core/builtins.hpp"
+#include "codegen/core/functions.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -90,11 +91,14 @@ decltype(&atomic) lowering_of(const llvm::Instruction& instruction) {
 }  // namespace
 
 void relax_atomics(kernel_module& kernel) {
-  for (llvm::Instruction& instruction : llvm::instructions(*kernel.entry)) {
-    if (!lowering_of(instruction)) continue;
-    auto& call = llvm::cast<CallInst>(instruction);
+  for (llvm::Instruction* instruction : all_instructions(*kernel.module)) {
+    if (!lowering_of(*instruction)) continue;
+    auto& call = llvm::cast<CallInst>(*instruction);
     if (ordering_of(call, true, true) == AtomicOrdering::Monotonic)
       call.setOnlyAccessesInaccessibleMemOrArgMem();
+  }
+  for (llvm::Function* function : functions_reaching(*kernel.module, listens)) {
+    if (is_kept(*function)) function->addFnAttr(listening_attribute);
   }
 }
 
@@ -113,6 +117,8 @@ void lower_atomic_builtins(llvm::Function& function,
 }
 
 bool listens(const llvm::Instruction& instruction) {
+  if (const llvm::Function* callee = kept_callee(instruction))
+    return callee->hasFnAttribute(listening_attribute);
   return !instruction.use_empty() &&
          (instruction.isAtomic() || instruction.isVolatile() || lowering_of(instruction) != nullptr);
 }

@@ -6,7 +6,8 @@
 
 namespace spoke::codegen {
 
-/// Lets other memory accesses move across relaxed atomics. Assumes that constant arguments are folded.
+/// Lets other memory accesses move across relaxed atomics, and marks the kept functions that listen. Assumes
+/// that constant arguments are folded.
 void relax_atomics(kernel_module&);
 
 /// For targets: turns the atomic and fence builtins into LLVM's instructions, with the target's own scopes.

@@ -1,5 +1,7 @@
 #include "codegen/passes/declarations.hpp"
 
+#include "codegen/core/functions.hpp"
+
 #include <spoke/builtins.hpp>
 #include <spoke/kernel.hpp>
 
@@ -184,7 +186,8 @@ void describe_declarations(kernel_module& kernel) {
   }
   // LLVM would otherwise rewrite calls and loops in terms of these.
   for (const char* absent : {"printf", "puts", "putchar", "strlen", "bcmp", "memcmp", "sincos", "sincosf"}) {
-    kernel.entry->addFnAttr(std::string("no-builtin-") + absent);
+    for (llvm::Function* function : defined_functions(*kernel.module))
+      function->addFnAttr(std::string("no-builtin-") + absent);
   }
 }
 

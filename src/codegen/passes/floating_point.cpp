@@ -1,5 +1,7 @@
 #include "codegen/passes/floating_point.hpp"
 
+#include "codegen/core/functions.hpp"
+
 #include <spoke/builtins.hpp>
 
 #include "codegen/core/builtins.hpp"
@@ -7,7 +9,6 @@
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringSwitch.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -35,12 +36,12 @@ constexpr StringLiteral inexact_functions[] = {
 constexpr unsigned largest_multiplied_power = 12;
 
 /// Replaces each instruction for which `rewrite` builds something.
-void rewrite_each(Function& function, function_ref<Value*(IRBuilder<>&, Instruction&)> rewrite) {
-  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
-    IRBuilder<> builder(&instruction);
-    if (Value* replacement = rewrite(builder, instruction)) {
-      instruction.replaceAllUsesWith(replacement);
-      instruction.eraseFromParent();
+void rewrite_each(Module& module, function_ref<Value*(IRBuilder<>&, Instruction&)> rewrite) {
+  for (Instruction* instruction : all_instructions(module)) {
+    IRBuilder<> builder(instruction);
+    if (Value* replacement = rewrite(builder, *instruction)) {
+      instruction->replaceAllUsesWith(replacement);
+      instruction->eraseFromParent();
     }
   }
 }
@@ -182,7 +183,7 @@ Value* settled_fusing(IRBuilderBase& builder, Instruction& operation, const arit
 }  // namespace
 
 void relax_strict_operations(kernel_module& kernel) {
-  rewrite_each(*kernel.entry, [](IRBuilder<>& builder, Instruction& operation) -> Value* {
+  rewrite_each(*kernel.module, [](IRBuilder<>& builder, Instruction& operation) -> Value* {
     if (auto* call = dyn_cast<CallInst>(&operation)) call->removeFnAttr(Attribute::StrictFP);
     auto* strict = dyn_cast<ConstrainedFPIntrinsic>(&operation);
     return strict ? relaxed(builder, *strict) : nullptr;
@@ -190,21 +191,20 @@ void relax_strict_operations(kernel_module& kernel) {
 }
 
 void settle_floating_point(kernel_module& kernel, const arithmetic& device) {
-  Function& function = *kernel.entry;
   // Divisions go first, while the roots that they divide by can still be recognised.
-  rewrite_each(function, [&](IRBuilder<>& builder, Instruction& operation) {
+  rewrite_each(*kernel.module, [&](IRBuilder<>& builder, Instruction& operation) {
     const bool divides = operation.getOpcode() == Instruction::FDiv;
     return divides && device.has_rough_functions ? approximated(builder, operation) : nullptr;
   });
-  rewrite_each(function, [&](IRBuilder<>& builder, Instruction& operation) -> Value* {
+  rewrite_each(*kernel.module, [&](IRBuilder<>& builder, Instruction& operation) -> Value* {
     if (Value* fusing = settled_fusing(builder, operation, device)) return fusing;
     auto* call = dyn_cast<CallInst>(&operation);
     return call && call->getType()->isFloatingPointTy() ? settled_call(builder, *call, device) : nullptr;
   });
-  for (Instruction& operation : instructions(function)) {
+  for (Instruction* operation : all_instructions(*kernel.module)) {
     if (!isa<FPMathOperator>(operation)) continue;
-    operation.copyFastMathFlags(FastMathFlags());
-    operation.setMetadata(LLVMContext::MD_fpmath, nullptr);
+    operation->copyFastMathFlags(FastMathFlags());
+    operation->setMetadata(LLVMContext::MD_fpmath, nullptr);
   }
 }
 
@@ -226,7 +226,7 @@ StringRef library_function_of(const Instruction& instruction) {
   if (const StringRef settled = settled_function_of(instruction); !settled.empty()) return settled;
   const auto* call = dyn_cast<CallInst>(&instruction);
   const Function* callee = call ? call->getCalledFunction() : nullptr;
-  if (!callee) return {};
+  if (!callee || !callee->isDeclaration()) return {};
 
   const auto is_known = [](StringRef name) {
     return is_contained(format::real_functions, std::string_view(name)) || is_contained(beyond_c, name);

@@ -3,6 +3,7 @@
 #include "codegen/passes/footprint.hpp"
 
 #include "codegen/core/builtins.hpp"
+#include "codegen/core/functions.hpp"
 #include "codegen/passes/closure.hpp"
 #include "codegen/passes/loop_analyses.hpp"
 
@@ -69,6 +70,7 @@ public:
   bound touched(Instruction& access, Value* pointer) {
     place* here = blocks_.lookup(access.getParent());
     if (!here) return none();
+    if (kept_callee(access)) return anything;
     bound bytes = anything;
     if (isa<LoadInst, StoreInst>(access)) {
       bytes = constant(layout_.getTypeStoreSize(getLoadStoreType(&access)));
@@ -380,6 +382,11 @@ void find_footprint(kernel_module& kernel) {
       if (!operand->getType()->isPointerTy() || is_stored) continue;
       SmallVector<const Value*> objects;
       getUnderlyingObjects(operand, objects, nullptr, 0);
+      // The function may then load any of the closure's pointers for itself.
+      if (kept_callee(access) && is_contained(objects, kernel.entry->getArg(0))) {
+        found = {};
+        return;
+      }
       for (const Value* object : objects) {
         const auto pointer = std::ranges::find(pointers, bounds.field_of(object));
         if (pointer == pointers.end()) continue;

@@ -1,5 +1,7 @@
 #include "codegen/passes/hierarchical.hpp"
 
+#include "codegen/core/functions.hpp"
+
 #include <spoke/builtins.hpp>
 
 #include "codegen/core/builtins.hpp"
@@ -111,7 +113,8 @@ bool has_shared_effect(const Instruction& instruction) {
     return private_objects(store->getPointerOperand()).empty();
   if (const auto* write = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction))
     return private_objects(write->getDest()).empty();
-  // The calls that take no pointer are maths, positions, barriers and fences.
+  if (kept_callee(instruction)) return true;
+  // The other calls that take no pointer are maths, positions, barriers and fences.
   if (const auto* call = llvm::dyn_cast<CallInst>(&instruction))
     return !llvm::isa<llvm::IntrinsicInst>(call) && !call->doesNotReturn() &&
            call->getCalledOperand()->getName() != "__spoke_subscript" &&

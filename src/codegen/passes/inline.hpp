@@ -8,7 +8,8 @@ namespace spoke::codegen {
 /// what is true on every device: the closure is aligned, all there, and never written.
 void describe_entry(kernel_module&);
 
-/// Inlines every defined function into the entry, whatever the user's attributes, or refuses the kernel.
-void inline_everything(kernel_module&);
+/// Inlines all but the kept functions, which are left with plain parameters and none of the host's
+/// attributes.
+void inline_calls(kernel_module&);
 
 }  // namespace spoke::codegen

@@ -2,6 +2,7 @@
 
 #include "codegen/core/builtins.hpp"
 #include "codegen/core/errors.hpp"
+#include "format/indirect_calls.hpp"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Intrinsics.h>
@@ -15,6 +16,10 @@ namespace {
 std::unique_ptr<llvm::Module> open_lazily(kernel_module& kernel, llvm::StringRef bitcode,
                                           llvm::StringRef what) {
   return value_or_refuse(llvm::getLazyBitcodeModule({bitcode, what}, kernel.context), "read " + what);
+}
+
+std::string name_in_unit(llvm::StringRef symbol, std::uint32_t unit) {
+  return (symbol + ".unit" + llvm::Twine(unit)).str();
 }
 
 /// Gives each import the name of its definition, and each definition a name that no other unit has: hidden
@@ -32,7 +37,7 @@ std::unique_ptr<llvm::Module> open_unit(kernel_module& kernel, std::uint32_t num
     if (!is_bound && !is_export) continue;
     const std::uint32_t definer = is_bound ? bound->definer : number;
     if (definer != number) function.deleteBody();
-    function.setName(function.getName() + ".unit" + llvm::Twine(definer));
+    function.setName(name_in_unit(function.getName(), definer));
   }
   return unit;
 }
@@ -111,6 +116,11 @@ void load_kernel(kernel_module& kernel) {
   kernel.module->setTargetTriple(unit->getTargetTriple());
   kernel.module->setDataLayout(unit->getDataLayout());
   kernel.module->getOrInsertFunction(symbol, entry->getFunctionType());
+  // No code names these yet, and the linker brings only what is declared.
+  for (const format::binding& bound : kernel.job.bindings) {
+    if (bound.symbol.starts_with(format::callee_prefix))
+      kernel.module->getOrInsertFunction(name_in_unit(bound.symbol, bound.definer), entry->getFunctionType());
+  }
   link_unit(kernel, std::move(unit));
   link_imports(kernel);
   widen_ballots(*kernel.module);

@@ -1,6 +1,7 @@
 #include "codegen/passes/opportunities.hpp"
 
 #include "codegen/core/builtins.hpp"
+#include "codegen/core/functions.hpp"
 #include "codegen/passes/atomics.hpp"
 #include "codegen/passes/closure.hpp"
 
@@ -76,15 +77,17 @@ void find_loops(kernel_module& kernel) {
     const auto* transfer = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction);
     return transfer && !llvm::isa<llvm::Constant>(transfer->getLength());
   };
-  kernel.facts.has_loops =
-      !back_edges.empty() || llvm::any_of(llvm::instructions(*kernel.entry), hides_a_loop);
+  kernel.facts.has_loops = !back_edges.empty() || !kept_functions(*kernel.module).empty() ||
+                           llvm::any_of(llvm::instructions(*kernel.entry), hides_a_loop);
 
   // After a fence, even a plain load is made afresh.
   const auto may_hear = [](const llvm::Instruction& instruction) {
     return listens(instruction) || llvm::isa<llvm::FenceInst>(instruction) ||
            builtin_of(instruction) == builtin::fence;
   };
-  kernel.facts.may_wait = false;
+  kernel.facts.may_wait = llvm::any_of(
+      llvm::instructions(*kernel.entry),
+      [](const llvm::Instruction& instruction) { return kept_callee(instruction) && listens(instruction); });
   for (auto component = llvm::scc_begin(kernel.entry); !component.isAtEnd(); ++component) {
     if (!component.hasCycle()) continue;
     for (const llvm::BasicBlock* block : *component) kernel.facts.may_wait |= llvm::any_of(*block, may_hear);

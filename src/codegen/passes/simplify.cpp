@@ -1,5 +1,6 @@
 #include "codegen/passes/simplify.hpp"
 
+#include "codegen/core/functions.hpp"
 #include "codegen/passes/unpack_pairs.hpp"
 #include "codegen/passes/unroll_private_arrays.hpp"
 
@@ -12,6 +13,10 @@ void clean_up(kernel_module& kernel) {
       "sroa,scalarizer<load-store>,early-cse)");
   unpack_pairs(kernel);
   kernel.run_llvm_passes("function(instcombine<no-verify-fixpoint>,simplifycfg)");
+  if (kept_functions(*kernel.module).empty()) return;
+  kernel.run_llvm_passes(
+      "ipsccp,cgscc(function-attrs,argpromotion),deadargelim,"
+      "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg),globaldce");
 }
 
 void optimise(kernel_module& kernel) {

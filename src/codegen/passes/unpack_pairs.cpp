@@ -1,5 +1,7 @@
 #include "codegen/passes/unpack_pairs.hpp"
 
+#include "codegen/core/functions.hpp"
+
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -42,8 +44,8 @@ llvm::Value* merge_halves(llvm::Instruction& merge, unsigned shift) {
 
 void unpack_pairs(kernel_module& kernel) {
   llvm::SetVector<llvm::Instruction*> pairs;
-  for (llvm::Instruction& instruction : llvm::instructions(*kernel.entry)) {
-    if (is_packed(&instruction)) pairs.insert(&instruction);
+  for (llvm::Instruction* instruction : all_instructions(*kernel.module)) {
+    if (is_packed(instruction)) pairs.insert(instruction);
   }
   const std::size_t packings = pairs.size();
   for (std::size_t next = 0; next < pairs.size(); ++next) {

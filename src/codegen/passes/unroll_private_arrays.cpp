@@ -1,5 +1,6 @@
 #include "codegen/passes/unroll_private_arrays.hpp"
 
+#include "codegen/core/functions.hpp"
 #include "codegen/passes/loop_analyses.hpp"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -50,8 +51,10 @@ std::uint64_t mark(llvm::Loop& loop, const llvm::LoopInfo& loops, llvm::ScalarEv
 }  // namespace
 
 void mark_private_array_loops(kernel_module& kernel) {
-  loop_analyses found(*kernel.entry);
-  for (llvm::Loop* loop : found.loops) mark(*loop, found.loops, found.evolution);
+  for (llvm::Function* function : defined_functions(*kernel.module)) {
+    loop_analyses found(*function);
+    for (llvm::Loop* loop : found.loops) mark(*loop, found.loops, found.evolution);
+  }
 }
 
 }  // namespace spoke::codegen

@@ -1,6 +1,7 @@
 #include "codegen/ptx/coarsen.hpp"
 
 #include "codegen/core/builtins.hpp"
+#include "codegen/core/functions.hpp"
 #include "codegen/ptx/constant_arguments.hpp"
 #include "codegen/ptx/lockstep.hpp"
 #include "codegen/ptx/machine.hpp"
@@ -52,6 +53,7 @@ bool loads_global_memory(const Instruction& instruction) {
 /// Why work-items cannot share a thread at this instruction, or null.
 const char* obstacle_in(const Instruction& instruction) {
   if (llvm::isa<llvm::AllocaInst>(instruction)) return "it keeps a private array in memory";
+  if (kept_callee(instruction)) return "it calls a function that is not inlined";
   if (instruction.isAtomic() || instruction.isVolatile()) return "work-items may wait for each other";
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
   if (!call || !has_effect(*call) || call->doesNotReturn() || call->isConvergent() ||

@@ -2,6 +2,7 @@
 
 #include "codegen/core/target_machine.hpp"
 #include "codegen/passes/loop_entries.hpp"
+#include "codegen/passes/stack_guard.hpp"
 #include "codegen/ptx/assembler_faults.hpp"
 #include "codegen/ptx/c_library.hpp"
 #include "codegen/ptx/coarsen.hpp"
@@ -46,6 +47,10 @@ format::kernel_binary compile_for_ptx(kernel_module& kernel) {
   kernel.step("private-atomics", ptx::drop_private_atomics);
   kernel.step("conversions", ptx::split_wide_conversions);
   kernel.step("warp-order", ptx::keep_warp_order);
+  kernel.step("stack-guard", [](kernel_module& kernel) {
+    guard_stack(kernel, 1);
+    ptx::lower_c_library(kernel);
+  });
   ptx::refuse_circular_constants(kernel);
   // ptxas 13.0 lets a warp's threads leave such a cycle apart, and then takes one of them at a barrier for
   // all.

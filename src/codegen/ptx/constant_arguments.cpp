@@ -1,6 +1,7 @@
 #include "codegen/ptx/constant_arguments.hpp"
 
 #include "codegen/core/builtins.hpp"
+#include "codegen/core/functions.hpp"
 #include "codegen/passes/closure.hpp"
 #include "codegen/passes/floating_point.hpp"
 
@@ -81,9 +82,10 @@ private:
 }  // namespace
 
 void hide_arguments_that_may_become_constant(kernel_module& kernel) {
-  if (none_of(instructions(*kernel.entry), approximates)) return;
+  const std::vector<Instruction*> all = all_instructions(*kernel.module);
+  if (none_of(make_pointee_range(all), approximates)) return;
   const unknown_values unknown(kernel);
-  for (Instruction& instruction : make_filter_range(instructions(*kernel.entry), approximates)) {
+  for (Instruction& instruction : make_filter_range(make_pointee_range(all), approximates)) {
     IRBuilder<> builder(&instruction);
     for (Use& argument : cast<CallInst>(instruction).args()) {
       Type* type = argument->getType();

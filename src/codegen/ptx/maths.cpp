@@ -1,5 +1,7 @@
 #include "codegen/ptx/maths.hpp"
 
+#include "codegen/core/functions.hpp"
+
 #include <spoke/builtins.hpp>
 
 #include "codegen/core/builtins.hpp"
@@ -152,7 +154,8 @@ void answer_libdevice(kernel_module& kernel) {
 
 void settle_maths(kernel_module& kernel) {
   settle_floating_point(kernel, {.has_rough_functions = true});
-  llvm::for_each(*kernel.entry, pair_sines_with_cosines);
+  for (llvm::Function* function : defined_functions(*kernel.module))
+    llvm::for_each(*function, pair_sines_with_cosines);
   hide_arguments_that_may_become_constant(kernel);
 }
 

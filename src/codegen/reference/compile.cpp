@@ -1,5 +1,6 @@
 #include "codegen/reference/compile.hpp"
 
+#include "codegen/passes/stack_guard.hpp"
 #include "codegen/reference/work_item.hpp"
 #include "format/reference_abi.hpp"
 
@@ -8,6 +9,7 @@ namespace spoke::codegen {
 format::kernel_binary compile_for_reference(kernel_module& kernel) {
   kernel.step("promote", "function(sroa,instsimplify)");
   const std::size_t site_count = reference::meeting_sites(kernel).size();
+  kernel.step("stack-guard", [](kernel_module& kernel) { guard_stack(kernel, host_stack_factor); });
   kernel.step("add-work-item", reference::add_work_item_parameter);
   kernel.step("lower-builtins", [](kernel_module& kernel) {
     reference::lower_builtins(kernel, format::reference_sub_group_width, 1);

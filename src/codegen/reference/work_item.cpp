@@ -1,6 +1,7 @@
 #include "codegen/reference/work_item.hpp"
 
 #include "codegen/core/builtins.hpp"
+#include "codegen/core/functions.hpp"
 #include "codegen/host/machine.hpp"
 #include "codegen/host/scalar_builtins.hpp"
 #include "codegen/host/shared_object.hpp"
@@ -112,11 +113,13 @@ void lower_meetings(kernel_module& kernel, Value* item) {
 
 llvm::GlobalVariable* export_description(kernel_module& kernel, std::uint64_t meeting_site_count) {
   builder_type builder(kernel.context);
+  std::uint64_t stack_bytes = kernel.facts.recursion_bytes;
+  for (const llvm::Function& function : *kernel.module) stack_bytes += host::frame_bound(function);
   llvm::Constant* members = llvm::ConstantStruct::getAnon(
       {llvm::ConstantPointerNull::get(builder.getPtrTy()), kernel.entry,
        builder.getInt64(kernel.job.kernel.closure_size),
        builder.getInt64(kernel.job.kernel.closure_alignment),
-       builder.getInt64(kernel.facts.static_local_bytes), builder.getInt64(host::frame_bound(*kernel.entry)),
+       builder.getInt64(kernel.facts.static_local_bytes), builder.getInt64(stack_bytes),
        builder.getInt64(kernel.facts.sub_group_width), builder.getInt64(meeting_site_count)});
   static_assert(sizeof(format::reference_kernel) == 8 * sizeof(std::uint64_t));
   return new llvm::GlobalVariable(*kernel.module, members->getType(), false,
@@ -155,8 +158,6 @@ void add_work_item_parameter(kernel_module& kernel) {
       llvm::FunctionType::get(kernel.entry->getReturnType(), {pointer, pointer}, false),
       llvm::GlobalValue::InternalLinkage, "run_item", *kernel.module);
   run_item->addFnAttr(llvm::Attribute::NoUnwind);
-  // A large frame must not step over its fibre's guard page.
-  run_item->addFnAttr("probe-stack", "inline-asm");
   run_item->setSubprogram(kernel.entry->getSubprogram());
   kernel.replace_entry(*run_item, [&] { return run_item->getArg(0); });
 }
@@ -176,8 +177,12 @@ void lower_builtins(kernel_module& kernel, std::uint32_t default_sub_group_width
   lower_positions(kernel, item);
   lower_memory(kernel, item, local_spacing);
   lower_meetings(kernel, item);
-  host::lower_atomics(*kernel.entry);
-  host::lower_maths(*kernel.entry, host::call_scalar_library);
+  for (llvm::Function* function : defined_functions(*kernel.module)) {
+    host::lower_atomics(*function);
+    host::lower_maths(*function, host::call_scalar_library);
+    // A large frame must not step over its fibre's guard page.
+    function->addFnAttr("probe-stack", "inline-asm");
+  }
 }
 
 format::kernel_binary link_kernel(kernel_module& kernel, std::uint64_t meeting_site_count,

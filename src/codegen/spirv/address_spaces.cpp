@@ -1,3 +1,4 @@
+#include "codegen/core/functions.hpp"
 #include "codegen/gpu/entry.hpp"
 #include "codegen/spirv/instructions.hpp"
 #include "codegen/spirv/steps.hpp"
@@ -193,13 +194,15 @@ void settle_pointer_operands(llvm::Instruction& user) {
 void assign_address_spaces(kernel_module& kernel) {
   mark_closure_pointers(*kernel.entry, global_space);
   move_tables(kernel);
-  make_pointers_generic(*kernel.entry);
-  llvm::InferAddressSpacesPass(generic_space).run(*kernel.entry, ir::pass_runner().analyses());
+  for (llvm::Function* function : defined_functions(*kernel.module)) {
+    make_pointers_generic(*function);
+    llvm::InferAddressSpacesPass(generic_space).run(*function, ir::pass_runner().analyses());
+  }
   kernel.run_llvm_passes("function(adce)");
 
   if (kernel.job.target.spirv.generic_pointers) return;
-  for (const llvm::Instruction& instruction : llvm::instructions(*kernel.entry)) {
-    const Value* address = llvm::getLoadStorePointerOperand(&instruction);
+  for (const llvm::Instruction* instruction : all_instructions(*kernel.module)) {
+    const Value* address = llvm::getLoadStorePointerOperand(instruction);
     if (address && address->getType()->getPointerAddressSpace() == generic_space) {
       kernel.refuse(
           "it uses a pointer that may point to any memory, and the device has no generic address space");

@@ -1,6 +1,7 @@
 #include "codegen/spirv/compile.hpp"
 
 #include "codegen/core/builtins.hpp"
+#include "codegen/core/functions.hpp"
 #include "codegen/core/target_machine.hpp"
 #include "codegen/gpu/entry.hpp"
 #include "codegen/passes/floating_point.hpp"
@@ -27,7 +28,7 @@ bool has_inexact_result(const llvm::Instruction& instruction) {
 /// A driver folds constants and chooses among versions of its functions as it likes, so only the same module
 /// is sure to give the same bits.
 void keep_to_one_variant(kernel_module& kernel) {
-  if (llvm::none_of(llvm::instructions(*kernel.entry), has_inexact_result)) return;
+  if (functions_reaching(*kernel.module, has_inexact_result).empty()) return;
   kernel.facts.useful_values = kernel.facts.pointers = {};
   kernel.facts.useful_global_size = false;
   kernel.facts.footprint = {};
@@ -43,6 +44,11 @@ std::string emit_spirv(kernel_module& kernel) {
   llvm::Module& module = *kernel.module;
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
+  for (llvm::Function* function : kept_functions(module)) {
+    function->setCallingConv(llvm::CallingConv::SPIR_FUNC);
+    for (llvm::User* call : function->users())
+      llvm::cast<llvm::CallInst>(call)->setCallingConv(function->getCallingConv());
+  }
   return emit(module, *machine, llvm::CodeGenFileType::ObjectFile);
 }
 

@@ -1,5 +1,7 @@
 #include "codegen/spirv/instructions.hpp"
 
+#include "codegen/core/functions.hpp"
+
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
 
@@ -57,8 +59,9 @@ llvm::Value* load_parameter(builder_type& builder, llvm::Type* type, std::size_t
 
 std::vector<llvm::Instruction*> instructions_in_order(const kernel_module& kernel) {
   std::vector<llvm::Instruction*> found;
-  for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(kernel.entry)) {
-    llvm::append_range(found, llvm::make_pointer_range(*block));
+  for (llvm::Function* function : defined_functions(*kernel.module)) {
+    for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(function))
+      llvm::append_range(found, llvm::make_pointer_range(*block));
   }
   return found;
 }

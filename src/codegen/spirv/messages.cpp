@@ -182,7 +182,7 @@ void lower_messages(kernel_module& kernel) {
   }
   if (!kernel.facts.spirv.posts_messages) return;
   link_device_library(kernel);
-  inline_everything(kernel);
+  inline_calls(kernel);
 }
 
 }  // namespace spoke::codegen::spirv

@@ -65,6 +65,12 @@ const format::image* definer_of(const format::image& importer, const std::string
   return best;
 }
 
+std::vector<const format::image*> all_images() {
+  std::vector<const format::image*> images;
+  for (const unit_records& unit : immortal<registry>().units) images.push_back(&image_of(unit.record()));
+  return images;
+}
+
 /// The host's object for each symbol.
 std::vector<variable_record> find_variables(const std::vector<std::string>& symbols,
                                             const format::linked_kernel& kernel) {
@@ -93,7 +99,7 @@ linked_kernel link_kernel(const kernel_slot& slot) try {
   const std::lock_guard lock(all.mutex);
   const format::image& home = image_of(*slot.image);
   const format::kernel_description& description = home.kernels.at(slot.index);
-  const format::linked_kernel kernel = format::link(description, home, definer_of);
+  const format::linked_kernel kernel = format::link(description, home, definer_of, all_images);
   const format::requirements& needs = kernel.description.needs;
   return {kernel, find_variables(needs.constants, kernel), find_variables(needs.device_variables, kernel)};
 } catch (const format::undefined_import& error) {

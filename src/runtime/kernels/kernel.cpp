@@ -65,6 +65,13 @@ private:
   tools::log::record* const record_;
 };
 
+std::uint32_t stack_kb() {
+  // A CUDA thread has at most 512 KiB of its own.
+  static const std::uint32_t chosen =
+      environment::number("SPOKE_STACK_KB", 480).value_or(format::default_stack_kb);
+  return chosen;
+}
+
 bool reports_wanted() {
   static const bool wanted = environment::is_on("SPOKE_REPORT");
   return wanted;
@@ -134,6 +141,7 @@ device_kernel::family& device_kernel::family_for(const family_key& key) {
   promises.local_size = local_size;
   promises.small_range = small_range;
   promises.constants = constants;
+  promises.stack_kb = stack_kb();
   auto* const added = new family(*this, first_variant(promises), families_.load());
   families_.store(added, std::memory_order_release);
   if (constants.empty()) ++family_count_;
@@ -143,6 +151,8 @@ device_kernel::family& device_kernel::family_for(const family_key& key) {
 std::unique_ptr<loaded_variant> device_kernel::load_ahead_of_time(format::variant& promises) const {
   const auto found = find_ahead_of_time(source_.linked(), device_, promises);
   if (!found) return nullptr;
+  if (found->compiled.binary.facts.recursion_bytes != 0 && promises.stack_kb != found->promises.stack_kb)
+    return nullptr;
   std::unique_ptr<loaded_variant> code = load(found->promises, found->compiled);
   promises.arithmetic = found->promises.arithmetic;
   const auto& group = promises.local_size;

@@ -160,6 +160,7 @@ Value* emit_operation(lane_builder& lanes, Instruction& source) {
           lanes.guard(source.getOperand(0)),
           [&] { return emit_combined_atomic(lanes, cast<AtomicRMWInst>(source)); },
           [&] { return lanes.repeat_in_loop(source); });
+    case operation_kind::call:
     case operation_kind::lane_by_lane: break;
   }
   return lanes.repeat(source);

@@ -1,8 +1,10 @@
 #include "codegen/cpu/emission/vectorise.hpp"
 
+#include "codegen/core/functions.hpp"
 #include "codegen/cpu/emission/memory_access.hpp"
 #include "codegen/cpu/emission/operations.hpp"
 #include "codegen/cpu/lanes/strides.hpp"
+#include "codegen/cpu/planning/operation_kind.hpp"
 #include "codegen/cpu/scalar/prepare.hpp"
 #include "codegen/cpu/scalar/region.hpp"
 
@@ -14,12 +16,23 @@ namespace {
 
 class vectoriser {
 public:
-  vectoriser(lane_builder& lanes, const vector_call& call)
+  vectoriser(lane_builder& lanes, vector_functions& callees, const vector_call& call, bool has_all_lanes)
       : lanes_(lanes),
+        callees_(callees),
         patterns_(lanes.patterns),
         control_(patterns_.control()),
         call_(call),
-        accesses_(patterns_, lanes.cpu, !call.count) {}
+        accesses_(patterns_, lanes.cpu, has_all_lanes) {
+    for (const auto& [given, value] : zip_equal(patterns_.region.args(), call.arguments))
+      lanes.define(&given, patterns_[&given].stride ? lane_value{value} : lane_value{.wide = value});
+  }
+
+  Value* emit_function(Value* mask) {
+    if (Type* type = patterns_.region.getReturnType(); !type->isVoidTy())
+      results_ = lanes_.new_variable(lanes_.wide_type(type));
+    emit_level(nullptr, mask);
+    return read(results_);
+  }
 
   Value* emit_region() {
     if (!call_.count) {
@@ -137,6 +150,8 @@ private:
   }
 
   void emit_branch(const frame& level, const schedule::step& current) {
+    if (const auto* exit = dyn_cast<ReturnInst>(current.block->getTerminator()); exit && results_)
+      lanes_.CreateStore(lanes_.where_active(lanes_.wide(exit->getReturnValue()), read(results_)), results_);
     Value* condition = branch_condition(*current.block);
     if (current.diverges) {
       Value* flags = lanes_.wide(condition);
@@ -198,6 +213,8 @@ private:
       lanes_.define(&source, {lanes_.copy(source, [&](Value* operand) { return lanes_.first(operand); })});
     } else if (joins_lanes(source) && pattern.is_uniform()) {
       lanes_.define(&source, {emit_operation(lanes_, source)});
+    } else if (kept_callee(source) && classify_operation(source, patterns_) == operation_kind::call) {
+      lanes_.define(&source, {.wide = callees_.emit_call(lanes_, cast<CallInst>(source))});
     } else if (const access_group* group = accesses_.group_of(source)) {
       if (group->leader.access == &source) emit_accesses(lanes_, *group, call_.streaming);
     } else if (source.getType()->isVoidTy() || !pattern.stride) {
@@ -239,26 +256,36 @@ private:
   }
 
   lane_builder& lanes_;
+  vector_functions& callees_;
   const pattern_analysis& patterns_;
   const schedule& control_;
   const vector_call& call_;
   const access_plan accesses_;
   /// How many lanes have a work-item, if not all do.
   PHINode* count_ = nullptr;
+  AllocaInst* results_ = nullptr;
   DenseMap<const PHINode*, phi_variables> phis_;
 };
 
 }  // namespace
 
 Value* emit_vectorised(IRBuilderBase& builder, const pattern_analysis& patterns, processor& cpu,
-                       const vector_call& call) {
+                       vector_functions& callees, const vector_call& call) {
   lane_builder lanes(patterns, cpu);
   lanes.SetInsertPoint(builder.GetInsertBlock());
-  for (const Argument& given : patterns.region.args())
-    lanes.define(&given, {call.arguments[given.getArgNo()]});
-  Value* count = vectoriser(lanes, call).emit_region();
+  Value* count = vectoriser(lanes, callees, call, !call.count).emit_region();
   builder.SetInsertPoint(lanes.GetInsertBlock());
   return count;
+}
+
+Value* emit_vectorised(IRBuilderBase& builder, const pattern_analysis& patterns, processor& cpu,
+                       vector_functions& callees, ArrayRef<Value*> arguments, Value* mask) {
+  lane_builder lanes(patterns, cpu);
+  lanes.SetInsertPoint(builder.GetInsertBlock());
+  const vector_call call{arguments};
+  Value* results = vectoriser(lanes, callees, call, false).emit_function(mask);
+  builder.SetInsertPoint(lanes.GetInsertBlock());
+  return results;
 }
 
 }  // namespace spoke::codegen::cpu

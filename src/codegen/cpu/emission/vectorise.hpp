@@ -1,6 +1,7 @@
 // Builds the code that runs a region for several work-items at once, one in each lane.
 #pragma once
 
+#include "codegen/cpu/emission/vector_functions.hpp"
 #include "codegen/cpu/lanes/patterns.hpp"
 
 #include <llvm/IR/IRBuilder.h>
@@ -21,6 +22,12 @@ struct vector_call {
 /// Appends to the block where `builder` inserts, and leaves it at the end of what it built. Masks and phis
 /// are left in variables, for LLVM to promote. Returns how many work-items ran.
 llvm::Value* emit_vectorised(llvm::IRBuilderBase& builder, const pattern_analysis& patterns, processor& cpu,
-                             const vector_call& call);
+                             vector_functions& callees, const vector_call& call);
+
+/// The same for a kept function, whose arguments are vectors where they vary, and the lanes in `mask`.
+/// Returns its results, if it has any.
+llvm::Value* emit_vectorised(llvm::IRBuilderBase& builder, const pattern_analysis& patterns, processor& cpu,
+                             vector_functions& callees, llvm::ArrayRef<llvm::Value*> arguments,
+                             llvm::Value* mask);
 
 }  // namespace spoke::codegen::cpu

@@ -45,7 +45,8 @@ public:
         space_(space),
         plans_(plans),
         state_bytes_(state_bytes),
-        cpu_(cpu) {
+        cpu_(cpu),
+        callees_(cpu) {
     std::ranges::rotate(axes_.begin(), axes_.begin() + space.lane_axis, axes_.begin() + space.lane_axis + 1);
     arguments_.fill(getInt64(0));
     for (unsigned index = 0; index < pointer_count; ++index) arguments_[index] = function.getArg(index);
@@ -66,6 +67,7 @@ public:
     // Stores that bypass the caches are not ordered with the store that announces the end of the work.
     if (streaming_) CreateIntrinsic(Intrinsic::x86_sse_sfence, {});
     CreateRetVoid();
+    callees_.define_all();
   }
 
 private:
@@ -230,7 +232,7 @@ private:
       const bool is_whole = keeps_alignment && space_.granule(axes_[0]) % patterns.lanes.width == 0;
       return CreateNUWAdd(
           position,
-          emit_vectorised(*this, patterns, cpu_,
+          emit_vectorised(*this, patterns, cpu_, callees_,
                           {arguments_, is_whole ? nullptr : CreateSub(end, position), nullptr, streaming_}));
     };
 
@@ -270,7 +272,7 @@ private:
       CreateCondBr(CreateICmpULE(next, end), whole, stopped);
       SetInsertPoint(whole);
       place(position, plan.fast->lanes.width);
-      emit_vectorised(*this, *plan.fast, cpu_, {arguments_, nullptr, general, streaming_});
+      emit_vectorised(*this, *plan.fast, cpu_, callees_, {arguments_, nullptr, general, streaming_});
       position->addIncoming(next, GetInsertBlock());
       CreateBr(test);
 
@@ -299,6 +301,7 @@ private:
   ArrayRef<region_plan> plans_;
   std::uint64_t state_bytes_;
   processor& cpu_;
+  vector_functions callees_;
   /// From the innermost loop to the outermost.
   std::array<unsigned, 3> axes_{0, 1, 2};
   std::array<Value*, parameter_count> arguments_{};
@@ -343,7 +346,6 @@ Function* emit_walk(kernel_module& kernel, const item_space& space, ArrayRef<reg
     walk->addParamAttr(index, Attribute::NoAlias);
   }
   walk->addFnAttrs(AttrBuilder(kernel.context, model.getAttributes().getFnAttrs()));
-  walk->addFnAttr("probe-stack", "inline-asm");
   walker(*walk, space, plans, state_bytes, cpu).emit();
   emit_entry(kernel, *walk, cpu);
   return walk;

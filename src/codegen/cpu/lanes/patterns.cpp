@@ -42,7 +42,7 @@ lane_pattern meet(lane_pattern one, lane_pattern other) {
 
 }  // namespace
 
-pattern_analysis::pattern_analysis(Function& region, processor& cpu, lane_set lanes)
+pattern_analysis::pattern_analysis(Function& region, processor& cpu, const lane_set& lanes)
     : region(region),
       lanes(lanes),
       loops(cpu.loops(region)),
@@ -63,6 +63,7 @@ lane_pattern pattern_analysis::operator[](const Value* value) const {
 }
 
 lane_pattern pattern_analysis::of_parameter(const Argument& given) const {
+  if (!lanes.parameters.empty()) return lanes.parameters[given.getArgNo()];
   const auto which = static_cast<parameter>(given.getArgNo());
   if (lanes.width == 0) {
     const bool differs = is_contained(

@@ -43,6 +43,8 @@ struct lane_set {
   unsigned width = 0;
   unsigned axis = 0;
   recovery on_failure = recovery::none;
+  /// For a kept function, the pattern of each parameter.
+  std::vector<lane_pattern> parameters = {};
 };
 
 /// Whether an index feeds one of these kinds of instruction, through a few steps of arithmetic.
@@ -58,7 +60,7 @@ bool leads_to(const llvm::Instruction& index, unsigned steps = 8) {
 class pattern_analysis {
 public:
   /// The region must be in the form that `make_structured` leaves, and must not change while this lives.
-  pattern_analysis(llvm::Function& region, processor& cpu, lane_set lanes);
+  pattern_analysis(llvm::Function& region, processor& cpu, const lane_set& lanes);
 
   llvm::Function& region;
   const lane_set lanes;

@@ -3,6 +3,7 @@
 // vector's integer division or an AVX2 gather as its own slow expansion, which is not the code that we emit.
 #include "codegen/cpu/planning/cost.hpp"
 
+#include "codegen/core/functions.hpp"
 #include "codegen/cpu/maths/vector_maths.hpp"
 #include "codegen/cpu/planning/access_plan.hpp"
 #include "codegen/cpu/planning/operation_kind.hpp"
@@ -48,6 +49,9 @@ bool is_free(const Instruction& instruction) {
 
 double scalar_cost(const Instruction& instruction) {
   if (is_free(instruction)) return 0;
+  // A function's blocks stand for its size, which would take a walk to count.
+  if (const Function* callee = kept_callee(instruction))
+    return maths_cycles * std::min<std::size_t>(callee->size(), 50);
   if (calls_library(instruction)) return maths_cycles;
   if (divides(instruction)) return 5;
   if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
@@ -115,7 +119,7 @@ private:
     if (isa<StoreInst>(instruction) || (isa<LoadInst>(instruction) && !pattern.is_uniform()))
       return access_cost(instruction);
     const bool is_test = pattern.guarded && isa<ICmpInst>(instruction);
-    if (pattern.stride && !is_test)
+    if (pattern.stride && !is_test && !(kept_callee(instruction) && instruction.getType()->isVoidTy()))
       return scalar_cost(instruction) + (patterns_.restarts_at(&instruction) ? 1 : 0);
 
     const double vectors =
@@ -125,7 +129,8 @@ private:
         return vectors * (divides(instruction) ? 8 : vector_operation_cycles);
       case operation_kind::division: return width_ * 1.5;
       // Its chain is so long that the processor stalls for about as long as one vector takes.
-      case operation_kind::maths: return (vectors + 1) * maths_cycles;
+      case operation_kind::maths:
+      case operation_kind::call: return (vectors + 1) * scalar_cost(instruction);
       case operation_kind::sub_group: return vectors;
       case operation_kind::combined_atomic: return 6 + scalar_cost(instruction);
       case operation_kind::lane_by_lane: break;

@@ -1,6 +1,8 @@
 #include "codegen/cpu/planning/operation_kind.hpp"
 
+#include "codegen/core/functions.hpp"
 #include "codegen/cpu/maths/vector_maths.hpp"
+#include "codegen/cpu/scalar/prepare.hpp"
 #include "codegen/cpu/scalar/region.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -21,6 +23,16 @@ bool has_vector_form(const IntrinsicInst& call, const pattern_analysis& patterns
            return !isVectorIntrinsicWithScalarOpAtArg(id, given.getOperandNo(), nullptr) ||
                   patterns[given].is_uniform();
          });
+}
+
+/// A lane that waits would hold up the lane that it waits for, and large arrays would overflow the stack.
+bool can_run_in_step(const Function& function) {
+  constexpr std::uint64_t most_variable_bytes = 16 << 10;
+  std::uint64_t bytes = 0;
+  for (const Instruction& instruction : function.getEntryBlock()) {
+    if (const auto* variable = dyn_cast<AllocaInst>(&instruction)) bytes += spread_size(*variable);
+  }
+  return bytes <= most_variable_bytes && !function.hasFnAttribute(listening_attribute);
 }
 
 }  // namespace
@@ -44,6 +56,8 @@ std::optional<Intrinsic::ID> reduction_for(const AtomicRMWInst& update) {
 }
 
 operation_kind classify_operation(const Instruction& source, const pattern_analysis& patterns) {
+  if (Function* callee = kept_callee(source))
+    return can_run_in_step(*callee) ? operation_kind::call : operation_kind::lane_by_lane;
   if (joins_lanes(source)) return operation_kind::sub_group;
   if (const auto* update = dyn_cast<AtomicRMWInst>(&source)) {
     const bool combines = patterns[update->getPointerOperand()].stride == 0 && !update->isVolatile() &&

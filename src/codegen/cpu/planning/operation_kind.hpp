@@ -13,6 +13,8 @@ enum class operation_kind {
   division,
   /// A call to a library of vector maths.
   maths,
+  /// A call to a vectorised copy of a kept function.
+  call,
   sub_group,
   /// An atomic update of one address, done once for all the lanes.
   combined_atomic,

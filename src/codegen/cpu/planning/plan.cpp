@@ -1,10 +1,12 @@
 #include "codegen/cpu/planning/plan.hpp"
 
+#include "codegen/core/functions.hpp"
 #include "codegen/cpu/maths/vector_maths.hpp"
 #include "codegen/cpu/planning/access_plan.hpp"
 #include "codegen/cpu/planning/cost.hpp"
 #include "codegen/cpu/planning/operation_kind.hpp"
 #include "codegen/cpu/scalar/prepare.hpp"
+#include "codegen/passes/atomics.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
@@ -23,6 +25,8 @@ constexpr unsigned most_registers_per_value = 4;
 /// Instructions times registers. Beyond this, interleaving costs more in compile time than it is likely to
 /// save.
 constexpr unsigned interleaving_budget = 800;
+/// In a region of more instructions, masks and guards cost too little to be worth a second copy of it.
+constexpr unsigned second_version_budget = 3000;
 /// The caller's thread runs kernels too, and its stack is usually 8 MB.
 constexpr std::uint64_t most_stack_bytes = 1 << 20;
 /// A line for each column fills half of a first-level cache.
@@ -47,6 +51,10 @@ bool moves_narrow_elements(const Function& body) {
   });
 }
 
+bool is_void_call(const Instruction& instruction) {
+  return kept_callee(instruction) && instruction.getType()->isVoidTy();
+}
+
 /// Such as "3 contiguous accesses, 1 gather".
 std::string summarise(const pattern_analysis& patterns, processor& cpu) {
   const access_plan accesses(patterns, cpu, true);
@@ -54,10 +62,11 @@ std::string summarise(const pattern_analysis& patterns, processor& cpu) {
   for (const Instruction& instruction : instructions(patterns.region)) {
     if (patterns.restarts_at(&instruction)) ++counts["guard"];
     if (isa<PHINode>(instruction) || instruction.isTerminator()) continue;
-    if (!isa<StoreInst>(instruction) && patterns[&instruction].stride) continue;
+    if (!isa<StoreInst>(instruction) && !is_void_call(instruction) && patterns[&instruction].stride) continue;
     if (!isa<LoadInst, StoreInst>(instruction)) {
       const operation_kind kind = classify_operation(instruction, patterns);
       if (kind == operation_kind::maths) ++counts["vector maths call"];
+      if (kind == operation_kind::call) ++counts["vector call"];
       if (kind == operation_kind::combined_atomic) ++counts["combined atomic"];
       if (kind == operation_kind::lane_by_lane) ++counts["lane-by-lane operation"];
       continue;
@@ -156,7 +165,7 @@ private:
     plan.general = analyse(width_, shortens ? recovery::shorten : recovery::none);
     cycles = estimate(*plan.general);
     const std::uint64_t extent = space_.extent(axis_);
-    if (extent != 0 && extent < width_) return;
+    if ((extent != 0 && extent < width_) || code_size(body_) > second_version_budget) return;
 
     // Where vectors are always whole, the general version needs no mask and may be good enough alone.
     const auto always_fills = [&](unsigned width) {
@@ -177,7 +186,9 @@ private:
   std::string reason_to_stay_scalar(double scalar) const {
     if (space_.extent(axis_) == 1) return "there is one work-item in a row";
     // A lane that spins would hold up the lane that it waits for.
-    if (may_spin(cpu_.loops(body_))) return "a loop may wait on an atomic";
+    const auto calls_listener = [](const Instruction& one) { return kept_callee(one) && listens(one); };
+    if (may_spin(cpu_.loops(body_)) || any_of(instructions(body_), calls_listener))
+      return "a loop may wait on an atomic";
     if (stack_bytes_ * width_ > most_stack_bytes) return "its private arrays are too large";
     if (scalar > cycles) return "";
     return formatv(

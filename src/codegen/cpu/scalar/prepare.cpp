@@ -227,6 +227,13 @@ void spread_variable(IRBuilderBase& builder, AllocaInst& variable, Value* base, 
   }
 }
 
+void spread_variables(Function& function, Value* index, Value* count) {
+  for (AllocaInst* variable : variables_of(function)) {
+    IRBuilder<> builder(variable->getNextNode());
+    spread_variable(builder, *variable, variable, index, count);
+  }
+}
+
 std::vector<AllocaInst*> variables_of(Function& function) { return all_of_kind<AllocaInst>(function); }
 
 }  // namespace spoke::codegen::cpu

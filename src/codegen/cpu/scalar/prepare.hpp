@@ -32,6 +32,9 @@ void hoist_indices(llvm::Function& region);
 /// lanes which use the same index touch neighbouring addresses. `builder` must insert ahead of every use.
 void spread_variable(llvm::IRBuilderBase& builder, llvm::AllocaInst& variable, llvm::Value* base,
                      llvm::Value* index, llvm::Value* count);
+/// The same for each variable, in place. After this no pass of LLVM's may see the function, whose variables
+/// have grown behind their types' backs.
+void spread_variables(llvm::Function& function, llvm::Value* index, llvm::Value* count);
 std::uint64_t spread_size(const llvm::AllocaInst& variable);
 
 std::vector<llvm::AllocaInst*> variables_of(llvm::Function& function);

@@ -40,6 +40,7 @@ void processor::claim(Function& function) const {
   features += features.empty() ? "+fast-gather" : ",+fast-gather";
   function.addFnAttr("target-cpu", machine_->getTargetCPU());
   function.addFnAttr("target-features", features);
+  function.addFnAttr("probe-stack", "inline-asm");
   function.addFnAttr("prefer-vector-width", std::to_string(register_bits_));
   function.addFnAttr("min-legal-vector-width", std::to_string(register_bits_));
 }

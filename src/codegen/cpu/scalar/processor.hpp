@@ -41,7 +41,8 @@ public:
   bool gathers(std::uint64_t bytes) const { return register_bits_ >= 256 && bytes >= 4; }
   bool scatters(std::uint64_t bytes) const { return has_mask_registers() && bytes >= 4; }
 
-  /// Makes `function` use this processor's widest registers.
+  /// Makes `function` use this processor's widest registers, and keeps a large frame from skipping a guard
+  /// page.
   void claim(llvm::Function& function) const;
 
   /// Runs function passes, written as for `opt -passes=`.

@@ -1,6 +1,7 @@
 #include "codegen/cpu/scalar/region.hpp"
 
 #include "codegen/core/builtins.hpp"
+#include "codegen/core/functions.hpp"
 #include "codegen/passes/atomics.hpp"
 
 #include <llvm/ADT/SetVector.h>
@@ -17,7 +18,8 @@ namespace {
 
 bool is_one_of(const Value* value, std::initializer_list<parameter> parameters) {
   const auto* given = dyn_cast<Argument>(value);
-  return given && is_contained(parameters, static_cast<parameter>(given->getArgNo()));
+  return given && !is_kept(*given->getParent()) &&
+         is_contained(parameters, static_cast<parameter>(given->getArgNo()));
 }
 
 }  // namespace
@@ -66,6 +68,7 @@ bool may_spin(const Loop& loop) {
       const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
       if (isa<AtomicCmpXchgInst>(instruction) || (update && update->getOperation() == AtomicRMWInst::Xchg))
         return true;
+      if (listens(instruction) && kept_callee(instruction)) return true;
       if (listens(instruction)) heard.insert(&instruction);
     }
   }

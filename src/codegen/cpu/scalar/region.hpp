@@ -1,5 +1,5 @@
 // A region is what one work-item runs between two barriers: a scalar function with the parameters below. A
-// kernel without barriers is one region.
+// kernel without barriers is one region. The analyses also take kept functions, with their own parameters.
 #pragma once
 
 #include <llvm/IR/Function.h>
