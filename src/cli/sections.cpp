@@ -4,7 +4,6 @@
 #include "support/codegen_process.hpp"
 #include "support/error.hpp"
 #include "support/file.hpp"
-#include "support/installation.hpp"
 
 #include <fcntl.h>
 #include <gelf.h>
@@ -47,7 +46,10 @@ std::string_view bitcode_in(Elf& object) {
 /// Only codegen can read bitcode, and images are all that is in it before the link.
 std::string read_from_bitcode(std::string_view bitcode, std::string_view name) {
   if (bitcode.empty() || name != format::image_section) return "";
-  return format::unseal(run_codegen(codegen_program(), bitcode, "an object for LTO")).code;
+  format::job job;
+  job.kernel.name = "an object for LTO";
+  job.bitcode = {bitcode};
+  return format::unseal(run_codegen(job)).code;
 }
 
 std::string read_from(const file& input, std::string_view name) {

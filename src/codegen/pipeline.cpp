@@ -54,9 +54,15 @@ static_assert(std::size(steps_of_targets) == std::size(all_targets));
 }  // namespace
 
 format::kernel_binary compile(const format::job& job, llvm::ArrayRef<std::string> only_steps) {
-  const target_steps& target = llvm::ArrayRef(steps_of_targets)[static_cast<std::size_t>(job.target.kind)];
-  kernel_module kernel(job, only_steps);
+  opened_unit home;
+  kernel_module kernel(job, home, only_steps);
   kernel.step("load", load_kernel);
+  return compile_loaded(kernel);
+}
+
+format::kernel_binary compile_loaded(kernel_module& kernel) {
+  const format::job& job = kernel.job;
+  const target_steps& target = llvm::ArrayRef(steps_of_targets)[static_cast<std::size_t>(job.target.kind)];
   kernel.step("library", link_device_library);
   kernel.step("entry", describe_entry);
   if (target.takes_over == target_steps::before_flattening) return target.compile(kernel);

@@ -1,12 +1,13 @@
 #pragma once
 
-#include "format/job.hpp"
-
-#include <llvm/ADT/ArrayRef.h>
+#include "codegen/core/kernel_module.hpp"
 
 namespace spoke::codegen {
 
-/// Takes one kernel from bitcode to its target's code. kernel_module says what `only_steps` does.
-format::kernel_binary compile(const format::job&, llvm::ArrayRef<std::string> only_steps = {});
+/// Runs every step after `load`.
+format::kernel_binary compile_loaded(kernel_module& kernel);
+
+/// For `only_steps`, see kernel_module.
+format::kernel_binary compile(const format::job& job, llvm::ArrayRef<std::string> only_steps = {});
 
 }  // namespace spoke::codegen

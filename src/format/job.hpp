@@ -1,8 +1,4 @@
 // What the runtime asks of spoke-codegen. Both ends come from one build, so this may change freely.
-//
-// spoke-codegen reads one encoded `job` from its standard input and writes one sealed `kernel_binary` to its
-// standard output. It reports on standard error, and exits with a status other than 0 if it fails.
-// Given an object of LLVM bitcode instead, it seals the images that are in it.
 #pragma once
 
 #include "format/image.hpp"
@@ -79,9 +75,11 @@ struct job {
   /// The kernel's own unit, then those that define its imports.
   std::vector<std::string_view> bitcode;
   std::vector<binding> bindings = {};
+  /// The digest of each unit's bitcode, if they are known.
+  std::vector<digest> contents = {};
 
   static void fields(auto& self, auto& visit) {
-    visit(self.target, self.variant, self.kernel, self.bitcode, self.bindings);
+    visit(self.target, self.variant, self.kernel, self.bitcode, self.bindings, self.contents);
   }
 };
 

@@ -2,6 +2,8 @@
 
 #include "format/archive.hpp"
 
+#include <locale>
+
 namespace spoke::format {
 namespace {
 
@@ -15,6 +17,16 @@ T take_last(std::string_view& bytes) {
 }
 
 }  // namespace
+
+std::string ptx_entry_name(std::string_view kernel_name) {
+  constexpr std::size_t longest_name = 120;
+  std::string name = "spoke_";
+  for (const char c : kernel_name.substr(0, longest_name)) {
+    const bool is_plain = std::isalnum(c, std::locale::classic());
+    if (is_plain || name.back() != '_') name += is_plain ? c : '_';
+  }
+  return name.substr(0, name.find_last_not_of('_') + 1);
+}
 
 std::string seal(const kernel_binary& binary) {
   const std::string body = binary.code + encode(binary.facts) + encode(std::uint64_t{binary.code.size()});

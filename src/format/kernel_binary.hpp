@@ -52,11 +52,13 @@ struct kernel_facts {
 
   /// The stack that a work-item's calls may take, if they are recursive. Otherwise 0.
   std::uint64_t recursion_bytes = 0;
+  /// Whether the code has the kernel's name in it, other than as `entry`.
+  bool mentions_name = false;
 
   static void fields(auto& self, auto& visit) {
     visit(self.entry, self.sub_group_width, self.static_local_bytes, self.has_loops, self.may_wait,
           self.useful_values, self.pointers, self.useful_global_size, self.footprint, self.report, self.cpu,
-          self.check, self.ptx, self.spirv, self.recursion_bytes);
+          self.check, self.ptx, self.spirv, self.recursion_bytes, self.mentions_name);
   }
 };
 
@@ -64,6 +66,9 @@ struct kernel_binary {
   std::string code;
   kernel_facts facts;
 };
+
+/// What NVIDIA's profilers show: the words of the kernel's name. A mangled one can run to kilobytes.
+std::string ptx_entry_name(std::string_view kernel_name);
 
 /// The code, then the facts, the code's size and a checksum. The code comes first so that a sealed shared
 /// object can be loaded straight from its file.

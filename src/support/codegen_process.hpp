@@ -1,15 +1,43 @@
+// Jobs for spoke-codegen, which is started at the first and stopped when the program ends.
 #pragma once
 
-#include "format/job.hpp"
+#include "format/service.hpp"
+#include "support/file.hpp"
 
-#include <filesystem>
+#include <optional>
 #include <string>
 
 namespace spoke {
 
-/// Runs `program`, which is spoke-codegen, on an encoded job and returns the sealed binary. Throws
-/// errc::build if it is missing, fails, crashes or is killed.
-std::string run_codegen(const std::filesystem::path& program, std::string_view job,
-                        const std::string& kernel_name);
+/// Any thread may have one. Its members throw errc::build if spoke-codegen is missing, fails, crashes or is
+/// killed.
+class codegen_job {
+public:
+  /// Returns when the kernel has been loaded. The job is abandoned unless `finish` is called.
+  explicit codegen_job(const format::job& job, bool is_background = false);
+  codegen_job(const codegen_job&) = delete;
+  codegen_job& operator=(const codegen_job&) = delete;
+  ~codegen_job();
+
+  /// See format::reply.
+  const format::digest& content() const { return last_->content; }
+
+  /// Returns the sealed binary.
+  std::string finish();
+
+private:
+  void submit(const format::request& request);
+  void await_reply();
+  std::string messages_if_successful() const;
+
+  const std::string subject_;
+  std::optional<file> output_;
+  std::optional<file> log_;
+  std::optional<file> replies_;
+  /// Empty if the server has gone.
+  std::optional<format::reply> last_;
+};
+
+inline std::string run_codegen(const format::job& job) { return codegen_job(job).finish(); }
 
 }  // namespace spoke

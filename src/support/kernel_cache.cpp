@@ -17,8 +17,9 @@ namespace fs = std::filesystem;
 namespace spoke {
 namespace {
 
-// An entry is `KEY.kernel`, and `KEY.kernel.XXXXXX` while it is written.
+// An entry is `KEY.kernel` or `CONTENT.kernel-code`. While it is written, `.XXXXXX` follows.
 constexpr std::string_view entry_suffix = ".kernel";
+constexpr std::string_view content_suffix = "-code";
 constexpr std::string_view lock_name = "lock";
 constexpr std::uint64_t default_limit_mb = 1024;
 constexpr std::uint64_t largest_entry_bytes = std::uint64_t{1} << 30;
@@ -99,6 +100,17 @@ bool tally_passes(const fs::path& folder, std::uint64_t added_bytes, std::uint64
   return passes;
 }
 
+/// An entry that is unreadable or damaged is a miss, after which it is replaced.
+std::optional<format::kernel_binary> read_entry(const fs::path& path) {
+  std::error_code missing;
+  if (fs::file_size(path, missing) > largest_entry_bytes || missing) return std::nullopt;
+  try {
+    return format::unseal(file(open(path.c_str(), O_RDONLY | O_CLOEXEC)).read_all());
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
+  }
+}
+
 struct entry {
   fs::path path;
   std::uint64_t bytes;
@@ -158,17 +170,28 @@ fs::path kernel_cache::path_of(const format::digest& key) const {
 }
 
 std::optional<cached_binary> kernel_cache::find(const format::digest& key) const {
-  if (folder_.empty()) return std::nullopt;
   fs::path path = path_of(key);
-  std::error_code missing;
-  if (fs::file_size(path, missing) > largest_entry_bytes || missing) return std::nullopt;
+  auto binary = folder_.empty() ? std::nullopt : read_entry(path);
+  if (!binary) return std::nullopt;
+  return cached_binary(std::move(*binary), std::move(path), false);
+}
+
+std::optional<format::kernel_binary> kernel_cache::find_by_content(const format::digest& content) const {
+  return folder_.empty() ? std::nullopt : read_entry(path_of(content) += content_suffix);
+}
+
+void kernel_cache::add_by_content(const format::digest& content, const std::string& sealed) const {
+  if (folder_.empty()) return;
+  make_room_for(sealed.size());
   try {
-    format::kernel_binary binary = format::unseal(file(open(path.c_str(), O_RDONLY | O_CLOEXEC)).read_all());
-    return cached_binary(std::move(binary), std::move(path), false);
-  } catch (const std::runtime_error&) {
-    // Unreadable or damaged: a miss, after which the entry is replaced.
-    return std::nullopt;
+    write_file(path_of(content) += content_suffix, sealed, true);
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): adding the kernel itself will warn.
   }
+}
+
+void kernel_cache::make_room_for(std::uint64_t bytes) const {
+  // Listing the folder is slow, so it is done once for each sixteenth of the limit that is added.
+  if (tally_passes(folder_, bytes, limit_bytes_ / 16)) shrink_to(limit_bytes_ - limit_bytes_ / 8);
 }
 
 cached_binary kernel_cache::find_or_add(const format::digest& key,
@@ -181,8 +204,7 @@ cached_binary kernel_cache::find_or_add(const format::digest& key,
 
 cached_binary kernel_cache::add(const format::digest& key, const std::string& sealed) const {
   if (!folder_.empty()) {
-    // Listing the folder is slow, so it is done once for each sixteenth of the limit that is added.
-    if (tally_passes(folder_, sealed.size(), limit_bytes_ / 16)) shrink_to(limit_bytes_ - limit_bytes_ / 8);
+    make_room_for(sealed.size());
     try {
       return {format::unseal(sealed), write_file(path_of(key), sealed, true), false};
     } catch (const std::system_error& error) {
@@ -199,7 +221,7 @@ cached_binary kernel_cache::add(const format::digest& key, const std::string& se
 kernel_cache::usage kernel_cache::measure() const {
   usage total;
   for (const entry& found : entries_in(folder_)) {
-    ++total.kernels;
+    if (found.path.extension() == entry_suffix) ++total.kernels;
     total.bytes += found.bytes;
   }
   return total;

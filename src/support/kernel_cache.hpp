@@ -50,6 +50,11 @@ public:
   /// `compile` returns a sealed binary. Of the callers that miss on one key at once, only one calls it.
   cached_binary find_or_add(const format::digest& key, const std::function<std::string()>& compile) const;
 
+  // A second copy of a kernel is kept under a digest of its code, where a later build of the program finds
+  // it.
+  std::optional<format::kernel_binary> find_by_content(const format::digest& content) const;
+  void add_by_content(const format::digest& content, const std::string& sealed) const;
+
   struct usage {
     std::uint64_t kernels = 0;
     std::uint64_t bytes = 0;
@@ -64,6 +69,7 @@ public:
 
 private:
   std::filesystem::path path_of(const format::digest& key) const;
+  void make_room_for(std::uint64_t bytes) const;
   cached_binary add(const format::digest& key, const std::string& sealed) const;
 
   std::filesystem::path folder_;

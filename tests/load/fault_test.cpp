@@ -41,13 +41,16 @@ protected:
     set_codegen("");
   }
 
-  /// The script notes each call, runs `first`, and then does the real work.
+  /// The script runs `first`, and then does the real work.
   void set_codegen(const std::string& first) const {
     here.run_quietly(
-        "cd lib/spoke && rm spoke-codegen && printf '%s\\n' '#!/bin/sh' 'echo >> calls' '" + first +
+        "cd lib/spoke && rm spoke-codegen && printf '%s\\n' '#!/bin/sh' '" + first +
         R"(' 'exec "$TESTS/../lib/spoke/spoke-codegen"' > spoke-codegen && chmod +x spoke-codegen)");
   }
-  std::size_t compilations() const { return here.read("calls").size(); }
+  /// How many kernels a command compiles.
+  int compilations(const std::string& command = "fault_subject compute") const {
+    return std::stoi(shell("(export SPOKE_CODEGEN_TIME=1; " + command + ") 2>&1 | grep -c 'ms  emit'"));
+  }
 
   std::string shell(const std::string& command) const override {
     return Fault::shell(R"(export LD_LIBRARY_PATH="$PWD/lib:$LD_LIBRARY_PATH" SPOKE_CACHE_DIR="$PWD/cache" )"
@@ -60,10 +63,9 @@ using Cache = Installation;
 using Codegen = Installation;
 
 TEST_F(Cache, ThatIsColdCompilesEachKernelOnceForThirtyTwoProcesses) {
-  EXPECT_EQ(
-      shell("(for i in $(seq 32); do timeout 120 fault_subject compute 2>&1 & done; wait) | uniq -c | xargs"),
-      "32 result 42\n");
-  EXPECT_EQ(compilations(), 3);
+  EXPECT_EQ(compilations("for i in $(seq 32); do timeout 120 fault_subject compute >> results & done; wait"),
+            3);
+  EXPECT_EQ(shell("uniq -c results | xargs"), "32 result 42\n");
 }
 
 TEST_F(Cache, ReplacesEntriesThatAreTruncatedOrCorrupt) {
@@ -71,12 +73,12 @@ TEST_F(Cache, ReplacesEntriesThatAreTruncatedOrCorrupt) {
   for (const char* damage :
        {"truncate -s 0 $1; truncate -s -1 $2; truncate -s 300 $3",
         "printf xxxx | dd of=$1 bs=1 seek=100 conv=notrunc; echo >> $2; truncate -s 1T $3"}) {
-    const std::size_t before = compilations();
     // A backend may keep its driver's binaries too.
-    shell(std::string("set cache/*.kernel; while [ $# != 0 ]; do ") + damage + "; shift 3; done");
-    EXPECT_EQ(run("compute"), right) << damage;
-    EXPECT_EQ(run("compute"), right) << damage;
-    EXPECT_EQ(compilations(), before + 3) << damage;
+    shell(std::string("set cache/*.kernel cache/*.kernel-code; while [ $# != 0 ]; do ") + damage +
+          "; shift 3; done");
+    EXPECT_EQ(compilations("fault_subject compute > result"), 3) << damage;
+    EXPECT_EQ(here.read("result"), "result 42\n") << damage;
+    EXPECT_EQ(compilations(), 0) << damage;
   }
 }
 
@@ -101,7 +103,7 @@ TEST_F(Cache, ThatIsReadOnlyOrFullCostsOneWarningAndLeavesNoFiles) {
 TEST_F(Cache, ThatIsReadOnlyStillServesWhatItHas) {
   ASSERT_EQ(run("compute"), right);
   EXPECT_EQ(run("compute", "READ_ONLY_FOLDER=/"), right);
-  EXPECT_EQ(compilations(), 3);
+  EXPECT_EQ(compilations("READ_ONLY_FOLDER=/ fault_subject compute"), 0);
 }
 
 TEST_F(Cache, AndTemporaryFolderBothFullIsAnErrorThatNamesTheWayOut) {
@@ -141,7 +143,7 @@ TEST_F(Cache, IsPrivateAndIsNotReadOnceOthersCanWriteToIt) {
   ASSERT_THAT(shell("umask 0; fault_subject compute; find cache -perm /077"), "result 42\n");
   shell("chmod o+w cache");
   EXPECT_THAT(run("compute"), AllOf(HasSubstr("others can write to it"), EndsWith(right)));
-  EXPECT_EQ(compilations(), 6);
+  EXPECT_EQ(compilations(), 3);
 }
 
 auto build_error(const std::string& words) {
@@ -161,7 +163,7 @@ TEST_F(Codegen, ThatCrashesFailsOrAnswersNonsenseIsAnExceptionThatSaysSo) {
   for (const auto& [script, words] :
        {std::pair{"kill -SEGV $$", "ended with signal 11"}, std::pair{"kill -KILL $$", "ended with signal 9"},
         std::pair{"echo last words >&2; exit 3", "failed.\nlast words"},
-        std::pair{"seq 100; exit", "answer is unusable"}}) {
+        std::pair{"seq 100; exit", "ended without an answer"}}) {
     set_codegen(script);
     EXPECT_THAT(run("compute"), build_error(words));
   }

@@ -2,13 +2,11 @@
 
 #include "backends/cpu/reference_executor.hpp"
 #include "backends/cuda/grid.hpp"
-#include "format/archive.hpp"
 #include "random/dice.hpp"
 #include "runtime/devices/device.hpp"
 #include "support/arithmetic.hpp"
 #include "support/codegen_process.hpp"
 #include "support/error.hpp"
-#include "support/installation.hpp"
 
 #include <dlfcn.h>
 #include <sys/mman.h>
@@ -30,9 +28,7 @@ struct compiled_kernel {
 
   compiled_kernel(const plan& planned, const std::string& bitcode, const format::target& target) {
     static unsigned count = 0;
-    const std::string sealed = run_codegen(
-        private_folder() / "spoke-codegen",
-        format::encode(format::job{target, planned.variant, planned.kernel, {bitcode}}), planned.kernel.name);
+    const std::string sealed = run_codegen({target, planned.variant, planned.kernel, {bitcode}});
     binary = format::unseal(sealed);
     file = std::filesystem::temp_directory_path() / concat("spoke-random-", getpid(), '-', count++);
     std::ofstream(file, std::ios::binary) << sealed;

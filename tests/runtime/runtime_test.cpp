@@ -52,12 +52,14 @@ protected:
     return after;
   }
 
+  static constexpr int held_by_host = 50;
   std::vector<buffer_move> moves;
   std::vector<int> before_last_move;
 
 private:
   struct keep_all {
     void operator()(std::vector<int>&) const {}
+    static bool is_under_way(int command) { return command != held_by_host; }
   };
   buffer_plan<int, keep_all> plan_{100};
 };
@@ -75,6 +77,13 @@ TEST_F(plan_test, disjoint_parts_are_independent_and_only_stale_bytes_move) {
   EXPECT_THAT(write(2, host_memory, 30, 100), IsEmpty());
   EXPECT_THAT(read(3, host_memory), UnorderedElementsAre(1, 102, 2));
   EXPECT_THAT(moves, ElementsAre(buffer_move{0, 30, host_memory, gpu}, buffer_move{0, 30, gpu, host_memory}));
+}
+
+TEST_F(plan_test, many_parts_share_a_history_except_with_one_that_the_host_holds) {
+  for (int part = 0; part < 100; ++part) write(part + 1, host_memory, part, part + 1);
+  EXPECT_THAT(read(201, host_memory), testing::SizeIs(100));
+  EXPECT_THAT(write(202, host_memory, 3, 4), testing::AllOf(testing::IsSupersetOf({4, 49, 201}), testing::Not(testing::Contains(held_by_host))));
+  EXPECT_THAT(write(203, host_memory, held_by_host - 1, held_by_host), UnorderedElementsAre(held_by_host, 201));
 }
 
 TEST_F(plan_test, data_comes_straight_from_a_peer) {

@@ -179,7 +179,12 @@ public:
                                         const format::kernel_binary& binary,
                                         const std::filesystem::path& /*file*/) override {
     shared_.owner.enter();
-    return std::make_unique<kernel>(shared_.owner, description, binary);
+    return std::make_unique<kernel>(shared_.owner, description, binary.facts,
+                                    modules_.of(binary.code, description.name));
+  }
+  void prepare(const format::kernel_description& description, const format::kernel_binary& binary) override {
+    shared_.owner.enter();
+    modules_.of(binary.code, description.name);
   }
 
   backend::interop* interop() override { return this; }
@@ -213,6 +218,7 @@ private:
   unsigned ask(device_attribute which) const { return shared_.owner.attribute(which); }
 
   mutable resources shared_;
+  modules modules_;
 };
 
 void find_devices(discovery& found) {

@@ -66,18 +66,27 @@ module_handle load_ptx(const char* ptx, const std::string& name) {
   return module;
 }
 
+module_handle modules::of(const std::string& ptx, const std::string& name) {
+  const std::string digest = format::digest::of(ptx).hex();
+  std::unique_lock finding(mutex_);
+  module& wanted = by_digest_[digest];
+  finding.unlock();
+  const std::lock_guard lock(wanted.loading);
+  if (!wanted.handle) wanted.handle = load_ptx(ptx.c_str(), name);
+  return wanted.handle;
+}
+
 std::uint32_t local_memory_capacity(const gpu& owner) {
   return owner.attribute(device_attribute::max_block_shared_bytes) - local_padding_bytes;
 }
 
-kernel::kernel(const gpu& owner, const format::kernel_description& description,
-               const format::kernel_binary& binary)
+kernel::kernel(const gpu& owner, const format::kernel_description& description, format::kernel_facts facts,
+               module_handle module)
     : kind_(description.kind),
-      facts_(binary.facts),
+      facts_(std::move(facts)),
       capacity_{owner.attribute(device_attribute::multiprocessors),
                 owner.attribute(device_attribute::max_multiprocessor_threads),
                 owner.attribute(device_attribute::max_block_shared_bytes), !trial::is_always_coarse()} {
-  const module_handle module = load_ptx(binary.code.c_str(), description.name);
   plain_ = find_entry(module, facts_.entry);
   if (facts_.recursion_bytes != 0) make_room_for_recursion(plain_.function, facts_.recursion_bytes);
   if (facts_.ptx.coarsening > 1) coarse_ = find_entry(module, facts_.entry + format::ptx_coarse_suffix);

@@ -4,6 +4,8 @@
 #include "backends/cuda/trial.hpp"
 #include "backends/interface/backend.hpp"
 
+#include <map>
+#include <mutex>
 #include <string>
 
 namespace spoke::backend::cuda {
@@ -11,13 +13,28 @@ namespace spoke::backend::cuda {
 /// Has the driver compile PTX for the GPU that the thread has entered. `name` is for messages.
 module_handle load_ptx(const char* ptx, const std::string& name);
 
+/// The modules of one GPU. Threads that want the same one at once have it compiled once.
+class modules {
+public:
+  module_handle of(const std::string& ptx, const std::string& name);
+
+private:
+  struct module {
+    std::mutex loading;
+    module_handle handle = nullptr;
+  };
+
+  std::mutex mutex_;
+  std::map<std::string, module> by_digest_;
+};
+
 /// The local memory that a work-group may ask for.
 std::uint32_t local_memory_capacity(const gpu& owner);
 
 class kernel final : public backend::kernel {
 public:
-  kernel(const gpu& owner, const format::kernel_description& description,
-         const format::kernel_binary& binary);
+  kernel(const gpu& owner, const format::kernel_description& description, format::kernel_facts facts,
+         module_handle module);
 
   std::size_t max_group_size() const override { return plain_.max_block_threads; }
   const format::kernel_facts& facts() const { return facts_; }

@@ -66,7 +66,7 @@ std::vector<task> plan(const std::vector<format::image>& units, const std::vecto
 /// A target may lack what one kernel needs, and a program may never run that kernel there.
 void run(task& work) {
   try {
-    work.sealed = run_codegen(codegen_program(), format::encode(work.job), work.job.kernel.name);
+    work.sealed = run_codegen(work.job);
   } catch (const sycl::exception& error) {
     if (!has_codegen()) throw;
     const format::target& target = work.job.target;

@@ -21,8 +21,9 @@ bool prints_after(llvm::StringRef step) {
 
 }  // namespace
 
-kernel_module::kernel_module(const format::job& job, llvm::ArrayRef<std::string> only_steps)
-    : job(job), only_steps_(only_steps) {}
+kernel_module::kernel_module(const format::job& job, opened_unit& home,
+                             llvm::ArrayRef<std::string> only_steps)
+    : job(job), home(home), context(*home.context), only_steps_(only_steps) {}
 
 void kernel_module::step(llvm::StringRef name, llvm::function_ref<void(kernel_module&)> pass) {
   if (module && !only_steps_.empty() && !llvm::is_contained(only_steps_, name)) return;
@@ -62,15 +63,17 @@ void kernel_module::replace_entry(llvm::Function& successor,
 
 void kernel_module::report(const llvm::Twine& finding) { facts.report += (finding + "\n").str(); }
 
-void kernel_module::fail_when_run(llvm::IRBuilderBase& builder, const llvm::Twine& reason) const {
-  const auto [file, line_text] = llvm::StringRef(job.kernel.location).rsplit(':');
-  unsigned line = 0;
-  line_text.getAsInteger(10, line);
+const std::string& kernel_module::mention_name() {
+  facts.mentions_name = true;
+  return job.kernel.name;
+}
+
+void kernel_module::fail_when_run(llvm::IRBuilderBase& builder, const llvm::Twine& reason) {
   llvm::Type* text = builder.getPtrTy();
   builder.CreateCall(module->getOrInsertFunction("__assert_fail", builder.getVoidTy(), text, text,
                                                  builder.getInt32Ty(), text),
-                     {builder.CreateGlobalString(reason.str()), builder.CreateGlobalString(file),
-                      builder.getInt32(line), builder.CreateGlobalString("kernel " + job.kernel.name)});
+                     {builder.CreateGlobalString(reason.str()), builder.CreateGlobalString("spoke"),
+                      builder.getInt32(0), builder.CreateGlobalString("kernel '" + mention_name() + "'")});
   builder.CreateUnreachable();
 }
 

@@ -16,14 +16,22 @@ class TargetMachine;
 
 namespace spoke::codegen {
 
+/// A unit whose function bodies are still to be read, or none.
+struct opened_unit {
+  std::unique_ptr<llvm::LLVMContext> context = std::make_unique<llvm::LLVMContext>();
+  std::unique_ptr<llvm::Module> module;
+};
+
 class kernel_module {
 public:
   /// For testing passes: if `only_steps` names any, the others after `load` are skipped. When the last has
   /// run, the IR is printed and the process ends.
-  kernel_module(const format::job& job, llvm::ArrayRef<std::string> only_steps);
+  kernel_module(const format::job& job, opened_unit& home, llvm::ArrayRef<std::string> only_steps = {});
 
   const format::job& job;
-  llvm::LLVMContext context;
+  /// The job's first unit, if it has been opened already. Loading uses it up.
+  opened_unit& home;
+  llvm::LLVMContext& context;
   std::unique_ptr<llvm::Module> module;
   /// The function that holds the kernel's body. A step that replaces the function updates this.
   llvm::Function* entry = nullptr;
@@ -48,7 +56,10 @@ public:
   void report(const llvm::Twine& finding);
 
   /// Builds a failed assertion that names the kernel, and ends the block.
-  void fail_when_run(llvm::IRBuilderBase& builder, const llvm::Twine& reason) const;
+  void fail_when_run(llvm::IRBuilderBase& builder, const llvm::Twine& reason);
+
+  /// For putting into the code, which then serves no kernel of another name.
+  const std::string& mention_name();
 
   /// Fails with a message that names the kernel and, if there is debug information, the line of `where`.
   [[noreturn]] void refuse(const llvm::Twine& reason, const llvm::Instruction* where = nullptr) const;

@@ -135,7 +135,7 @@ void give_lines_their_scopes(kernel_module& kernel) {
   if (kernel.module->debug_compile_units().empty()) return;
   for (Function* function : inner_functions(kernel)) {
     function->setSubprogram(keep_user_lines(
-        *function, function == kernel.entry ? kernel.job.kernel.name : demangle(function->getName())));
+        *function, function == kernel.entry ? kernel.mention_name() : demangle(function->getName())));
   }
 }
 

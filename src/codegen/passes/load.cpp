@@ -25,7 +25,9 @@ std::string name_in_unit(llvm::StringRef symbol, std::uint32_t unit) {
 /// Gives each import the name of its definition, and each definition a name that no other unit has: hidden
 /// functions of different libraries may share one.
 std::unique_ptr<llvm::Module> open_unit(kernel_module& kernel, std::uint32_t number) {
-  auto unit = open_lazily(kernel, kernel.job.bitcode[number], "a unit's device code");
+  auto unit = number == 0 && kernel.home.module
+                  ? std::move(kernel.home.module)
+                  : open_lazily(kernel, kernel.job.bitcode[number], "a unit's device code");
   if (kernel.job.bindings.empty()) return unit;
   for (llvm::Function& function : *unit) {
     const auto bound = llvm::find_if(kernel.job.bindings, [&](const format::binding& one) {

@@ -10,7 +10,6 @@
 #include "codegen/ptx/coarsen.hpp"
 #include "codegen/ptx/machine.hpp"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -61,16 +60,6 @@ void find_results(kernel_module& kernel) {
   }
 }
 
-/// What NVIDIA's profilers show: the words of the kernel's name. A mangled one can run to kilobytes.
-std::string entry_name(llvm::StringRef kernel_name) {
-  constexpr std::size_t longest_name = 120;
-  std::string name = "spoke_";
-  for (const char c : kernel_name.take_front(longest_name)) {
-    if (llvm::isAlnum(c) || name.back() != '_') name += llvm::isAlnum(c) ? c : '_';
-  }
-  return llvm::StringRef(name).rtrim('_').str();
-}
-
 void pass_by_value(llvm::Argument& parameter, std::uint64_t bytes, std::uint64_t alignment,
                    unsigned architecture) {
   llvm::LLVMContext& context = parameter.getContext();
@@ -112,7 +101,7 @@ void replace_entry(kernel_module& kernel) {
 
   function->setSubprogram(kernel.entry->getSubprogram());
   kernel.replace_entry(*function, [&] { return function->getArg(1); });
-  function->setName(entry_name(description.name));
+  function->setName(format::ptx_entry_name(description.name));
   kernel.facts.entry = function->getName();
 }
 

@@ -174,7 +174,7 @@ void lower_messages(kernel_module& kernel) {
     replace_calls(module, symbol, [&](builder_type& builder, CallInst& call) {
       message text(kernel, builder, 0);
       text.add_text("The kernel %s called abort.\n");
-      text.add_text(kernel.job.kernel.name);
+      text.add_text(kernel.mention_name());
       text.post(true);
       end_work_item(call);
       return nullptr;

@@ -39,7 +39,8 @@ struct buffer_move {
 };
 
 /// `Event` is a nullable handle to a command. `Prune` removes, from a list of events, those that a later
-/// command need not follow as long as it follows the rest.
+/// command need not follow as long as it follows the rest. `Prune::is_under_way` says whether an event will
+/// finish whatever the program does, so that following it needlessly costs only time.
 template <typename Event, typename Prune>
 class buffer_plan {
 public:
@@ -62,7 +63,8 @@ public:
   void add(const buffer_use& use, const Event& command, std::vector<Event>& after, StartMove start_move) {
     if (use.begin == use.end) return;
     const std::size_t first = split_at(use.begin);
-    const std::size_t last = split_at(use.end);
+    std::size_t last = split_at(use.end);
+    if (last - first > most_parts_of_a_read && !use.writes) last = join(first, last);
     for (std::size_t i = first; i < last; ++i) {
       segment& part = segments_[i];
       for_each_move(part, use, [&](const buffer_move& move) {
@@ -84,6 +86,7 @@ public:
     written.end = use.end;
     written.current = bit(use.memory);
     written.writer = command;
+    written.other_writers.clear();
     written.readers.clear();
     written.arrivals.clear();
   }
@@ -104,9 +107,47 @@ private:
     /// The memories that hold, or are about to hold, the latest data. None for data never written.
     std::uint64_t current = 0;
     Event writer = {};
+    /// Of the segments that were joined to it.
+    std::vector<Event> other_writers = {};
     std::vector<Event> readers = {};
     std::vector<std::pair<memory_id, Event>> arrivals = {};
   };
+
+  /// Reading a buffer whole after writing each of many parts would otherwise take quadratic time.
+  static constexpr std::size_t most_parts_of_a_read = 64;
+
+  static bool is_under_way(const segment& part) {
+    const auto has_arrived = [](const auto& arrival) { return Prune::is_under_way(arrival.second); };
+    return (!part.writer || Prune::is_under_way(part.writer)) &&
+           std::ranges::all_of(part.readers, Prune::is_under_way) &&
+           std::ranges::all_of(part.arrivals, has_arrived);
+  }
+
+  /// Gives neighbours one history where that can hold nothing up. Returns the new end of the range.
+  std::size_t join(std::size_t first, std::size_t last) {
+    std::size_t kept = first;
+    for (std::size_t next = first + 1; next < last; ++next) {
+      segment& whole = segments_[kept];
+      segment& part = segments_[next];
+      if (part.current != whole.current || !is_under_way(part) || !is_under_way(whole)) {
+        if (++kept != next) segments_[kept] = std::move(part);
+        continue;
+      }
+      whole.end = part.end;
+      for (const auto& arrival : part.arrivals) whole.other_writers.push_back(arrival.second);
+      add_writers(part, Event{}, whole.other_writers);
+      whole.readers.insert(whole.readers.end(), part.readers.begin(), part.readers.end());
+      Prune{}(whole.other_writers);
+      Prune{}(whole.readers);
+    }
+    segments_.erase(segments_.begin() + kept + 1, segments_.begin() + last);
+    return kept + 1;
+  }
+
+  static void add_writers(const segment& part, const Event& self, std::vector<Event>& to) {
+    add_once(part.writer, self, to);
+    for (const Event& writer : part.other_writers) add_once(writer, self, to);
+  }
 
   static std::uint64_t bit(memory_id memory) { return std::uint64_t{1} << memory; }
 
@@ -146,14 +187,14 @@ private:
   /// What must finish before `memory` holds the latest data.
   static void add_producers(const segment& part, memory_id memory, const Event& self,
                             std::vector<Event>& to) {
-    add_once(part.writer, self, to);
+    add_writers(part, self, to);
     for (const auto& [destination, move] : part.arrivals) {
       if (destination == memory) add_once(move, self, to);
     }
   }
 
   static void add_users(const segment& part, const Event& self, std::vector<Event>& to) {
-    add_once(part.writer, self, to);
+    add_writers(part, self, to);
     for (const Event& reader : part.readers) add_once(reader, self, to);
     for (const auto& arrival : part.arrivals) add_once(arrival.second, self, to);
   }

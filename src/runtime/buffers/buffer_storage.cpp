@@ -29,6 +29,12 @@ void prune_events::operator()(std::vector<ref<event>>& events) const {
   events.insert(events.end(), latest.begin(), latest.end());
 }
 
+bool prune_events::is_under_way(const ref<event>& command) {
+  // The checking device would take a needless dependency for one that the program asked for.
+  if (command->line() && command->line()->checker) return false;
+  return command->is_known_complete() || command->current_stage() == event::stage::issued;
+}
+
 memory_id memory_of(const device& user) {
   return user.uses_host_memory() ? host_memory : first_device_memory + user.number();
 }

@@ -17,6 +17,7 @@ SPOKE_DECLARE_COUNTED(buffer_storage);
 /// Drops the events that have finished, and those with a later one on the same stream.
 struct prune_events {
   void operator()(std::vector<ref<event>>& events) const;
+  static bool is_under_way(const ref<event>& command);
 };
 
 memory_id memory_of(const device& user);

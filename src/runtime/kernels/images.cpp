@@ -6,7 +6,7 @@
 #include "support/immortal.hpp"
 
 #include <algorithm>
-#include <forward_list>
+#include <map>
 #include <mutex>
 #include <optional>
 
@@ -16,8 +16,14 @@ namespace {
 struct registry {
   std::mutex mutex;
   std::vector<unit_records> units;
-  std::forward_list<std::string> bitcode;
+  std::map<const format::image*, std::string> bitcode;
 };
+
+/// Makes the unit's bitcode outlast its library. Images are never destroyed, and change only here.
+void keep_bitcode(const format::image& unit) {
+  const_cast<format::image&>(unit).bitcode =
+      immortal<registry>().bitcode.try_emplace(&unit, unit.bitcode).first->second;
+}
 
 /// Decodes on first use, so that loading a program costs nothing for kernels that it never runs.
 const format::image& image_of(image_record& record) {
@@ -26,7 +32,7 @@ const format::image& image_of(image_record& record) {
     try {
       auto* const unit = new format::image(format::decode_image(bytes));
       // Other units' kernels may be compiled again with its functions after its library has been closed.
-      if (!unit->exports.empty()) unit->bitcode = immortal<registry>().bitcode.emplace_front(unit->bitcode);
+      if (!unit->exports.empty()) keep_bitcode(*unit);
       record.state = unit;
     } catch (const format::malformed& error) {
       fail(sycl::errc::build, "Device code in this program cannot be read: ", error.what(), '.');
@@ -117,6 +123,40 @@ std::vector<kernel_slot*> registered_kernels() {
   std::vector<kernel_slot*> slots;
   for (const unit_records& unit : all.units) std::ranges::copy(unit.slots(), std::back_inserter(slots));
   return slots;
+}
+
+format::job lasting_job(const format::linked_kernel& kernel, const format::target& target,
+                        const format::variant& promises) {
+  const std::lock_guard lock(immortal<registry>().mutex);
+  keep_bitcode(*kernel.images.front());
+  return kernel.job_for(target, promises);
+}
+
+std::vector<format::linked_kernel> kernels_after(const format::linked_kernel& first, std::size_t count,
+                                                 bool roams, const kernel_filter& wanted) {
+  registry& all = immortal<registry>();
+  const std::lock_guard lock(all.mutex);
+  std::vector<format::linked_kernel> found;
+  const auto take_from = [&](const format::image& unit, std::size_t start) {
+    for (std::size_t step = 0; step < unit.kernels.size() && found.size() < count; ++step) {
+      const format::kernel_description& kernel = unit.kernels[(start + step) % unit.kernels.size()];
+      if (!wanted(unit, kernel)) continue;
+      keep_bitcode(unit);
+      found.push_back(format::link(kernel, unit, definer_of, all_images));
+    }
+  };
+  const format::image& home = *first.images.front();
+  try {
+    take_from(home,
+              std::ranges::find(home.kernels, first.description.symbol, &format::kernel_description::symbol) -
+                  home.kernels.begin());
+    for (const unit_records& unit : all.units) {
+      if (roams && found.size() < count) take_from(image_of(unit.record()), 0);
+    }
+  } catch (
+      const std::exception&) {  // NOLINT(bugprone-empty-catch): a launch will meet the error, if one comes.
+  }
+  return found;
 }
 
 }  // namespace spoke

@@ -24,4 +24,15 @@ const format::kernel_description& description_of(const kernel_slot& slot);
 
 std::vector<kernel_slot*> registered_kernels();
 
+/// Its bitcode lasts as long as the process.
+format::job lasting_job(const format::linked_kernel& kernel, const format::target& target,
+                        const format::variant& promises);
+
+using kernel_filter = std::function<bool(const format::image&, const format::kernel_description&)>;
+
+/// Up to `count` kernels that are `wanted` and can be linked: those after `first` in its unit, then those
+/// before it, and then, if it `roams`, those of other units. Their bitcode lasts as long as the process.
+std::vector<format::linked_kernel> kernels_after(const format::linked_kernel& first, std::size_t count,
+                                                 bool roams, const kernel_filter& wanted);
+
 }  // namespace spoke

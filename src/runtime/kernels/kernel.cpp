@@ -1,17 +1,18 @@
 #include "runtime/kernels/kernel.hpp"
 
-#include "format/archive.hpp"
 #include "runtime/kernels/ahead_of_time.hpp"
 #include "runtime/kernels/launch_check.hpp"
+#include "runtime/kernels/look_ahead.hpp"
 #include "runtime/kernels/specialiser.hpp"
 #include "runtime/tools/fence.hpp"
 #include "runtime/tools/recorder.hpp"
-#include "support/codegen_process.hpp"
 #include "support/environment.hpp"
 #include "support/error.hpp"
 #include "support/installation.hpp"
 
-#include <fstream>
+#include <unistd.h>
+
+#include <future>
 
 namespace spoke {
 namespace {
@@ -30,16 +31,6 @@ T& publish_once(Pointer& pointer, Make make) {
       current = made.release();
   }
   return *static_cast<T*>(current);
-}
-
-/// Identifies the build of spoke-codegen without starting it.
-const format::digest& codegen_identity() {
-  static const format::digest identity = [] {
-    std::string line;
-    std::getline(std::ifstream(private_folder() / "codegen.id"), line);
-    return format::digest::of(line);
-  }();
-  return identity;
 }
 
 /// Lasts while a launch is held up by getting its code.
@@ -63,6 +54,23 @@ public:
 
 private:
   tools::log::record* const record_;
+};
+
+/// Tells someone at a terminal what the program is waiting for, if it lasts long enough to make them wonder.
+class notice_if_slow {
+public:
+  explicit notice_if_slow(const std::string& kernel_name) {
+    if (!isatty(STDERR_FILENO)) return;
+    watch_ = std::async(std::launch::async, [&kernel_name, ended = ended_.get_future()] {
+      if (ended.wait_for(std::chrono::seconds(3)) == std::future_status::timeout)
+        warn(concat("still compiling kernel '", kernel_name, "'. Later runs will find it in the cache."));
+    });
+  }
+
+private:
+  std::future<void> watch_;
+  /// It is destroyed first, which ends the watch.
+  std::promise<void> ended_;
 };
 
 std::uint32_t stack_kb() {
@@ -171,26 +179,20 @@ std::unique_ptr<loaded_variant> device_kernel::first_variant(format::variant pro
     if (!has_codegen()) throw;
     warn(concat("kernel '", source_.name(), "' is compiled again from its image. ", error.what()));
   }
-  if (const auto cached = find_cached(promises)) return load(promises, *cached);
+  const auto cached = find_cached(promises);
+  look_ahead(source_.linked(), device_, promises, cached.has_value());
+  if (cached) return load(promises, *cached);
   delay.note_compiling();
-  return load(promises, compilation(promises)());
-}
-
-format::digest device_kernel::key_of(const format::variant& promises) const {
-  return format::digest::of(format::encode(codegen_identity(), target_, promises, source_.linked().identity(),
-                                           source_.linked().bindings));
+  const notice_if_slow notice(source_.name());
+  return load(promises, compilation_of(promises).run());
 }
 
 std::optional<cached_binary> device_kernel::find_cached(const format::variant& promises) const {
-  return kernel_cache::of_process().find(key_of(promises));
+  return find_compiled(source_.linked(), target_, promises);
 }
 
-std::function<cached_binary()> device_kernel::compilation(const format::variant& promises) const {
-  const format::job job = source_.linked().job_for(target_, promises);
-  return [key = key_of(promises), request = format::encode(job), name = source_.name()] {
-    return kernel_cache::of_process().find_or_add(
-        key, [&] { return run_codegen(codegen_program(), request, name); });
-  };
+compilation device_kernel::compilation_of(const format::variant& promises) const {
+  return {source_.linked(), target_, promises};
 }
 
 std::unique_ptr<loaded_variant> device_kernel::load(const format::variant& promises,
@@ -212,7 +214,8 @@ std::unique_ptr<loaded_variant> device_kernel::load(const format::variant& promi
     warn(report);
   }
   const std::size_t max_group_size = code->max_group_size();
-  return std::make_unique<loaded_variant>(promises, compiled.binary.facts, std::move(code), max_group_size);
+  return std::make_unique<loaded_variant>(promises, compiled.binary.facts, std::move(code), max_group_size,
+                                          compiled.binary.code.size());
 }
 
 kernel::kernel(const kernel_slot& slot) : linked_(link_kernel(slot)), anchor_(slot.anchor) {

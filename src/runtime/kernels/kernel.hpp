@@ -4,13 +4,13 @@
 
 #include "backends/interface/backend.hpp"
 #include "runtime/devices/device.hpp"
+#include "runtime/kernels/compilation.hpp"
 #include "runtime/kernels/constant_values.hpp"
 #include "runtime/kernels/images.hpp"
 #include "support/kernel_cache.hpp"
 
 #include <array>
 #include <atomic>
-#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -27,6 +27,7 @@ struct loaded_variant {
   format::kernel_facts facts;
   std::unique_ptr<backend::kernel> code;
   std::size_t max_group_size;
+  std::size_t code_bytes;
   /// It came with the program, so no launch expects to wait for a compiler.
   bool is_ahead_of_time = false;
 };
@@ -48,9 +49,9 @@ public:
   /// The largest work-group that any launch may have.
   std::size_t max_group_size() const;
 
-  // The steps from a variant to loaded code. A compilation holds all that it needs, so any thread may run it.
+  // The steps from a variant to loaded code.
   std::optional<cached_binary> find_cached(const format::variant& promises) const;
-  std::function<cached_binary()> compilation(const format::variant& promises) const;
+  compilation compilation_of(const format::variant& promises) const;
   std::unique_ptr<loaded_variant> load(const format::variant& promises, const cached_binary& compiled) const;
 
   device& target() const { return device_; }
@@ -72,7 +73,6 @@ private:
   std::unique_ptr<loaded_variant> first_variant(format::variant promises) const;
   /// Null if the program has none that serves. If it has any, `promises` gains that code's arithmetic.
   std::unique_ptr<loaded_variant> load_ahead_of_time(format::variant& promises) const;
-  format::digest key_of(const format::variant& promises) const;
 
   const kernel& source_;
   device& device_;

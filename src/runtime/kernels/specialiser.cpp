@@ -2,6 +2,7 @@
 
 #include "backends/interface/closure.hpp"
 #include "runtime/memory/allocations.hpp"
+#include "support/background.hpp"
 #include "support/clock.hpp"
 #include "support/environment.hpp"
 #include "support/error.hpp"
@@ -9,8 +10,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
-#include <thread>
 
 namespace spoke {
 namespace {
@@ -25,6 +24,9 @@ constexpr std::uint64_t launches_before_search = 2;
 // Compiling takes up to 0.1 s of a core. The CPU device pays for that core; a GPU's host has one to spare.
 constexpr std::uint64_t cpu_use_before_compiling_ns = 100'000'000;
 
+/// A larger kernel takes longer to compile than the program's exit would wait.
+constexpr std::size_t largest_quick_code_bytes = 128 << 10;
+
 enum class policy { adaptive, eager, off };
 
 policy chosen_policy() {
@@ -34,14 +36,6 @@ policy chosen_policy() {
                                : name == "off" ? policy::off
                                                : policy::adaptive;
   return chosen;
-}
-
-/// Taken for good when the process exits, so that no thread is inside a driver that is being torn down.
-std::mutex& until_exit() {
-  static std::mutex running;
-  static std::once_flag registered;
-  std::call_once(registered, [] { std::atexit([] { running.lock(); }); });
-  return running;
 }
 
 bool promises_more(const format::variant& finer) {
@@ -153,7 +147,7 @@ const loaded_variant& specialiser::select(const launch_shape& shape, std::span<c
   if (&chosen != &base_ || variants_.size() == max_variants) return chosen;
   ++launches_;
   if (eager) {
-    adopt(owner_.load(common_, owner_.compilation(common_)()));
+    adopt(owner_.load(common_, owner_.compilation_of(common_).run()));
     return *variants_.back();
   }
   try {
@@ -192,11 +186,13 @@ const loaded_variant& specialiser::decide(const launch_shape& shape, std::span<c
 
 void specialiser::advance() {
   if (loading_.valid()) {
-    if (loading_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) adopt(loading_.get());
+    if (loading_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
+    // There is none if the program is ending.
+    if (auto loaded = loading_.get()) adopt(std::move(loaded));
     return;
   }
-  // A GPU gets through most runs in less time than a compilation takes. Its first launch has just waited for
-  // one anyway, so it waits for another, in the hope that later launches are like it.
+  // A GPU gets through most runs in less time than a compilation takes, so its first launch asks for a
+  // variant, in the hope that later launches, and later runs, are like it.
   const bool on_cpu = owner_.target().has(sycl::aspect::cpu);
   const bool at_once = !on_cpu && variants_.empty() && !base_.is_ahead_of_time;
   if (!at_once && launches_ < launches_before_search) return;
@@ -213,18 +209,21 @@ void specialiser::advance() {
   if (!std::exchange(cache_searched_, true)) {
     if (const auto cached = owner_.find_cached(wanted)) return adopt(owner_.load(wanted, *cached));
   }
-  if (at_once) return adopt(owner_.load(wanted, owner_.compilation(wanted)()));
   if (on_cpu && now_ns() - first_launch_ns_ < cpu_use_before_compiling_ns) return;
 
   // Loading is in the background too, because a GPU's driver compiles the code once more.
-  std::packaged_task<std::unique_ptr<loaded_variant>()> task(
-      [&owner = owner_, wanted, compile = owner_.compilation(wanted), &running = until_exit()] {
-        const cached_binary compiled = compile();
-        const std::lock_guard lock(running);
-        return owner.load(wanted, compiled);
+  const auto task = std::make_shared<std::packaged_task<std::unique_ptr<loaded_variant>()>>(
+      [&owner = owner_, wanted, job = owner_.compilation_of(wanted)] {
+        const cached_binary compiled = job.run(/*is_background=*/true);
+        std::unique_ptr<loaded_variant> loaded;
+        background::use_driver([&] { loaded = owner.load(wanted, compiled); });
+        return loaded;
       });
-  loading_ = task.get_future();
-  std::thread(std::move(task)).detach();
+  loading_ = task->get_future();
+  task_ = task;
+  background::start(base_.code_bytes <= largest_quick_code_bytes ? background::purpose::quick_optimisation
+                                                                 : background::purpose::slow_optimisation,
+                    [task] { (*task)(); });
 }
 
 void specialiser::adopt(std::unique_ptr<loaded_variant> variant) {

@@ -25,7 +25,7 @@ format::variant common_promises(const format::variant& a, const format::variant&
 /// Whether code compiled for `promises` is right for a launch that could promise `actual`.
 bool keeps(const format::variant& actual, const format::variant& promises);
 
-/// Only a GPU's first launch waits for a finer variant. Otherwise it is taken from the cache, or compiled in
+/// No launch waits for a finer variant to be compiled. It is taken from the cache, or compiled in
 /// the background once the kernel has been in use for long enough to repay that. Any thread may call.
 class specialiser {
 public:
@@ -64,6 +64,8 @@ private:
   bool cache_searched_ = false;
 
   std::future<std::unique_ptr<loaded_variant>> loading_;
+  /// Keeps `loading_` from failing if its task is never run.
+  std::shared_ptr<void> task_;
 };
 
 }  // namespace spoke

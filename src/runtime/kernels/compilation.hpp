@@ -1,0 +1,30 @@
+// From a variant of a kernel to its code, by way of the cache.
+#pragma once
+
+#include "format/link.hpp"
+#include "support/kernel_cache.hpp"
+
+namespace spoke {
+
+std::optional<cached_binary> find_compiled(const format::linked_kernel& kernel, const format::target& target,
+                                           const format::variant& promises);
+
+/// Holds all that it needs, so any thread may run it, even after the kernel's library has been closed.
+class compilation {
+public:
+  compilation(const format::linked_kernel& kernel, const format::target& target,
+              const format::variant& promises);
+
+  /// Compiles only if neither this build of the program nor an earlier one has. Throws errc::build.
+  cached_binary run(bool is_background = false) const;
+
+  const format::job& job() const { return job_; }
+
+private:
+  std::string reuse_or_compile(bool is_background) const;
+
+  format::digest key_;
+  format::job job_;
+};
+
+}  // namespace spoke

@@ -1,0 +1,117 @@
+#include "support/background.hpp"
+
+#include "support/cores.hpp"
+#include "support/immortal.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <condition_variable>
+#include <cstdlib>
+#include <deque>
+#include <mutex>
+
+namespace spoke::background {
+namespace {
+
+constexpr unsigned most_threads = 32;
+constexpr std::chrono::milliseconds longest_wait_at_exit{500};
+
+class pool {
+public:
+  pool() {
+    std::atexit([] { immortal<pool>().stop(); });
+  }
+
+  void start(purpose why, std::function<void()> task) {
+    // A forked process has none of the threads, and perhaps a mutex that one of them held.
+    if (owner_ != getpid()) return;
+    const std::lock_guard lock(mutex_);
+    if (is_stopping_) return;
+    waiting_[static_cast<int>(why)].push_back(std::move(task));
+    ++unfinished_[static_cast<int>(why)];
+    if (threads_ < std::min(unfinished_[0] + unfinished_[1] + unfinished_[2], thread_count())) add_thread();
+    has_task_.notify_one();
+  }
+
+  void use_driver(const std::function<void()>& calls) {
+    std::unique_lock lock(mutex_);
+    if (has_stopped_) return;
+    ++in_drivers_;
+    lock.unlock();
+    const auto leave = [&](pool*) {
+      lock.lock();
+      --in_drivers_;
+      has_progressed_.notify_all();
+    };
+    const std::unique_ptr<pool, decltype(leave)> inside(this, leave);
+    calls();
+  }
+
+private:
+  void add_thread() {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    keep_to_own_cores(attributes);
+    pthread_t thread;
+    const auto work = [](void* self) -> void* { static_cast<pool*>(self)->work(); };
+    if (pthread_create(&thread, &attributes, work, this) == 0) ++threads_;
+    pthread_attr_destroy(&attributes);
+  }
+
+  [[noreturn]] void work() {
+    std::unique_lock lock(mutex_);
+    for (;;) {
+      auto* const tasks = std::ranges::find_if_not(waiting_, &task_list::empty);
+      if (tasks == waiting_.end() || has_stopped_) {
+        has_task_.wait(lock);
+        continue;
+      }
+      const std::function<void()> task = std::move(tasks->front());
+      tasks->pop_front();
+      lock.unlock();
+      task();
+      lock.lock();
+      --unfinished_[tasks - waiting_.begin()];
+      has_progressed_.notify_all();
+    }
+  }
+
+  void stop() {
+    if (owner_ != getpid()) return;
+    std::unique_lock lock(mutex_);
+    is_stopping_ = true;
+    waiting_[static_cast<int>(purpose::look_ahead)].clear();
+    waiting_[static_cast<int>(purpose::slow_optimisation)].clear();
+    has_progressed_.wait_for(lock, longest_wait_at_exit,
+                             [&] { return unfinished_[static_cast<int>(purpose::quick_optimisation)] == 0; });
+    has_stopped_ = true;
+    has_progressed_.wait(lock, [&] { return in_drivers_ == 0; });
+  }
+
+  using task_list = std::deque<std::function<void()>>;
+
+  const pid_t owner_ = getpid();
+  std::mutex mutex_;
+  std::condition_variable has_task_;
+  std::condition_variable has_progressed_;
+  // By purpose.
+  std::array<task_list, 3> waiting_;
+  std::array<unsigned, 3> unfinished_{};
+  unsigned threads_ = 0;
+  unsigned in_drivers_ = 0;
+  bool is_stopping_ = false;
+  bool has_stopped_ = false;
+};
+
+}  // namespace
+
+unsigned thread_count() { return std::min(own_cores().threads, most_threads); }
+
+void start(purpose why, std::function<void()> task) { immortal<pool>().start(why, std::move(task)); }
+
+void use_driver(const std::function<void()>& calls) { immortal<pool>().use_driver(calls); }
+
+}  // namespace spoke::background

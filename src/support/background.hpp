@@ -1,0 +1,25 @@
+// Threads that compile kernels while the program goes on. Any thread may call these.
+#pragma once
+
+#include <functional>
+
+namespace spoke::background {
+
+/// In the order in which tasks are taken.
+enum class purpose {
+  /// A kernel that may be launched soon.
+  look_ahead,
+  /// Better code, which is quick to make. The program's exit waits a moment for it, for the next run's sake.
+  quick_optimisation,
+  slow_optimisation,
+};
+
+unsigned thread_count();
+
+/// A task may never run, or never finish, if the program ends first. It must not throw.
+void start(purpose why, std::function<void()> task);
+
+/// A task must be inside this whenever it calls a driver, which the program's exit will then not tear down.
+void use_driver(const std::function<void()>& calls);
+
+}  // namespace spoke::background
