@@ -25,7 +25,12 @@ def _parse() -> argparse.Namespace:
         "for a GPU.",
     )
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help="a measurement, or workload, overhead, limit, start_up or compile")
+    add(
+        "names",
+        nargs="*",
+        metavar="NAME",
+        help="a measurement, or a kind: workload, overhead, limit, start_up, growth or compile",
+    )
     add("--kokkos", action="store_true", help="run the Kokkos workloads, against the Kokkos at Kokkos_ROOT")
     add("--list", action="store_true", help="show the measurements")
     add("--small", action="store_true", help="use tiny sizes, which test the workloads but say nothing of speed")
@@ -86,7 +91,7 @@ def _run(given: argparse.Namespace, scratch: Path) -> bool:
         field.append(replace(spoke, name="baseline", folder=given.baseline.resolve()))
     if given.checked:
         field.append(replace(spoke, name="check", environment={"SPOKE_DEVICE": "check"}))
-    every = ["workload", "overhead", *([] if given.kokkos else ["limit", "start_up"]), "compile"]
+    every = ["workload", "overhead", *([] if given.kokkos else ["limit", "start_up", "growth"]), "compile"]
     small = given.small or given.checked
     samples, succeeded = _take_turns(field, given.names or every, given.rounds or (1 if small else 3), small)
     samples += [replace(sample, implementation="baseline") for sample in saved if sample.implementation == "spoke"]

@@ -7,8 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from . import peers
+from . import growth, peers
 from .results import BenchError, Sample
+
+#: In seconds. A slower program is left out of the table.
+_LONGEST_FIRST_RUN = 60
+_TIMED_OUT = 124
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,22 @@ def _compile(who: Contestant, scratch: Path) -> Iterator[Sample]:
     yield Sample(who.name, "overhead", "compile", seconds)
 
 
+def _growth(who: Contestant, small: bool, scratch: Path) -> Iterator[Sample]:
+    for name, text in growth.programs(small).items():
+        program = who.program(f"growth-{name}")
+        if compiler := who.compiler():
+            peers.build_text(compiler, text, program, scratch)
+        if not program.exists():
+            continue
+        done = who.run("timeout", str(_LONGEST_FIRST_RUN), program, cache=scratch / name)
+        if done.returncode == _TIMED_OUT:
+            continue
+        done.check_returncode()
+        cold, warm = map(float, done.stdout.split())
+        yield Sample(who.name, "growth", f"{name}_first", cold)
+        yield Sample(who.name, "growth", f"{name}_run", warm)
+
+
 def _in_harness(who: Contestant, name: str, small: bool) -> Iterator[Sample]:
     # A small run is not repeated to warm up, so a second in the same process leaves out getting its code.
     done = who.run(who.program(who.suite), *(["--small", name] if small else []), name)
@@ -86,5 +106,7 @@ def one_round(who: Contestant, name: str, small: bool) -> Iterator[Sample]:
             yield from _start_up(who, Path(scratch))
         elif name == "compile":
             yield from _compile(who, Path(scratch))
+        elif name == "growth":
+            yield from _growth(who, small, Path(scratch))
         else:
             yield from _in_harness(who, name, small)

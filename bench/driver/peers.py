@@ -34,6 +34,16 @@ def _build_program(compiler: list[str], sources: list[Path], program: Path, scra
     run_aside(*compiler, *objects, "-o", program)
 
 
+def build_text(compiler: list[str], text: str, program: Path, scratch: Path) -> None:
+    """Builds again only if the text or the compiler has changed."""
+    source = program.with_suffix(".cpp")
+    if not source.exists() or source.read_text(encoding="utf-8") != text:
+        source.write_text(text, encoding="utf-8")
+    if program.exists() and program.stat().st_mtime < Path(shutil.which(compiler[0]) or compiler[0]).stat().st_mtime:
+        program.unlink()
+    _build_program(compiler, [source], program, scratch)
+
+
 def build_kokkos_workloads(folder: Path, *options: str) -> float:
     """Builds bench/kokkos as a project of its own. Returns the processor seconds that its sources took."""
     run_aside("cmake", "-S", SOURCES / "kokkos", "-B", folder, "-DCMAKE_BUILD_TYPE=Release", *options)

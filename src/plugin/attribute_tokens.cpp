@@ -1,5 +1,7 @@
 #include "plugin/attribute_tokens.hpp"
 
+#include "plugin/ptx_constraints.hpp"
+
 #include <clang/Lex/Preprocessor.h>
 
 #include <optional>
@@ -37,6 +39,8 @@ public:
   /// Sees each token once, after macro expansion and just before the parser does.
   void operator()(const Token& token) {
     const tok::TokenKind kind = token.getKind();
+    if (kind == tok::kw_asm || assembly_.is_in_statement())
+      assembly_.look_at(const_cast<Token&>(token), preprocessor_);
     const bool is_word_of_template = kind == tok::identifier && template_words_;
     if (list_ || !assertions_.empty() || is_word_of_template || is_landmark[kind]) return look_at(token);
     previous_[1] = std::exchange(previous_[0], kind);
@@ -203,6 +207,8 @@ private:
   }
 
   Preprocessor& preprocessor_;
+  /// The preprocessor takes only one watcher.
+  ptx_constraints assembly_;
   /// The latest first.
   tok::TokenKind previous_[2] = {tok::unknown, tok::unknown};
   /// How many brackets of any kind are open.

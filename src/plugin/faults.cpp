@@ -1,6 +1,7 @@
 #include "plugin/faults.hpp"
 
 #include "format/device_library.hpp"
+#include "ir/inline_ptx.hpp"
 #include "plugin/device_module.hpp"
 #include "plugin/front_end_marks.hpp"
 #include "plugin/simplify.hpp"
@@ -91,7 +92,8 @@ bool names_another_rounding(const CallBase& call) {
 
 verdict judge_call(const CallBase& call) {
   if (names_another_rounding(call)) return "round other than to nearest; remove '#pragma STDC FENV_ROUND'";
-  if (call.isInlineAsm()) return "contain inline assembly; write it in C++";
+  if (call.isInlineAsm())
+    return ir::is_inline_ptx(call) ? verdict() : "contain inline assembly other than PTX; write it in C++";
   const auto* callee = dyn_cast<Function>(call.getCalledOperand());
   if (callee == nullptr)
     return call.getFunctionType()->isVarArg() ? "call a variadic function; use a variadic template"

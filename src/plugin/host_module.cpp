@@ -1,10 +1,12 @@
 #include "plugin/host_module.hpp"
 
 #include "format/device_library.hpp"
+#include "ir/inline_ptx.hpp"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 #include <bit>
@@ -136,6 +138,18 @@ bool fold_is_device_on_host(Module& host) {
   }
   for (Function* caller : callers) fold_is_device(*caller, false);
   return true;
+}
+
+void drop_inline_ptx(Module& host) {
+  for (Function& function : host) {
+    for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+      if (!ir::is_inline_ptx(instruction)) continue;
+      IRBuilder<>(&instruction)
+          .CreateCall(host.getOrInsertFunction("__spoke_inline_ptx", Type::getVoidTy(host.getContext())));
+      instruction.replaceAllUsesWith(PoisonValue::get(instruction.getType()));
+      instruction.eraseFromParent();
+    }
+  }
 }
 
 void define_builtins_for_host(Module& host) {

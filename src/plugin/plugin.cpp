@@ -61,6 +61,7 @@ struct extract_kernels : PassInfoMixin<extract_kernels> {
     if (has_device_code) extract(host, unit);
     // Even at -O0, so that the host never spends time on kernels, and need not link what only they use.
     if (fold_is_device_on_host(host) || has_device_code) drop_dead_globals(host);
+    if (has_device_code) drop_inline_ptx(host);
     define_builtins_for_host(host);
     drop_borrowed_locations(host);
     return PreservedAnalyses::none();

@@ -115,6 +115,7 @@ codegen_job::codegen_job(const format::job& job, bool is_background)
          "device.");
   }
   messages_if_successful();
+  content_ = last_->content;
 }
 
 // Closing alone would leave the socket open in any child that was forked meanwhile.

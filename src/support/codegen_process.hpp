@@ -20,7 +20,7 @@ public:
   ~codegen_job();
 
   /// See format::reply.
-  const format::digest& content() const { return last_->content; }
+  const format::digest& content() const { return content_; }
 
   /// Returns the sealed binary.
   std::string finish();
@@ -36,6 +36,7 @@ private:
   std::optional<file> replies_;
   /// Empty if the server has gone.
   std::optional<format::reply> last_;
+  format::digest content_;
 };
 
 inline std::string run_codegen(const format::job& job) { return codegen_job(job).finish(); }

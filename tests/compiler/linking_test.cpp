@@ -37,6 +37,17 @@ TEST_F(linking, EachLibraryKeepsItsOwnHiddenFunctionEvenWithinOneKernel) {
   EXPECT_EQ(run("./program").output, "123 123");
 }
 
+TEST_F(linking, AKokkosFunctionServesOtherFilesUnlessNoDeviceCanRunIt) {
+  const std::string declarations =
+      "#include <Kokkos_Macros.hpp>\nKOKKOS_FUNCTION int model(); KOKKOS_FUNCTION int* only_on_host();\n";
+  write("model.cpp", declarations + "int model() { return 7; }\nint* only_on_host() { return new int(8); }");
+  write_program(declarations, "model()");
+  EXPECT_EQ(run("spoke++ program.cpp model.cpp -o program && ./program").output, "7 7");
+  write_program(declarations, "*only_on_host()");
+  EXPECT_THAT(run("spoke++ program.cpp model.cpp -o program && ./program").output,
+              testing::HasSubstr("only_on_hostv, but nothing defines it for devices"));
+}
+
 TEST_F(linking, TheFirstLibraryInTheLoadersOrderWins) {
   write_unit("model.cpp", "SPOKE_EXTERNAL int model() { return VALUE; }");
   write_program("SPOKE_EXTERNAL int model();", "model()");

@@ -1,4 +1,4 @@
-// Functions that are not inlined, recursion, virtual calls and function pointers.
+// Functions that are not inlined, recursion, virtual calls, function pointers and inline PTX.
 #include "kernels/far_shapes.hpp"
 #include "kernels/kernel_test.hpp"
 
@@ -198,6 +198,53 @@ TEST_F(calls, a_pointer_that_the_host_took_is_refused_by_name) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto run = [&]() noexcept { on_device([host = &doubled] { return host(1); }); };
   EXPECT_DEATH(run(), "take the address in a kernel");
+}
+
+TEST_F(calls, a_kernel_too_long_for_one_function_is_right) {
+  expect_as_on_host([](std::size_t i) {
+    unsigned state[6] = {static_cast<unsigned>(i), 1, 2, 3, 4, 5};
+    const auto stir = [&]<std::size_t... Step>(std::index_sequence<Step...>) {
+      const auto step = [&](std::size_t at) {
+        state[at % 6] = state[at % 6] * 5 + (state[(at + 1) % 6] >> 3);
+        if (state[at % 6] % 7 == at % 7) state[(at + 2) % 6] += state[at % 6] / (state[(at + 3) % 6] | 1);
+      };
+      for (std::size_t turn = 0; turn < i % 3 + 1; ++turn) (step(Step), ...);
+    };
+    stir(std::make_index_sequence<250>());
+    stir(std::make_index_sequence<200>());
+    return state[0] ^ state[3];
+  });
+}
+
+double in_ptx(float a, double b, long c, short d) {
+  asm("fma.rn.f32 %0, %0, %0, %0;" : "+f"(a));
+  asm("{\n\t.reg .f64 wide;\n\tcvt.f64.f32 wide, %1;\n\tadd.f64 %0, %0, wide;\n\t}" : "+d"(b) : "f"(a));
+  asm volatile("add.s64 %0, %0, %2; neg.s16 %1, %1;" : "+l"(c), "+h"(d) : "n"(100));
+  unsigned warp = 0;
+  asm("mov.u32 %0, WARP_SZ;" : "=r"(warp));
+  return b + static_cast<double>(c + d + warp);
+}
+
+TEST_F(calls, inline_ptx_runs_on_cuda_and_is_refused_elsewhere) {
+  const int* const zero = shared<int>(1);
+  const auto run = [=] { return in_ptx(3 + static_cast<float>(*zero), 0.5, 1000, 7); };
+  if (q.get_backend() == sycl::backend::ext_oneapi_cuda) {
+    EXPECT_EQ(on_device(run), 12.5 + 1100 - 7 + 32);
+  } else {
+    EXPECT_REFUSED(on_device(run), sycl::errc::build, "inline PTX");
+  }
+}
+
+TEST_F(calls, inline_ptx_for_another_architecture_is_left_out) {
+  namespace oneapi = sycl::ext::oneapi::experimental;
+  const double result = on_device([] {
+    double value = 0;
+    oneapi::if_architecture_is<oneapi::arch_category::nvidia_gpu>([&] {
+      value = in_ptx(1, 0, -100, 32);
+    }).otherwise([&] { value = 2; });
+    return value;
+  });
+  EXPECT_EQ(result, 2);
 }
 
 }  // namespace

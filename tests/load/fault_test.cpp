@@ -54,7 +54,7 @@ protected:
 
   std::string shell(const std::string& command) const override {
     return Fault::shell(R"(export LD_LIBRARY_PATH="$PWD/lib:$LD_LIBRARY_PATH" SPOKE_CACHE_DIR="$PWD/cache" )"
-                        R"(TMPDIR="$PWD/tmp" SPOKE_SPECIALISE=off; )" +
+                        R"(TMPDIR="$PWD/tmp" SPOKE_SPECIALISE=off SPOKE_LOOK_AHEAD=off; )" +
                         command);
   }
 };

@@ -20,6 +20,7 @@ public:
          const std::filesystem::path& file);
 
   std::size_t max_group_size() const override { return max_group_items; }
+  std::uint64_t host_cycles() const override { return launch_cycles_.load(std::memory_order_relaxed); }
 
   /// A job's arguments are this, followed by the closure.
   struct call {
@@ -36,6 +37,7 @@ private:
   format::cpu_entry entry_;
 
   std::atomic<float> cycles_per_unit_{0};
+  std::atomic<std::uint64_t> launch_cycles_{0};
   /// Sums up the arguments that can change a unit's cost, for the launch that was measured.
   std::atomic<std::uint64_t> measured_arguments_{0};
 };

@@ -2,6 +2,7 @@
 
 #include "codegen/core/builtins.hpp"
 #include "codegen/core/targets.hpp"
+#include "ir/inline_ptx.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/CallGraph.h>
@@ -44,7 +45,7 @@ bool belongs_in_entry(const Instruction& instruction) {
 bool synchronises(const Instruction& instruction) {
   using enum builtin;
   const std::optional<builtin> which = builtin_of(instruction);
-  return instruction.isAtomic() || instruction.isVolatile() ||
+  return instruction.isAtomic() || ir::assembly_of(instruction) || instruction.isVolatile() ||
          (which && is_contained({fence, atomic32, atomic64, compare_exchange32, compare_exchange64}, *which));
 }
 

@@ -5,6 +5,7 @@
 #include "codegen/ptx/constant_arguments.hpp"
 #include "codegen/ptx/lockstep.hpp"
 #include "codegen/ptx/machine.hpp"
+#include "ir/inline_ptx.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/PostOrderIterator.h>
@@ -53,6 +54,7 @@ bool loads_global_memory(const Instruction& instruction) {
 /// Why work-items cannot share a thread at this instruction, or null.
 const char* obstacle_in(const Instruction& instruction) {
   if (llvm::isa<llvm::AllocaInst>(instruction)) return "it keeps a private array in memory";
+  if (ir::assembly_of(instruction)) return "it has inline PTX, which may take a thread for one work-item";
   if (kept_callee(instruction)) return "it calls a function that is not inlined";
   if (instruction.isAtomic() || instruction.isVolatile()) return "work-items may wait for each other";
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);

@@ -23,6 +23,7 @@ constexpr std::size_t fewest_useful_items_with_loops = 256;
 constexpr std::uint64_t launches_before_search = 2;
 // Compiling takes up to 0.1 s of a core. The CPU device pays for that core; a GPU's host has one to spare.
 constexpr std::uint64_t cpu_use_before_compiling_ns = 100'000'000;
+constexpr std::uint64_t cpu_cycles_before_compiling = 100'000'000;
 
 /// A larger kernel takes longer to compile than the program's exit would wait.
 constexpr std::size_t largest_quick_code_bytes = 128 << 10;
@@ -210,6 +211,9 @@ void specialiser::advance() {
     if (const auto cached = owner_.find_cached(wanted)) return adopt(owner_.load(wanted, *cached));
   }
   if (on_cpu && now_ns() - first_launch_ns_ < cpu_use_before_compiling_ns) return;
+  if (const std::uint64_t each = base_.code->host_cycles();
+      each != 0 && each < cpu_cycles_before_compiling / launches_)
+    return;
 
   // Loading is in the background too, because a GPU's driver compiles the code once more.
   const auto task = std::make_shared<std::packaged_task<std::unique_ptr<loaded_variant>()>>(
