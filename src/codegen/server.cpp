@@ -14,6 +14,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -37,7 +38,6 @@ void settle_in(const format::request& request, const format::request_files& file
   dup2(files.replies, STDIN_FILENO);
   dup2(files.output, STDOUT_FILENO);
   dup2(files.log, STDERR_FILENO);
-  closefrom(STDERR_FILENO + 1);
   // The thread that started the server may have been bound to one core.
   cpu_set_t cores{};
   for (const std::uint32_t core : request.cores) CPU_SET(core, &cores);
@@ -50,6 +50,18 @@ void settle_in(const format::request& request, const format::request_files& file
   llvm::outs() << format::seal(binary);
   llvm::outs().flush();
   std::_Exit(EXIT_SUCCESS);
+}
+
+[[noreturn]] void run_command(std::vector<std::string> command, llvm::StringRef input) {
+  const int file = memfd_create("input", 0);
+  llvm::raw_fd_ostream(file, false) << input;
+  dup2(file, STDIN_FILENO);
+  std::vector<char*> words;
+  words.reserve(command.size() + 1);
+  for (std::string& word : command) words.push_back(word.data());
+  words.push_back(nullptr);
+  execv(words.front(), words.data());
+  refuse("cannot run " + command.front() + ": " + std::strerror(errno));
 }
 
 [[noreturn]] void run_job(const format::job& job, opened_unit& home) {
@@ -110,7 +122,10 @@ private:
       opened_unit& home = home_of(request.job);
       const pid_t job = fork();
       if (job == 0) {
+        // Only our own are closed: tools such as compute-sanitizer keep files open in each process.
+        for (const int replies : llvm::make_second_range(running_)) close(replies);
         settle_in(request, files);
+        if (!request.command.empty()) run_command(request.command, request.job.bitcode.at(0));
         run_job(request.job, home);
       }
       if (job > 0) running_[job] = dup(files.replies);
@@ -154,7 +169,6 @@ int serve() {
   socklen_t size = sizeof kind;
   if (getsockopt(STDIN_FILENO, SOL_SOCKET, SO_TYPE, &kind, &size) != 0 || kind != SOCK_SEQPACKET)
     refuse("give a program, an object or an .ll file; --help lists the options");
-  closefrom(STDERR_FILENO + 1);
   // As the program's child, the server would hold up a `wait` for all its children.
   const pid_t detached = fork();
   if (detached < 0) refuse(llvm::Twine("cannot start a process: ") + std::strerror(errno));

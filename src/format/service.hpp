@@ -24,8 +24,12 @@ struct request {
   std::vector<std::uint32_t> cores;
   /// Whether it yields to other work.
   bool is_background = false;
+  /// If given, this program runs instead, with the job's one unit as its input. Its output is not sealed.
+  std::vector<std::string> command = {};
 
-  static void fields(auto& self, auto& visit) { visit(self.job, self.cores, self.is_background); }
+  static void fields(auto& self, auto& visit) {
+    visit(self.job, self.cores, self.is_background, self.command);
+  }
 };
 
 struct request_files {

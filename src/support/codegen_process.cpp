@@ -72,6 +72,7 @@ private:
     posix_spawn_file_actions_adddup2(&actions, theirs->descriptor(), STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, log.descriptor(), STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, log.descriptor(), STDERR_FILENO);
+    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
     std::string name = codegen_program();
     char* const arguments[] = {name.data(), nullptr};
     pid_t child = 0;
@@ -97,16 +98,19 @@ private:
 }  // namespace
 
 codegen_job::codegen_job(const format::job& job, bool is_background)
-    : subject_(concat("Cannot compile kernel '", job.kernel.name, "': ")) {
-  format::request request{job, own_cores().cores, is_background};
+    : codegen_job(format::request{job, own_cores().cores, is_background}) {}
+
+codegen_job::codegen_job(format::request request)
+    : subject_(concat("Cannot compile kernel '", request.job.kernel.name, "': ")) {
+  const std::vector<std::string_view> whole = request.job.bitcode;
   for (std::string_view& bitcode : request.job.bitcode) {
-    if (!job.contents.empty() && bitcode.size() >= format::smallest_kept_unit) bitcode = {};
+    if (!request.job.contents.empty() && bitcode.size() >= format::smallest_kept_unit) bitcode = {};
   }
   try {
     output_.emplace(memfd_create("spoke-binary", MFD_CLOEXEC));
     log_.emplace(memfd_create("spoke-log", MFD_CLOEXEC));
     submit(request);
-    request.job.bitcode = job.bitcode;
+    request.job.bitcode = whole;
     // With no reply, the server may have been killed just as the request came.
     if (!last_ || last_->kind == format::reply::lacks_units) submit(request);
   } catch (const std::system_error& error) {
@@ -160,6 +164,12 @@ std::string codegen_job::finish() {
   }
   std::fputs(messages.c_str(), stderr);
   return sealed;
+}
+
+std::string run_beside_codegen(std::vector<std::string> command, std::string_view input, bool is_background) {
+  format::request request{{}, own_cores().cores, is_background, std::move(command)};
+  request.job.bitcode = {input};
+  return codegen_job(std::move(request)).output();
 }
 
 }  // namespace spoke

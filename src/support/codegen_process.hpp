@@ -15,6 +15,7 @@ class codegen_job {
 public:
   /// Returns when the kernel has been loaded. The job is abandoned unless `finish` is called.
   explicit codegen_job(const format::job& job, bool is_background = false);
+  explicit codegen_job(format::request request);
   codegen_job(const codegen_job&) = delete;
   codegen_job& operator=(const codegen_job&) = delete;
   ~codegen_job();
@@ -24,6 +25,9 @@ public:
 
   /// Returns the sealed binary.
   std::string finish();
+
+  /// What a command wrote.
+  std::string output() const { return output_->read_all(); }
 
 private:
   void submit(const format::request& request);
@@ -40,5 +44,8 @@ private:
 };
 
 inline std::string run_codegen(const format::job& job) { return codegen_job(job).finish(); }
+
+/// Runs a program as a job, so that it is no child of this one's and does not outlast it. Returns its output.
+std::string run_beside_codegen(std::vector<std::string> command, std::string_view input, bool is_background);
 
 }  // namespace spoke

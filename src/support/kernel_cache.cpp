@@ -189,6 +189,15 @@ void kernel_cache::add_by_content(const format::digest& content, const std::stri
   }
 }
 
+std::string kernel_cache::keep(const format::digest& key, const std::function<std::string()>& make) const {
+  if (auto found = find_by_content(key)) return std::move(found->code);
+  const key_lock lock(folder_, key);
+  if (auto found = find_by_content(key)) return std::move(found->code);
+  std::string made = make();
+  add_by_content(key, format::seal({made, {}}));
+  return made;
+}
+
 void kernel_cache::make_room_for(std::uint64_t bytes) const {
   // Listing the folder is slow, so it is done once for each sixteenth of the limit that is added.
   if (tally_passes(folder_, bytes, limit_bytes_ / 16)) shrink_to(limit_bytes_ - limit_bytes_ / 8);

@@ -55,6 +55,9 @@ public:
   std::optional<format::kernel_binary> find_by_content(const format::digest& content) const;
   void add_by_content(const format::digest& content, const std::string& sealed) const;
 
+  /// The same as `find_or_add` for what a vendor's tool makes of a kernel, which needs no file of its own.
+  std::string keep(const format::digest& key, const std::function<std::string()>& make) const;
+
   struct usage {
     std::uint64_t kernels = 0;
     std::uint64_t bytes = 0;

@@ -1,5 +1,6 @@
 // NVIDIA GPUs as devices.
 #include "backends/cuda/kernel.hpp"
+#include "backends/cuda/machine_code.hpp"
 #include "backends/cuda/stream.hpp"
 #include "backends/interface/interop.hpp"
 #include "support/error.hpp"
@@ -180,12 +181,9 @@ public:
                                         const std::filesystem::path& /*file*/) override {
     shared_.owner.enter();
     return std::make_unique<kernel>(shared_.owner, description, binary.facts,
-                                    modules_.of(binary.code, description.name));
+                                    load_ptx(shared_.owner, binary.code, description.name));
   }
-  void prepare(const format::kernel_description& description, const format::kernel_binary& binary) override {
-    shared_.owner.enter();
-    modules_.of(binary.code, description.name);
-  }
+  void prepare(const format::kernel_binary& binary) override { assemble(shared_.owner, binary.code, true); }
 
   backend::interop* interop() override { return this; }
   native_handle native_platform() const override { return nullptr; }
@@ -218,7 +216,6 @@ private:
   unsigned ask(device_attribute which) const { return shared_.owner.attribute(which); }
 
   mutable resources shared_;
-  modules modules_;
 };
 
 void find_devices(discovery& found) {

@@ -39,14 +39,18 @@ int postpone(void (*handler)(void*), void* argument, void* /*library*/) {
   for (auto last = handlers.rbegin(); last != handlers.rend(); ++last) last->first(last->second);
 }
 
-/// The driver's compiler registers its handlers while it is being loaded, too soon to postpone them. Loading
-/// it before the program's static objects are made lets it outlive them.
+/// The driver's compiler registers some handlers while it is being loaded, too soon to postpone them. Loading
+/// it before the program's static objects are made lets it outlive them. It registers more when it first
+/// compiles.
 [[gnu::constructor]] void load_compiler_early() {
   const std::string device = environment::words("SPOKE_DEVICE").value_or("cuda");
-  // Its absence must not be left for the program's own next call of dlerror.
-  if ((device.starts_with("cuda") || device.starts_with("gpu")) &&
-      !dlopen("libnvidia-ptxjitcompiler.so.1", RTLD_LAZY | RTLD_LOCAL))
+  if (!device.starts_with("cuda") && !device.starts_with("gpu")) return;
+  if (void* const compiler = dlopen("libnvidia-ptxjitcompiler.so.1", RTLD_LAZY | RTLD_LOCAL)) {
+    postpone_exit_handlers(compiler);
+  } else {
+    // Its absence must not be left for the program's own next call of dlerror.
     dlerror();
+  }
 }
 
 /// 0 if the library has no such entry. The dynamic linker has already made addresses absolute.

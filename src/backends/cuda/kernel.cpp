@@ -1,9 +1,6 @@
 #include "backends/cuda/kernel.hpp"
 
-#include "support/error.hpp"
-
 #include <algorithm>
-#include <cstring>
 #include <mutex>
 
 namespace spoke::backend::cuda {
@@ -49,32 +46,6 @@ void make_room_for_recursion(function_handle function, std::size_t bytes) {
 }
 
 }  // namespace
-
-module_handle load_ptx(const char* ptx, const std::string& name) {
-  char log[4096] = {};
-  const jit_option options[] = {jit_option::error_log, jit_option::error_log_bytes,
-                                jit_option::line_information};
-  const std::uintptr_t has_lines = std::strstr(ptx, "\t.loc\t") != nullptr;
-  void* values[] = {log, reinterpret_cast<void*>(sizeof log - 1), reinterpret_cast<void*>(has_lines)};
-  module_handle module = nullptr;
-  const status result = cuModuleLoadDataEx.unchecked(&module, ptx, std::size(options), options, values);
-  if (result != status::success && log[0] != '\0') {
-    fail(sycl::errc::build, "NVIDIA's driver cannot compile kernel '", name,
-         "'. cuModuleLoadDataEx failed with code ", static_cast<int>(result), ":\n", log);
-  }
-  cuModuleLoadDataEx.check(result);
-  return module;
-}
-
-module_handle modules::of(const std::string& ptx, const std::string& name) {
-  const std::string digest = format::digest::of(ptx).hex();
-  std::unique_lock finding(mutex_);
-  module& wanted = by_digest_[digest];
-  finding.unlock();
-  const std::lock_guard lock(wanted.loading);
-  if (!wanted.handle) wanted.handle = load_ptx(ptx.c_str(), name);
-  return wanted.handle;
-}
 
 std::uint32_t local_memory_capacity(const gpu& owner) {
   return owner.attribute(device_attribute::max_block_shared_bytes) - local_padding_bytes;

@@ -4,29 +4,9 @@
 #include "backends/cuda/trial.hpp"
 #include "backends/interface/backend.hpp"
 
-#include <map>
-#include <mutex>
 #include <string>
 
 namespace spoke::backend::cuda {
-
-/// Has the driver compile PTX for the GPU that the thread has entered. `name` is for messages.
-module_handle load_ptx(const char* ptx, const std::string& name);
-
-/// The modules of one GPU. Threads that want the same one at once have it compiled once.
-class modules {
-public:
-  module_handle of(const std::string& ptx, const std::string& name);
-
-private:
-  struct module {
-    std::mutex loading;
-    module_handle handle = nullptr;
-  };
-
-  std::mutex mutex_;
-  std::map<std::string, module> by_digest_;
-};
 
 /// The local memory that a work-group may ask for.
 std::uint32_t local_memory_capacity(const gpu& owner);

@@ -1,6 +1,6 @@
 #include "backends/cuda/transfers.hpp"
 
-#include "backends/cuda/kernel.hpp"
+#include "backends/cuda/machine_code.hpp"
 #include "support/arithmetic.hpp"
 
 #include <algorithm>
@@ -221,8 +221,9 @@ void transfers::fill(const fill_command& command, stream_handle stream) {
 }
 
 void transfers::fill_word_pairs(const fill_command& command, stream_handle stream) {
-  std::call_once(fill_kernel_loaded_,
-                 [this] { cuModuleGetFunction(&fill_kernel_, load_ptx(fill_ptx, "fill"), "spoke_fill"); });
+  std::call_once(fill_kernel_loaded_, [this] {
+    cuModuleGetFunction(&fill_kernel_, load_ptx(owner_, fill_ptx, "fill"), "spoke_fill");
+  });
   void* to = command.to;
   std::uint64_t words = command.count * command.pattern_bytes / sizeof(std::uint64_t);
   auto even = word_at<std::uint64_t>(command.pattern);

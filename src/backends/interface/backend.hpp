@@ -141,9 +141,8 @@ public:
   virtual format::target target() const = 0;
   /// Whether it can run code that was compiled ahead of time for `other`.
   virtual bool runs_code_for(const format::target& /*other*/) const { return false; }
-  /// Does what it can of loading a kernel that may be launched later, without waiting for the device.
-  virtual void prepare(const format::kernel_description& /*description*/,
-                       const format::kernel_binary& /*binary*/) {}
+  /// Does what it can of loading a kernel without calling its driver, at a low priority.
+  virtual void prepare(const format::kernel_binary& /*binary*/) {}
   /// `file` holds the sealed binary until this returns.
   virtual std::unique_ptr<kernel> load(const format::kernel_description& description,
                                        const format::kernel_binary& binary,

@@ -1,6 +1,7 @@
 #include "codegen/passes/simplify.hpp"
 
 #include "codegen/core/functions.hpp"
+#include "codegen/passes/hidden_parameters.hpp"
 #include "codegen/passes/unpack_pairs.hpp"
 #include "codegen/passes/unroll_private_arrays.hpp"
 
@@ -14,8 +15,11 @@ void clean_up(kernel_module& kernel) {
   unpack_pairs(kernel);
   kernel.run_llvm_passes("function(instcombine<no-verify-fixpoint>,simplifycfg)");
   if (kept_functions(*kernel.module).empty()) return;
+  kernel.run_llvm_passes("ipsccp");
+  // That may have put the address of a local variable back into a function.
+  pass_context(kernel);
   kernel.run_llvm_passes(
-      "ipsccp,cgscc(function-attrs,argpromotion),deadargelim,"
+      "cgscc(function-attrs,argpromotion),deadargelim,"
       "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg),globaldce");
 }
 

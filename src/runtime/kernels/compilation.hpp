@@ -18,8 +18,6 @@ public:
   /// Compiles only if neither this build of the program nor an earlier one has. Throws errc::build.
   cached_binary run(bool is_background = false) const;
 
-  const format::job& job() const { return job_; }
-
 private:
   std::string reuse_or_compile(bool is_background) const;
 

@@ -17,8 +17,6 @@ constexpr unsigned guesses_for_each_thread = 2;
 constexpr unsigned guesses_for_a_right_one = 2;
 /// With fewer, a wrong guess takes a core from the program, so guesses keep to one file.
 constexpr unsigned fewest_threads_to_roam = 4;
-/// The program's exit must wait for a driver that is at work, so it is given no large kernel on a guess.
-constexpr std::size_t largest_prepared_bytes = 256 << 10;
 
 struct history {
   std::mutex mutex;
@@ -46,9 +44,7 @@ std::optional<format::variant> likely_variant(const format::kernel_description& 
 
 void compile_ahead(const compilation& guess, device& target) noexcept {
   try {
-    const cached_binary compiled = guess.run(/*is_background=*/true);
-    if (compiled.binary.code.size() <= largest_prepared_bytes)
-      background::use_driver([&] { target.driver().prepare(guess.job().kernel, compiled.binary); });
+    target.driver().prepare(guess.run(/*is_background=*/true).binary);
   } catch (
       const std::exception&) {  // NOLINT(bugprone-empty-catch): a launch will meet the error, if one comes.
   }

@@ -219,6 +219,7 @@ void specialiser::advance() {
   const auto task = std::make_shared<std::packaged_task<std::unique_ptr<loaded_variant>()>>(
       [&owner = owner_, wanted, job = owner_.compilation_of(wanted)] {
         const cached_binary compiled = job.run(/*is_background=*/true);
+        owner.target().driver().prepare(compiled.binary);
         std::unique_ptr<loaded_variant> loaded;
         background::use_driver([&] { loaded = owner.load(wanted, compiled); });
         return loaded;

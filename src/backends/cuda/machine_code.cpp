@@ -1,0 +1,80 @@
+#include "backends/cuda/machine_code.hpp"
+
+#include "format/archive.hpp"
+#include "support/codegen_process.hpp"
+#include "support/environment.hpp"
+#include "support/error.hpp"
+#include "support/immortal.hpp"
+#include "support/installation.hpp"
+#include "support/kernel_cache.hpp"
+
+#include <sstream>
+
+namespace spoke::backend::cuda {
+namespace {
+
+struct assembler {
+  /// Empty if it is not to be used.
+  std::string path;
+  std::int64_t modified = 0;
+
+  assembler() {
+    const bool is_wanted = environment::choice("SPOKE_CUDA_ASSEMBLER", {"ptxas", "driver"}) == "ptxas";
+    if (!is_wanted || !has_codegen() || kernel_cache::of_process().folder().empty()) return;
+    std::istringstream folders(concat(environment::text("CUDA_HOME").value_or("/usr/local/cuda"),
+                                      "/bin:", environment::text("PATH").value_or("")));
+    for (std::string folder; path.empty() && std::getline(folders, folder, ':');) {
+      struct stat status{};
+      if (!folder.starts_with('/') || stat((folder + "/ptxas").c_str(), &status) != 0) continue;
+      path = folder + "/ptxas";
+      modified = status.st_mtime;
+    }
+  }
+};
+
+bool has_lines(const std::string& ptx) { return ptx.find("\t.loc\t") != std::string::npos; }
+
+module_handle compile_in_driver(const std::string& ptx, const std::string& name) {
+  char log[4096] = {};
+  const jit_option options[] = {jit_option::error_log, jit_option::error_log_bytes,
+                                jit_option::line_information};
+  void* values[] = {log, reinterpret_cast<void*>(sizeof log - 1),
+                    reinterpret_cast<void*>(std::uintptr_t{has_lines(ptx)})};
+  module_handle module = nullptr;
+  const status result =
+      cuModuleLoadDataEx.unchecked(&module, ptx.c_str(), std::size(options), options, values);
+  if (result != status::success && log[0] != '\0') {
+    fail(sycl::errc::build, "NVIDIA's driver cannot compile kernel '", name,
+         "'. cuModuleLoadDataEx failed with code ", static_cast<int>(result), ":\n", log);
+  }
+  cuModuleLoadDataEx.check(result);
+  return module;
+}
+
+}  // namespace
+
+std::string assemble(const gpu& owner, const std::string& ptx, bool is_background) {
+  const assembler& ptxas = immortal<assembler>();
+  if (ptxas.path.empty()) return {};
+  std::vector<std::string> command{ptxas.path, concat("-arch=sm_", owner.architecture()), "/proc/self/fd/0",
+                                   "-o", "/proc/self/fd/1"};
+  if (has_lines(ptx)) command.emplace_back("-lineinfo");
+  try {
+    return kernel_cache::of_process().keep(format::digest::of(format::encode(ptx, command, ptxas.modified)),
+                                           [&] { return run_beside_codegen(command, ptx, is_background); });
+  } catch (const sycl::exception&) {
+    return {};
+  }
+}
+
+module_handle load_ptx(const gpu& owner, const std::string& ptx, const std::string& name) {
+  const std::string code = assemble(owner, ptx, false);
+  module_handle module = nullptr;
+  // The toolkit may be newer than the driver.
+  if (!code.empty() &&
+      cuModuleLoadDataEx.unchecked(&module, code.data(), 0, nullptr, nullptr) == status::success)
+    return module;
+  return compile_in_driver(ptx, name);
+}
+
+}  // namespace spoke::backend::cuda
