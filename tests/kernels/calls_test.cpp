@@ -217,9 +217,12 @@ TEST_F(calls, a_kernel_too_long_for_one_function_is_right) {
 }
 
 double in_ptx(float a, double b, long c, short d) {
+  // clang-tidy runs without the plugin, and so does not know the constraints.
+#ifndef __clang_analyzer__
   asm("fma.rn.f32 %0, %0, %0, %0;" : "+f"(a));
   asm("{\n\t.reg .f64 wide;\n\tcvt.f64.f32 wide, %1;\n\tadd.f64 %0, %0, wide;\n\t}" : "+d"(b) : "f"(a));
   asm volatile("add.s64 %0, %0, %2; neg.s16 %1, %1;" : "+l"(c), "+h"(d) : "n"(100));
+#endif
   unsigned warp = 0;
   asm("mov.u32 %0, WARP_SZ;" : "=r"(warp));
   return b + static_cast<double>(c + d + warp);

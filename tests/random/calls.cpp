@@ -2,6 +2,8 @@
 #include "format/indirect_calls.hpp"
 #include "random/writer.hpp"
 
+#include <llvm/ADT/SmallVectorExtras.h>
+
 namespace spoke::random {
 
 using llvm::Function;
@@ -9,8 +11,7 @@ using llvm::Function;
 /// Its parameters stand for `passed`, and `here` is made of them. The last is the depth that is left.
 Function* writer::define_function(dice d, context here, const std::vector<Value*>& passed, Type* result,
                                   bool is_recursive) const {
-  std::vector<Type*> types;
-  for (const Value* value : passed) types.push_back(value->getType());
+  const auto types = llvm::map_to_vector(passed, [](const Value* value) { return value->getType(); });
   auto* function = Function::Create(llvm::FunctionType::get(result, types, false), Function::InternalLinkage,
                                     "function", module_);
   function->setConvergent();

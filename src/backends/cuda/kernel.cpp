@@ -1,5 +1,7 @@
 #include "backends/cuda/kernel.hpp"
 
+#include "support/arithmetic.hpp"
+
 #include <algorithm>
 #include <mutex>
 
@@ -42,7 +44,8 @@ void make_room_for_recursion(function_handle function, std::size_t bytes) {
   const std::lock_guard lock(growing);
   std::size_t present = 0;
   cuCtxGetLimit(&present, limit::stack_bytes);
-  if (present < bytes + own_bytes) cuCtxSetLimit(limit::stack_bytes, bytes + own_bytes);
+  const std::size_t wanted = round_up(bytes + own_bytes, 1024);
+  if (present < wanted) cuCtxSetLimit(limit::stack_bytes, wanted);
 }
 
 }  // namespace

@@ -153,8 +153,8 @@ std::vector<format::linked_kernel> kernels_after(const format::linked_kernel& fi
     for (const unit_records& unit : all.units) {
       if (roams && found.size() < count) take_from(image_of(unit.record()), 0);
     }
-  } catch (
-      const std::exception&) {  // NOLINT(bugprone-empty-catch): a launch will meet the error, if one comes.
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    // A launch will meet the error, if one comes.
   }
   return found;
 }
