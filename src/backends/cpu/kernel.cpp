@@ -77,15 +77,17 @@ job kernel::job_for(const launch& request) {
     mix(work.units);
     for (const format::closure_field& field : facts_.useful_values) mix(read_field(request.closure, field));
   }
-  work.cycles =
-      std::min(cycles_per_unit_.load(std::memory_order_relaxed) * static_cast<float>(work.units), 1e18F);
-  if (work.cycles != 0) launch_cycles_.store(work.cycles, std::memory_order_relaxed);
+  units_.store(work.units, std::memory_order_relaxed);
   if (measured_arguments_.load(std::memory_order_relaxed) != arguments) {
-    work.cycles = 0;
     measured_arguments_.store(arguments, std::memory_order_relaxed);
     cycles_per_unit_.store(0, std::memory_order_relaxed);
   }
+  work.cycles = cycles_of(work.units);
   return work;
+}
+
+std::uint64_t kernel::cycles_of(std::uint64_t units) const {
+  return std::min(cycles_per_unit_.load(std::memory_order_relaxed) * static_cast<float>(units), 1e18F);
 }
 
 void kernel::run(const std::byte* arguments, std::uint64_t begin, std::uint64_t end) {

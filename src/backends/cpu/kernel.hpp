@@ -20,7 +20,7 @@ public:
          const std::filesystem::path& file);
 
   std::size_t max_group_size() const override { return max_group_items; }
-  std::uint64_t host_cycles() const override { return launch_cycles_.load(std::memory_order_relaxed); }
+  std::uint64_t host_cycles() const override { return cycles_of(units_.load(std::memory_order_relaxed)); }
 
   /// A job's arguments are this, followed by the closure.
   struct call {
@@ -30,6 +30,7 @@ public:
   job job_for(const launch& request);
 
 private:
+  std::uint64_t cycles_of(std::uint64_t units) const;
   static void run(const std::byte* arguments, std::uint64_t begin, std::uint64_t end);
 
   const format::kernel_facts facts_;
@@ -37,7 +38,8 @@ private:
   format::cpu_entry entry_;
 
   std::atomic<float> cycles_per_unit_{0};
-  std::atomic<std::uint64_t> launch_cycles_{0};
+  /// Of the latest launch.
+  std::atomic<std::uint64_t> units_{0};
   /// Sums up the arguments that can change a unit's cost, for the launch that was measured.
   std::atomic<std::uint64_t> measured_arguments_{0};
 };
