@@ -51,6 +51,7 @@ format::kernel_binary compile_for_ptx(kernel_module& kernel) {
     guard_stack(kernel, 1);
     ptx::lower_c_library(kernel);
   });
+  kernel.step("closure-copy", ptx::allow_copy_of_closure);
   ptx::refuse_circular_constants(kernel);
   // ptxas 13.0 lets a warp's threads leave such a cycle apart, and then takes one of them at a barrier for
   // all.

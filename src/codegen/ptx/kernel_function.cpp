@@ -3,6 +3,7 @@
 #include <spoke/builtins.hpp>
 
 #include "codegen/core/builtins.hpp"
+#include "codegen/core/functions.hpp"
 #include "codegen/gpu/entry.hpp"
 #include "codegen/passes/closure.hpp"
 #include "codegen/passes/launch_geometry.hpp"
@@ -10,6 +11,7 @@
 #include "codegen/ptx/coarsen.hpp"
 #include "codegen/ptx/machine.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -256,6 +258,18 @@ void make_kernel_function(kernel_module& kernel) {
   lower_memory(kernel, builder, launch);
   mark_closure_pointers(function, global_space);
   kernel.facts.sub_group_width = known_sub_group_width(kernel.job);
+}
+
+void allow_copy_of_closure(kernel_module& kernel) {
+  if (architecture_of(kernel.job.target) >= 70 && kernel.job.target.isa_version >= 77) return;
+  for (llvm::Instruction* instruction : all_instructions(*kernel.module)) {
+    const Value* pointer = llvm::getLoadStorePointerOperand(instruction);
+    if (!pointer) continue;
+    llvm::SmallVector<const Value*> objects;
+    llvm::getUnderlyingObjects(pointer, objects, nullptr, 0);
+    if (llvm::any_of(objects, llvm::IsaPred<llvm::Argument>))
+      instruction->setMetadata(llvm::LLVMContext::MD_invariant_load, nullptr);
+  }
 }
 
 }  // namespace spoke::codegen::ptx

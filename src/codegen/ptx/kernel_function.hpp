@@ -9,4 +9,8 @@ namespace spoke::codegen::ptx {
 /// Positions and local memory are left depending on `item_in_thread`.
 void make_kernel_function(kernel_module&);
 
+/// Before sm_70 and PTX 7.7, the back end copies a closure whose address is passed on. A load that claimed
+/// never to change could then go ahead of the copy.
+void allow_copy_of_closure(kernel_module&);
+
 }  // namespace spoke::codegen::ptx
