@@ -227,7 +227,7 @@ TEST_F(Fault, AThrowingHostTaskWithNoHandlerEndsTheProgramWithItsMessage) {
 TEST_F(Installation, ServesStaticObjectsAtExitEvenWithKernelsNotYetCompiled) {
   if (on_spirv() && shell("spoke devices").find("Intel(R) OpenCL") != std::string::npos)
     GTEST_SKIP() << "Intel's CPU runtime has shut down by then: see docs/opencl.md";
-  EXPECT_EQ(run("static_objects", "CUDA_CACHE_DISABLE=1"), "written back 3\n" + right);
+  EXPECT_EQ(run("static_objects", R"(CUDA_CACHE_PATH="$PWD/driver")"), "written back 3\n" + right);
 }
 
 TEST_F(Fault, ExitFinishesQueuedWorkBeforeStaticObjectsGo) {

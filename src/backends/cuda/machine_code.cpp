@@ -8,6 +8,8 @@
 #include "support/installation.hpp"
 #include "support/kernel_cache.hpp"
 
+#include <atomic>
+#include <cstdlib>
 #include <sstream>
 
 namespace spoke::backend::cuda {
@@ -17,8 +19,12 @@ struct assembler {
   /// Empty if it is not to be used.
   std::string path;
   std::int64_t modified = 0;
+  /// Loading its code from a static object's destructor has hung in the driver, whose own compiler works
+  /// there.
+  std::atomic<bool> is_exiting{false};
 
   assembler() {
+    std::atexit([] { immortal<assembler>().is_exiting = true; });
     const bool is_wanted = environment::choice("SPOKE_CUDA_ASSEMBLER", {"ptxas", "driver"}) == "ptxas";
     if (!is_wanted || !has_codegen() || kernel_cache::of_process().folder().empty()) return;
     std::istringstream folders(concat(environment::text("CUDA_HOME").value_or("/usr/local/cuda"),
@@ -55,7 +61,7 @@ module_handle compile_in_driver(const std::string& ptx, const std::string& name)
 
 std::string assemble(const gpu& owner, const std::string& ptx, bool is_background) {
   const assembler& ptxas = immortal<assembler>();
-  if (ptxas.path.empty()) return {};
+  if (ptxas.path.empty() || ptxas.is_exiting) return {};
   std::vector<std::string> command{ptxas.path, concat("-arch=sm_", owner.architecture()), "/proc/self/fd/0",
                                    "-o", "/proc/self/fd/1"};
   if (has_lines(ptx)) command.emplace_back("-lineinfo");
