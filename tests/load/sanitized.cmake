@@ -1,5 +1,6 @@
 # The load test with a runtime of its own linked in, so that nothing else is built with a sanitizer.
 
+find_package(Boost 1.74 REQUIRED CONFIG)
 get_target_property(layers spoke_runtime SPOKE_LAYERS)
 
 function(spoke_add_sanitized_load_test name sanitizers)

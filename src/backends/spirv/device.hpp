@@ -6,6 +6,8 @@
 #include "backends/spirv/messages.hpp"
 #include "backends/spirv/stream.hpp"
 
+#include <map>
+
 namespace spoke::backend::spirv {
 
 /// What the driver said when the device was found.
@@ -40,7 +42,6 @@ public:
 
 #define SPOKE_DEVICE_PROPERTY(name, type, when) \
   type name() const override { return found_.name; }
-#include <map>
 #include <spoke/device_properties.def>
 #undef SPOKE_DEVICE_PROPERTY
 

@@ -9,6 +9,7 @@
 
 #include <pthread.h>
 #include <unistd.h>
+#include <map>
 
 #include <cstdlib>
 #include <future>
