@@ -82,8 +82,10 @@ TEST_F(plan_test, disjoint_parts_are_independent_and_only_stale_bytes_move) {
 TEST_F(plan_test, many_parts_share_a_history_except_with_one_that_the_host_holds) {
   for (int part = 0; part < 100; ++part) write(part + 1, host_memory, part, part + 1);
   EXPECT_THAT(read(201, host_memory), testing::SizeIs(100));
-  EXPECT_THAT(write(202, host_memory, 3, 4), testing::AllOf(testing::IsSupersetOf({4, 49, 201}), testing::Not(testing::Contains(held_by_host))));
-  EXPECT_THAT(write(203, host_memory, held_by_host - 1, held_by_host), UnorderedElementsAre(held_by_host, 201));
+  EXPECT_THAT(write(202, host_memory, 3, 4), testing::AllOf(testing::IsSupersetOf({4, 49, 201}),
+                                                            testing::Not(testing::Contains(held_by_host))));
+  EXPECT_THAT(write(203, host_memory, held_by_host - 1, held_by_host),
+              UnorderedElementsAre(held_by_host, 201));
 }
 
 TEST_F(plan_test, data_comes_straight_from_a_peer) {
