@@ -216,7 +216,7 @@ TEST_F(calls, a_kernel_too_long_for_one_function_is_right) {
   });
 }
 
-double in_ptx(float a, double b, long c, short d) {
+double in_ptx([[maybe_unused]] float a, double b, long c, short d) {
   // clang-tidy runs without the plugin, and so does not know the constraints.
 #ifndef __clang_analyzer__
   asm("fma.rn.f32 %0, %0, %0, %0;" : "+f"(a));
