@@ -2,6 +2,7 @@
 
 #include "format/digest.hpp"
 #include "format/indirect_calls.hpp"
+#include "ir/assertion.hpp"
 #include "plugin/faults.hpp"
 
 #include <llvm/ADT/MapVector.h>
@@ -156,13 +157,8 @@ private:
   /// run.
   void define_failure(Function& callee, const Function& target, const std::string& fault) {
     IRBuilder<> builder(BasicBlock::Create(code_.getContext(), "", &callee));
-    Type* text = builder.getPtrTy();
-    builder.CreateCall(code_.getOrInsertFunction("__assert_fail", builder.getVoidTy(), text, text,
-                                                 builder.getInt32Ty(), text),
-                       {builder.CreateGlobalString("a kernel cannot " + fault),
-                        builder.CreateGlobalString(code_.getSourceFileName()), builder.getInt32(0),
-                        builder.CreateGlobalString(demangle(target.getName()))});
-    builder.CreateUnreachable();
+    ir::fail_assertion(builder, "a kernel cannot " + fault, code_.getSourceFileName(),
+                       demangle(target.getName()));
   }
 
   void redirect(CallInst& call) {

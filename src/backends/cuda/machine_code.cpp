@@ -19,8 +19,8 @@ struct assembler {
   /// Empty if it is not to be used.
   std::string path;
   std::int64_t modified = 0;
-  /// Loading its code from a static object's destructor has hung in the driver, whose own compiler works
-  /// there.
+  /// With ptxas, a kernel that a static object's destructor first needs has hung, and with the driver it has
+  /// not.
   std::atomic<bool> is_exiting{false};
 
   assembler() {

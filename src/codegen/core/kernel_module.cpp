@@ -1,10 +1,10 @@
 #include "codegen/core/kernel_module.hpp"
 
 #include "codegen/core/errors.hpp"
+#include "ir/assertion.hpp"
 #include "ir/pass_runner.hpp"
 
 #include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -69,12 +69,7 @@ const std::string& kernel_module::mention_name() {
 }
 
 void kernel_module::fail_when_run(llvm::IRBuilderBase& builder, const llvm::Twine& reason) {
-  llvm::Type* text = builder.getPtrTy();
-  builder.CreateCall(module->getOrInsertFunction("__assert_fail", builder.getVoidTy(), text, text,
-                                                 builder.getInt32Ty(), text),
-                     {builder.CreateGlobalString(reason.str()), builder.CreateGlobalString("spoke"),
-                      builder.getInt32(0), builder.CreateGlobalString("kernel '" + mention_name() + "'")});
-  builder.CreateUnreachable();
+  ir::fail_assertion(builder, reason.str(), "spoke", "kernel '" + mention_name() + "'");
 }
 
 void kernel_module::refuse(const llvm::Twine& reason, const llvm::Instruction* where) const {

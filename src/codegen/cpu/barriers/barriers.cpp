@@ -25,13 +25,6 @@ namespace {
 /// The most instructions that are repeated to avoid saving one value.
 constexpr unsigned longest_recomputation = 48;
 
-/// The block at whose end a use needs its value.
-BasicBlock* block_of(const Use& use) {
-  auto* user = cast<Instruction>(use.getUser());
-  auto* phi = dyn_cast<PHINode>(user);
-  return phi ? phi->getIncomingBlock(use) : user->getParent();
-}
-
 bool is_index_arithmetic(const Instruction& instruction) {
   return isa<BinaryOperator, CastInst, GetElementPtrInst, ICmpInst, SelectInst, MinMaxIntrinsic, FreezeInst>(
              instruction) &&

@@ -1,6 +1,7 @@
 #include "codegen/cpu/emission/pieces.hpp"
 
 #include "codegen/core/errors.hpp"
+#include "codegen/cpu/scalar/prepare.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
@@ -104,11 +105,6 @@ private:
       if (!stays) pieces_.back().size += size;
       is_open = !stays;
     }
-  }
-
-  static BasicBlock* block_of(const Use& use) {
-    auto* phi = dyn_cast<PHINode>(use.getUser());
-    return phi ? phi->getIncomingBlock(use) : cast<Instruction>(use.getUser())->getParent();
   }
 
   /// As arguments and results, values would make the caller as long as the pieces.

@@ -236,4 +236,10 @@ void spread_variables(Function& function, Value* index, Value* count) {
 
 std::vector<AllocaInst*> variables_of(Function& function) { return all_of_kind<AllocaInst>(function); }
 
+BasicBlock* block_of(const Use& use) {
+  auto* user = cast<Instruction>(use.getUser());
+  auto* phi = dyn_cast<PHINode>(user);
+  return phi ? phi->getIncomingBlock(use) : user->getParent();
+}
+
 }  // namespace spoke::codegen::cpu

@@ -39,4 +39,7 @@ std::uint64_t spread_size(const llvm::AllocaInst& variable);
 
 std::vector<llvm::AllocaInst*> variables_of(llvm::Function& function);
 
+/// The block at whose end a use needs its value.
+llvm::BasicBlock* block_of(const llvm::Use& use);
+
 }  // namespace spoke::codegen::cpu
