@@ -97,7 +97,7 @@ TEST_F(cli_test, inspect_lists_kernels_and_says_why_a_file_has_none) {
 }
 
 TEST_F(cli_test, cache_counts_what_a_run_compiled_and_clears_only_that) {
-  expect_success("\"$EXAMPLES/transpose\" && echo mine > cache/notes && spoke cache",
+  expect_success("SPOKE_LOOK_AHEAD=off \"$EXAMPLES/transpose\" && echo mine > cache/notes && spoke cache",
                  {"kernels          1\n"});
   expect_failure("spoke cache show --clear", {"excludes"});
   expect_success("spoke cache clear && spoke cache && cat cache/notes",
