@@ -1,16 +1,19 @@
 #include "support/background.hpp"
 
 #include "support/cores.hpp"
+#include "support/first_at_exit.hpp"
 #include "support/immortal.hpp"
 
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <condition_variable>
 #include <cstdlib>
 #include <deque>
 #include <mutex>
+#include <utility>
 
 namespace spoke::background {
 namespace {
@@ -20,15 +23,12 @@ constexpr std::chrono::milliseconds longest_wait_at_exit{500};
 
 class pool {
 public:
-  pool() {
-    std::atexit([] { immortal<pool>().stop(); });
-  }
-
   void start(purpose why, std::function<void()> task) {
-    // A forked process has none of the threads, and perhaps a mutex that one of them held.
-    if (owner_ != getpid()) return;
+    if (pid_t owner = 0; !owner_.compare_exchange_strong(owner, getpid()) && owner != getpid()) return;
     const std::lock_guard lock(mutex_);
     if (is_stopping_) return;
+    // For an exit by any thread, this comes before the handlers that the driver has registered by now.
+    std::atexit(stop_at_exit);
     waiting_[static_cast<int>(why)].push_back(std::move(task));
     ++unfinished_[static_cast<int>(why)];
     if (threads_ < std::min(unfinished_[0] + unfinished_[1] + unfinished_[2], thread_count())) add_thread();
@@ -48,6 +48,8 @@ public:
     const std::unique_ptr<pool, decltype(leave)> inside(this, leave);
     calls();
   }
+
+  static void stop_at_exit() { immortal<pool>().stop(); }
 
 private:
   void add_thread() {
@@ -82,7 +84,7 @@ private:
   void stop() {
     if (owner_ != getpid()) return;
     std::unique_lock lock(mutex_);
-    is_stopping_ = true;
+    if (std::exchange(is_stopping_, true)) return;
     waiting_[static_cast<int>(purpose::look_ahead)].clear();
     waiting_[static_cast<int>(purpose::slow_optimisation)].clear();
     has_progressed_.wait_for(lock, longest_wait_at_exit,
@@ -93,7 +95,9 @@ private:
 
   using task_list = std::deque<std::function<void()>>;
 
-  const pid_t owner_ = getpid();
+  /// The first process to start a task. A fork of it has none of the threads, and perhaps a mutex that one
+  /// held.
+  std::atomic<pid_t> owner_{0};
   std::mutex mutex_;
   std::condition_variable has_task_;
   std::condition_variable has_progressed_;
@@ -105,6 +109,9 @@ private:
   bool is_stopping_ = false;
   bool has_stopped_ = false;
 };
+
+/// A driver's compiler makes static objects as it goes, which exit would destroy under a task.
+[[gnu::constructor]] void stop_before_drivers_do() { call_first_at_exit<pool::stop_at_exit>(); }
 
 }  // namespace
 

@@ -5,6 +5,7 @@
 #include "runtime/devices/device.hpp"
 #include "runtime/tools/fence.hpp"
 #include "support/error.hpp"
+#include "support/first_at_exit.hpp"
 #include "support/immortal.hpp"
 
 #include <pthread.h>
@@ -133,13 +134,8 @@ void finish_queued_work() {
   });
 }
 
-/// Host tasks may use static objects, and exit destroys the calling thread's own objects before any of those.
-[[gnu::constructor]] void finish_before_static_destructors() {
-  struct finisher {
-    ~finisher() { finish_queued_work(); }
-  };
-  if (gettid() == getpid()) thread_local const finisher of_main_thread;
-}
+/// Host tasks may use static objects.
+[[gnu::constructor]] void finish_before_static_destructors() { call_first_at_exit<finish_queued_work>(); }
 
 /// For what static destructors have queued.
 [[gnu::destructor]] void finish_last() {
