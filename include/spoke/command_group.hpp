@@ -9,11 +9,13 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <vector>
 
 namespace spoke {
 
 class constant_values;
+class executable_graph;
 class kernel;
 struct command;
 
@@ -63,6 +65,9 @@ public:
   void set_host_task(std::function<void()> task);
   /// `enqueue` runs when the command is issued, and may only add to the queue's native stream.
   void set_native(std::function<void()> enqueue);
+  /// `task` runs on the host when the command has finished, as part of it.
+  void set_sequel(std::function<void()> task) noexcept;
+  void set_graph(std::shared_ptr<executable_graph> graph);
   /// Makes every access required so far use host memory, whatever its target. Their addresses change.
   void move_accesses_to_host();
   /// Records that the closure holds local memory, which only an nd_range kernel may.
@@ -70,7 +75,8 @@ public:
   /// Makes the command follow all that the queue holds, if `after_all`, and makes all later ones follow it.
   void set_barrier(bool after_all) noexcept;
 
-  /// Checks the command, compiles its kernel if need be, and queues it. Nothing is queued if this throws.
+  /// Checks the command, compiles its kernel if need be, and queues it, or records it if the queue is
+  /// recording. Nothing is queued if this throws.
   ref<event> submit();
 
 private:

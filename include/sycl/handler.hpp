@@ -20,6 +20,12 @@ namespace sycl {
 
 class queue;
 
+namespace ext::oneapi::experimental {
+enum class SPOKE_API graph_state { modifiable, executable };
+template <graph_state State = graph_state::modifiable>
+class SPOKE_API command_graph;
+}  // namespace ext::oneapi::experimental
+
 namespace detail {
 
 /// One side of a copy: a box of elements inside an array.
@@ -29,6 +35,10 @@ struct copy_region {
   box whole;
   std::size_t element_bytes;
 };
+
+using modifiable_graph = ext::oneapi::experimental::command_graph<>;
+using executable_graph =
+    ext::oneapi::experimental::command_graph<ext::oneapi::experimental::graph_state::executable>;
 
 struct handler_extras;
 /// Makes them if the handler has none yet.
@@ -245,6 +255,8 @@ public:
             std::size_t count = detail::element_count<T>, std::size_t first = 0) {
     memcpy(to, from, count * sizeof *to, first * sizeof *to);
   }
+
+  void ext_oneapi_graph(const detail::executable_graph& graph);
 
   /// Follows all that the queue holds, or only `earlier`, and holds back all that it is given later.
   void ext_oneapi_barrier() { group_.set_barrier(true); }

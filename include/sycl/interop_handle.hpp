@@ -19,6 +19,8 @@ public:
   interop_handle() = delete;
 
   backend get_backend() const noexcept;
+  /// A graph calls the function each time that it runs, with a native queue as usual.
+  bool ext_codeplay_has_graph() const noexcept { return false; }
 
   /// All of the accessor's buffer or sub-buffer. Throws errc::invalid unless the command group requires it.
   template <backend Backend, typename T, int D, access_mode Mode, target Target, access::placeholder P>

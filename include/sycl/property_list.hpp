@@ -25,9 +25,16 @@ enum class property_kind : unsigned {
   priority_high,
   immediate_command_list,
   no_immediate_command_list,
+  no_cycle_check,
+  assume_buffer_outlives_graph,
+  updatable,
+  enable_graph_profiling,
+  enable_native_recording,
+  depends_on,
+  depends_on_all_leaves,
 };
 
-enum class property_owner { queue, buffer, accessor, reduction };
+enum class property_owner { queue, buffer, accessor, reduction, graph, node };
 
 struct property_base {};
 

@@ -15,6 +15,10 @@
 
 namespace sycl {
 
+namespace ext::oneapi::experimental {
+enum class queue_state { executing, recording };
+}
+
 namespace detail {
 
 /// What a queue's shortcut follows: nothing, an event, or a vector or braced list of them. It lives for one
@@ -196,6 +200,10 @@ public:
   SPOKE_VARIABLE_COPY(copy, detail::element_count<T>, const SPOKE_VARIABLE, std::remove_all_extents_t<T>*)
 #undef SPOKE_VARIABLE
 #undef SPOKE_VARIABLE_COPY
+
+  ext::oneapi::experimental::queue_state ext_oneapi_get_state() const;
+  detail::modifiable_graph ext_oneapi_get_graph() const;
+  event ext_oneapi_graph(const detail::executable_graph& graph, const after& earlier = {});
 
   event ext_oneapi_submit_barrier();
   event ext_oneapi_submit_barrier(const std::vector<event>& earlier);

@@ -4,7 +4,10 @@
 
 namespace spoke::codegen {
 
-/// Runs every step after `load`.
+/// Makes the kernel's module.
+void load(kernel_module& kernel);
+
+/// Runs every step after that.
 format::kernel_binary compile_loaded(kernel_module& kernel);
 
 /// For `only_steps`, see kernel_module.

@@ -2,7 +2,6 @@
 
 #include "codegen/core/errors.hpp"
 #include "codegen/passes/identify.hpp"
-#include "codegen/passes/load.hpp"
 #include "codegen/pipeline.hpp"
 #include "codegen/stored_images.hpp"
 #include "format/archive.hpp"
@@ -67,7 +66,7 @@ void settle_in(const format::request& request, const format::request_files& file
 [[noreturn]] void run_job(const format::job& job, opened_unit& home) {
   if (job.kernel.symbol.empty()) finish({images_in({job.bitcode.at(0), job.kernel.name}), {}});
   kernel_module kernel(job, home);
-  kernel.step("load", load_kernel);
+  load(kernel);
   kernel.step("identify", [](kernel_module& loaded) {
     send_reply(STDIN_FILENO, {.kind = format::reply::identified, .content = identify(loaded)});
   });

@@ -116,9 +116,14 @@ interval starting_point(const bound_step& step, const launch_arguments& launch) 
     case global_size: return exactly(launch.global_size[step.number]);
     case local_size: return exactly(launch.local_size[step.number]);
     case sub_group_width: return exactly(launch.sub_group_width);
+    case global_id: return {0, launch.global_size[step.number] - 1};
+    case local_id: return {0, launch.local_size[step.number] - 1};
+    case group_id: return {0, launch.global_size[step.number] / launch.local_size[step.number] - 1};
     default: return everything;
   }
 }
+
+}  // namespace
 
 interval combine(const bound_step& step, interval a, interval b, interval c) {
   using operation = bound_operation;
@@ -151,16 +156,20 @@ interval combine(const bound_step& step, interval a, interval b, interval c) {
   }
 }
 
-}  // namespace
-
-std::vector<interval> footprint::addresses(const launch_arguments& launch) const {
+std::vector<interval> footprint::bounds(const launch_arguments& launch) const {
   std::vector<interval> known;
   known.reserve(steps.size());
   for (const bound_step& step : steps) {
-    known.push_back(step.operation <= bound_operation::anything
+    known.push_back(step.operation <= bound_operation::anything ||
+                            step.operation >= bound_operation::global_id
                         ? starting_point(step, launch)
                         : combine(step, known[step.a], known[step.b], known[step.c]));
   }
+  return known;
+}
+
+std::vector<interval> footprint::addresses(const launch_arguments& launch) const {
+  const std::vector<interval> known = bounds(launch);
   std::vector<interval> wanted;
   wanted.reserve(results.size());
   for (const std::uint32_t result : results) wanted.push_back(known[result]);

@@ -52,6 +52,10 @@ enum class bound_operation : std::uint8_t {
   shrink_with,
   /// A signed counter of `number` bits that starts at `a` and moves by `b`, but only ever to a value in `c`.
   count,
+  /// A work-item's position along the axis `number`.
+  global_id,
+  local_id,
+  group_id,
 };
 
 struct bound_step {
@@ -81,11 +85,16 @@ struct launch_arguments {
   std::uint32_t sub_group_width;
 };
 
+/// For a step that takes the results of others.
+interval combine(const bound_step& step, interval a, interval b, interval c = {});
+
 struct footprint {
   std::vector<bound_step> steps;
   /// For each of kernel_facts::pointers, the step that gives the addresses. Empty if nothing is known.
   std::vector<std::uint32_t> results;
 
+  /// What each step gives.
+  std::vector<interval> bounds(const launch_arguments& launch) const;
   /// In the order of `results`.
   std::vector<interval> addresses(const launch_arguments& launch) const;
 

@@ -68,6 +68,29 @@ struct variant {
   }
 };
 
+/// One of the kernels that a fused kernel runs in turn.
+struct fused_part {
+  /// A pointer that is equal to an earlier one. Both offsets are in the fused closure.
+  struct repeat {
+    std::uint32_t offset = 0;
+    std::uint32_t original = 0;
+
+    static void fields(auto& self, auto& visit) { visit(self.offset, self.original); }
+  };
+
+  kernel_description kernel;
+  std::vector<binding> bindings;
+  /// Its own job's bitcode, as positions in the fused job's.
+  std::vector<std::uint32_t> units = {};
+  /// Of its closure.
+  std::uint32_t offset = 0;
+  std::vector<repeat> repeats = {};
+
+  static void fields(auto& self, auto& visit) {
+    visit(self.kernel, self.bindings, self.units, self.offset, self.repeats);
+  }
+};
+
 struct job {
   format::target target;
   format::variant variant;
@@ -77,9 +100,11 @@ struct job {
   std::vector<binding> bindings = {};
   /// The digest of each unit's bitcode, if they are known.
   std::vector<digest> contents = {};
+  /// Empty unless the kernel is fused.
+  std::vector<fused_part> parts = {};
 
   static void fields(auto& self, auto& visit) {
-    visit(self.target, self.variant, self.kernel, self.bitcode, self.bindings, self.contents);
+    visit(self.target, self.variant, self.kernel, self.bitcode, self.bindings, self.contents, self.parts);
   }
 };
 

@@ -24,6 +24,21 @@ struct closure_field {
   static void fields(auto& self, auto& visit) { visit(self.offset, self.bytes); }
 };
 
+/// What fusion needs to know: all the memory that a kernel's work-items share.
+struct access_facts {
+  /// Why the kernel cannot be fused, to follow "it". If this is empty, the rest is filled in.
+  std::string obstacle = "has code that is unoptimised, or from an earlier release";
+  /// It has a result for each access.
+  footprint addresses;
+  /// So many of the first accesses write.
+  std::uint32_t writes = 0;
+  std::vector<closure_field> pointers;
+
+  static void fields(auto& self, auto& visit) {
+    visit(self.obstacle, self.addresses, self.writes, self.pointers);
+  }
+};
+
 /// What the runtime needs to know about generated code.
 struct kernel_facts {
   /// The symbol to launch.
@@ -54,11 +69,12 @@ struct kernel_facts {
   std::uint64_t recursion_bytes = 0;
   /// Whether the code has the kernel's name in it, other than as `entry`.
   bool mentions_name = false;
+  access_facts accesses;
 
   static void fields(auto& self, auto& visit) {
     visit(self.entry, self.sub_group_width, self.static_local_bytes, self.has_loops, self.may_wait,
           self.useful_values, self.pointers, self.useful_global_size, self.footprint, self.report, self.cpu,
-          self.check, self.ptx, self.spirv, self.recursion_bytes, self.mentions_name);
+          self.check, self.ptx, self.spirv, self.recursion_bytes, self.mentions_name, self.accesses);
   }
 };
 

@@ -63,7 +63,7 @@ digest linked_kernel::identity() const {
 }
 
 job linked_kernel::job_for(target processor, variant promises) const {
-  job made{std::move(processor), std::move(promises), description, {}, bindings};
+  job made{std::move(processor), std::move(promises), description, {}, bindings, {}, parts};
   for (const image* unit : images) {
     made.bitcode.push_back(unit->bitcode);
     made.contents.push_back(unit->content);

@@ -16,6 +16,7 @@ struct linked_kernel {
   /// The kernel's own first.
   std::vector<const image*> images;
   std::vector<binding> bindings = {};
+  std::vector<fused_part> parts = {};
 
   /// Equal for kernels that compile to the same code.
   digest identity() const;

@@ -9,6 +9,7 @@ namespace sycl {
 namespace {
 
 spoke::event& profiled(spoke::event* subject) {
+  if (subject) subject->refuse_if_recorded();
   if (!subject || !subject->line()->options.profiling) {
     spoke::fail(errc::invalid,
                 "This event has no times. Construct its queue with property::queue::enable_profiling.");
@@ -62,6 +63,7 @@ void event::wait_and_throw(const std::vector<event>& events, spoke::call_site si
 }
 
 info::event_command_status info::event::command_execution_status::query(subject_type& subject) {
+  if (subject) subject->refuse_if_recorded();
   if (!subject || subject->is_complete()) return event_command_status::complete;
   return subject->current_stage() == spoke::event::stage::pending ? event_command_status::submitted
                                                                   : event_command_status::running;

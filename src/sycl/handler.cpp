@@ -115,21 +115,16 @@ void finish_before_exit(const spoke::ref<spoke::event>& progress) {
   all.events.push_back(progress);
 }
 
-spoke::ref<spoke::event> submit_with_extras(spoke::command_group& group, spoke::queue& owner,
-                                            detail::handler_extras& extras) {
+spoke::ref<spoke::event> submit_with_extras(spoke::command_group& group, detail::handler_extras& extras) {
   if (extras.bundle) check_kernel_is_in(backdoor::impl(*extras.bundle), group);
   group.set_constants(extras.bundle ? backdoor::impl(*extras.bundle).constants : extras.constants);
-  spoke::ref<spoke::event> progress = group.submit();
-  if (extras.afterwards.empty()) return progress;
+  if (extras.afterwards.empty()) return group.submit();
 
-  spoke::command_group sequel(owner);
-  sequel.depend_on(*progress);
-  sequel.set_host_task([tasks = std::move(extras.afterwards)]() mutable {
+  group.set_sequel([tasks = std::move(extras.afterwards)]() mutable {
     for (const auto& task : std::exchange(tasks, {})) task();
   });
-  spoke::ref<spoke::event> whole = sequel.submit();
-  if (owner.line().options.profiling) whole->take_times_from(std::move(progress));
-  finish_before_exit(whole);
+  spoke::ref<spoke::event> whole = group.submit();
+  if (!whole->node()) finish_before_exit(whole);
   return whole;
 }
 
@@ -238,7 +233,7 @@ void* handler::part_of_variable(const void* variable, std::size_t variable_bytes
 }
 
 event handler::submit() {
-  return backdoor::make<event>(extras_ ? submit_with_extras(group_, queue_, *extras_) : group_.submit());
+  return backdoor::make<event>(extras_ ? submit_with_extras(group_, *extras_) : group_.submit());
 }
 
 }  // namespace sycl

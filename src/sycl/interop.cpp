@@ -149,8 +149,8 @@ struct detail::interop_task {
 };
 
 void handler::set_interop_task(std::function<void(interop_handle&)> task) {
-  group_.set_host_task([task = std::move(task), line = spoke::ref<spoke::timeline>(&queue_.line()),
-                        accesses = group_.device_accesses()] {
+  group_.set_host_task([task = std::move(task), accesses = group_.device_accesses()] {
+    spoke::timeline* const line = spoke::timeline::of_running_command;
     detail::interop_task state{*line, accesses, {}};
     auto handle = backdoor::make<interop_handle>(state);
     const bool has_driver = line->target.driver().interop() != nullptr;
@@ -166,13 +166,13 @@ void handler::set_native_command(std::function<void(interop_handle&)> enqueue) {
   // Other drivers' memory objects must outlive the commands that use them, as a host task's do.
   if (spoke::backend_of(group_.target_device()) != backend::ext_oneapi_cuda)
     return set_interop_task(std::move(enqueue));
-  group_.set_native(
-      [enqueue = std::move(enqueue), line = &queue_.line(), accesses = group_.device_accesses()] {
-        detail::interop_task state{*line, accesses, {}};
-        auto handle = backdoor::make<interop_handle>(state);
-        line->stream->native();
-        enqueue(handle);
-      });
+  group_.set_native([enqueue = std::move(enqueue), accesses = group_.device_accesses()] {
+    spoke::timeline* const line = spoke::timeline::of_running_command;
+    detail::interop_task state{*line, accesses, {}};
+    auto handle = backdoor::make<interop_handle>(state);
+    line->stream->native();
+    enqueue(handle);
+  });
 }
 
 backend interop_handle::get_backend() const noexcept { return spoke::backend_of(task_->line.target); }

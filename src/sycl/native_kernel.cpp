@@ -84,7 +84,7 @@ struct detail::native_kernel {
     if (std::ranges::count(request.shape.global, 0) != 0) return;
 
     request.kernel = given->handle.get();
-    group.set_interop_task([given, request, arguments, &line](interop_handle& task) mutable {
+    group.set_interop_task([given, request, arguments](interop_handle& task) mutable {
       for (auto& [index, entry] : arguments) {
         auto& [argument, access] = entry;
         if (access) {
@@ -94,7 +94,7 @@ struct detail::native_kernel {
         request.arguments.push_back(argument);
       }
       const std::lock_guard lock(spoke::immortal<launching>());
-      line.stream->run_native(request);
+      spoke::timeline::of_running_command->stream->run_native(request);
     });
   }
 };

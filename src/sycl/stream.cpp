@@ -87,6 +87,8 @@ void print(stream_log& log, std::size_t declared_size) {
         "a sycl::stream of ", declared_size,
         " bytes was too small, and some of its output is missing; give it a larger totalBufferSize"));
   }
+  // A graph may run the kernel again.
+  log.count = 0;
 }
 
 }  // namespace

@@ -85,6 +85,49 @@ TEST_F(cuda_backend, capabilities_follow_the_architecture_and_old_gpus_are_left_
   EXPECT_EQ(gpus[0].get_info<info::atomic_fence_scope_capabilities>().back(), sycl::memory_scope::work_group);
 }
 
+TEST_F(cuda_backend, a_graph_that_keeps_running_becomes_cuda_graphs_around_what_no_node_can_hold) {
+  int* const data = shared<int>(2);
+  int on_host = 0;
+  sycl::ext::oneapi::experimental::command_graph graph(q);
+  graph.begin_recording(q);
+  const sycl::event early = q.copy(data, &on_host, 1);
+  const sycl::event filled = q.fill(data, 0x01020304, 1, early);
+  const sycl::event copied = q.copy(data, data + 1, 1, filled);
+  const sycl::event beside = q.parallel_for(sycl::nd_range<1>(64, 32), filled, [](sycl::nd_item<1>) {});
+  q.single_task({copied, beside}, [] {});
+  graph.end_recording();
+  const auto ready = graph.finalize();
+  for (int run = 0; run < 6; ++run) q.ext_oneapi_graph(ready).wait();
+  using edge = std::pair<size_t, size_t>;
+  EXPECT_THAT(driver().graph_edges, ElementsAre(edge(1, 2), edge(1, 3), edge(2, 4), edge(3, 4)));
+
+  driver() = {};
+  data[0] = data[1] = 5;
+  q.ext_oneapi_graph(ready).wait();
+  EXPECT_EQ(driver().calls["cuGraphLaunch"], 1);
+  EXPECT_EQ(driver().calls["cuLaunchKernelEx"], 0);
+  EXPECT_THAT(driver().launches.at(0).blocks, ElementsAre(2, 1, 1));
+  EXPECT_THAT((std::array{on_host, data[0], data[1]}), ElementsAre(5, 0x01020304, 0x01020304));
+}
+
+TEST_F(cuda_backend, a_graph_takes_up_a_fused_kernel_when_that_has_been_compiled) {
+  int* const data = shared<int>(100);
+  sycl::ext::oneapi::experimental::command_graph graph(q);
+  for (int twice = 0; twice < 2; ++twice) {
+    graph.add([=](sycl::handler& group) { group.parallel_for(100, [=](size_t i) { ++data[i]; }); },
+              {sycl::ext::oneapi::experimental::property::node::depends_on_all_leaves()});
+  }
+  const auto ready = graph.finalize();
+  const auto launches_of_a_run = [&] {
+    driver().launches.clear();
+    q.ext_oneapi_graph(ready).wait();
+    return driver().launches.size();
+  };
+  EXPECT_EQ(launches_of_a_run(), 2U);
+  for (int tries = 0; tries < 3000 && launches_of_a_run() != 1; ++tries) usleep(10000);
+  EXPECT_EQ(launches_of_a_run(), 1U);
+}
+
 TEST_F(cuda_backend, a_launch_and_its_wait_make_no_event) {
   int* data = shared<int>(100);
   increment<struct eventless>(data, 100);

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <mutex>
 #include <set>
+#include <span>
 
 namespace {
 
@@ -101,6 +103,23 @@ void note(const fake_cuda::launch& launch) {
       launch.entry.ends_with("_coarse") ? driver().coarse_milliseconds : driver().plain_milliseconds;
 }
 
+/// Its nodes are known by their numbers, from 1.
+struct graph {
+  std::vector<std::function<void()>> nodes;
+  std::vector<std::pair<size_t, size_t>> edges;
+
+  size_t add(std::span<const size_t> after, std::function<void()> work) {
+    nodes.push_back(std::move(work));
+    for (const size_t earlier : after) edges.emplace_back(earlier, nodes.size());
+    return nodes.size();
+  }
+};
+
+void fill(const cuda::fill_node& node) {
+  for (size_t i = 0; i < node.count; ++i)
+    std::memcpy(static_cast<std::byte*>(node.to) + i * node.value_bytes, &node.value, node.value_bytes);
+}
+
 void initialise() {
   std::atexit([] { gpu().shut_down = true; });
 }
@@ -177,6 +196,18 @@ IN_CONTEXT(cuModuleLoadDataEx, (void** module, const void*, unsigned, void*, voi
 IN_CONTEXT(cuModuleGetFunction, (const char** function, void*, const char* name), *function = strdup(name))
 IN_CONTEXT(cuFuncGetAttribute, (int* threads, cuda::function_attribute, void*), *threads = 1024)
 IN_CONTEXT(cuFuncSetAttribute, (void*, cuda::function_attribute, int), )
+IN_CONTEXT(cuGraphCreate, (graph** made, unsigned), *made = new graph)
+ANYWHERE(cuGraphDestroy, (const graph* old), delete old)
+ANYWHERE(cuGraphExecDestroy, (const graph* old), delete old)
+IN_CONTEXT(cuGraphAddEmptyNode, (size_t* node, graph* whole, const size_t* after, size_t count), *node = whole->add({after, count}, [] {}))
+IN_CONTEXT(cuGraphAddKernelNode, (size_t* node, graph* whole, const size_t* after, size_t count, const cuda::kernel_node* how),
+           *node = whole->add({after, count}, [what = *how] { note({reinterpret_cast<const char*>(what.function), what.blocks, what.block, what.local_bytes, false}); }))
+IN_CONTEXT(cuGraphAddMemcpyNode, (size_t* node, graph* whole, const size_t* after, size_t count, const cuda::copy_node* how, void*),
+           *node = whole->add({after, count}, [what = *how] { std::memcpy(const_cast<void*>(what.to.address), what.from.address, what.row_bytes); }))
+IN_CONTEXT(cuGraphAddMemsetNode, (size_t* node, graph* whole, const size_t* after, size_t count, const cuda::fill_node* how, void*),
+           *node = whole->add({after, count}, [what = *how] { fill(what); }))
+IN_CONTEXT(cuGraphInstantiateWithFlags, (graph** made, const graph* whole, unsigned long long), *made = new graph(*whole); driver().graph_edges = whole->edges)
+IN_CONTEXT(cuGraphLaunch, (const graph* whole, void*), for (const auto& node : whole->nodes) node())
 IN_CONTEXT(cuLaunchKernelEx, (const cuda::launch_configuration* how, const char* entry, void**, void**),
            note({entry, how->blocks, how->block, how->local_bytes, how->attribute_count == 1}))
 // NOLINTEND(readability-identifier-naming)

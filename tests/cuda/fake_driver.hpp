@@ -27,6 +27,8 @@ struct launch {
 
 struct state {
   std::vector<launch> launches;
+  /// Of the graph that was last instantiated, whose nodes are numbered from 1.
+  std::vector<std::pair<std::size_t, std::size_t>> graph_edges;
   /// How often each of the driver's functions was called.
   std::map<std::string, int> calls;
   /// What a function returns from now on.

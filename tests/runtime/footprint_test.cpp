@@ -1,5 +1,5 @@
 // The interval arithmetic that proves arrays distinct must never leave out a value.
-#include "format/footprint.hpp"
+#include "format/item_reach.hpp"
 
 #include <gtest/gtest.h>
 
@@ -54,6 +54,61 @@ TEST(footprint, each_operation_covers_all_that_its_operands_can_give) {
           << static_cast<int>(operation) << " of " << x << " and " << y;
     }
   }
+}
+
+/// An address of `x * across + y * down + start`, cut to `bits`, and the `bytes` from there.
+struct walk {
+  int across, down, start, bits, bytes;
+
+  int first_at(int x, int y) const { return (x * across + y * down + start) & ((1 << bits) - 1); }
+
+  item_reach reach(const launch_arguments& launch) const {
+    const footprint program{{{global_id, 0, 0, 0, 0},
+                             {constant, 0, 0, 0, across},
+                             {multiply, 0, 1},
+                             {global_id, 0, 0, 0, 1},
+                             {constant, 0, 0, 0, down},
+                             {multiply, 4, 3},
+                             {add, 2, 5},
+                             {constant, 0, 0, 0, start},
+                             {add, 6, 7},
+                             {as_unsigned, 8, 0, 0, bits},
+                             {constant},
+                             {constant, 0, 0, 0, bytes - 1},
+                             {either, 10, 11},
+                             {add, 9, 12}},
+                            {13}};
+    return item_reaches(program, launch).front();
+  }
+};
+
+TEST(footprint, accesses_that_are_said_to_meet_only_within_items_do) {
+  std::mt19937 random(1);
+  const auto from = [&](int least, int most) { return std::uniform_int_distribution(least, most)(random); };
+  int proofs = 0;
+  for (int round = 0; round < 20000; ++round) {
+    const int group = from(1, 2);
+    const int width = group * from(1, 3);
+    const int items = width * from(1, 3);
+    const std::size_t global[] = {static_cast<std::size_t>(width), static_cast<std::size_t>(items / width),
+                                  1};
+    const std::size_t local[] = {static_cast<std::size_t>(group), 1, 1};
+    const launch_arguments launch{{}, global, local, 1};
+    const walk a{from(-5, 5), from(-20, 20), from(0, 80), from(4, 8), from(1, 3)};
+    const walk b{a.across, from(0, 3) == 0 ? from(-20, 20) : a.down, a.start + from(-2, 2), from(4, 8),
+                 from(1, 3)};
+    if (may_overlap(a.reach(launch), b.reach(launch))) {
+      if (!only_within_items(a.reach(launch), b.reach(launch), launch)) continue;
+      ++proofs;
+    }
+    for (int i = 0; i < items; ++i) {
+      for (int j = 0; j < items; ++j) {
+        const int gap = b.first_at(j % width, j / width) - a.first_at(i % width, i / width);
+        ASSERT_TRUE(i == j || gap >= a.bytes || -gap >= b.bytes) << "round " << round;
+      }
+    }
+  }
+  EXPECT_GT(proofs, 1000);
 }
 
 TEST(footprint, a_counter_keeps_to_one_side_of_its_start_only_if_it_cannot_turn_or_wrap) {

@@ -52,6 +52,19 @@ void usm() {
   std::printf("result %d\n", host.back());
 }
 
+void graph() {
+  sycl::queue queue = ordered_queue();
+  int* const data = sycl::malloc_shared<int>(count, queue);
+  sycl::ext::oneapi::experimental::command_graph graph(queue);
+  graph.begin_recording(queue);
+  add_one(queue, data);
+  add_one(queue, data);
+  graph.end_recording();
+  const auto ready = graph.finalize();
+  for (int run = 0; run < 3; ++run) queue.ext_oneapi_graph(ready);
+  queue.wait();
+}
+
 void reduction() {
   sycl::queue queue = ordered_queue();
   int* const sum = sycl::malloc_shared<int>(1, queue);
@@ -159,8 +172,9 @@ void forks() {
 
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)()> programs{
-      {"usm", usm},     {"reduction", reduction}, {"held_buffer", held_buffer}, {"threads", threads},
-      {"model", model}, {"labels", labels},       {"killed", killed},           {"forks", forks}};
+      {"usm", usm},         {"reduction", reduction}, {"graph", graph},   {"held_buffer", held_buffer},
+      {"threads", threads}, {"model", model},         {"labels", labels}, {"killed", killed},
+      {"forks", forks}};
   programs.at(argv[1])();
   return argc > 2 ? std::stoi(argv[2]) : 0;
 }

@@ -43,6 +43,11 @@ protected:
   workspace here;
 };
 
+TEST_F(Tool, SeesEachKernelOfAGraphEachTimeThatItRuns) {
+  const std::vector<std::string> kernels = lines_of(run("graph", "SPOKE_FUSE=eager"), "for ");
+  EXPECT_THAT(kernels, AllOf(SizeIs(6), Each(EndsWith(" increment"))));
+}
+
 TEST_F(Tool, SeesEveryStepOfAPlainSyclProgramOnceAndInOrder) {
   const std::string output = run("usm", "KOKKOS_TOOLS_ARGS='one  two'");
   const std::string queue = queue_id(output);

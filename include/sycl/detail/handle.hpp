@@ -21,6 +21,10 @@ struct backdoor {
     return handle.impl_.get();
   }
   template <typename Handle>
+  static const auto& owning_pointer(const Handle& handle) {
+    return handle.impl_;
+  }
+  template <typename Handle>
   static const void* identity(const Handle& handle) {
     return handle.identity();
   }

@@ -1,6 +1,7 @@
 // NVIDIA GPUs as devices.
 #include "backends/cuda/kernel.hpp"
 #include "backends/cuda/machine_code.hpp"
+#include "backends/cuda/replay.hpp"
 #include "backends/cuda/stream.hpp"
 #include "backends/interface/interop.hpp"
 #include "support/error.hpp"
@@ -152,6 +153,10 @@ public:
   std::unique_ptr<backend::stream> create_stream() override {
     shared_.owner.enter();
     return std::make_unique<stream>(shared_, cuda::create_stream());
+  }
+  std::unique_ptr<backend::replay> prepare_replay(std::span<const replayed_step> steps) override {
+    shared_.owner.enter();
+    return make_replay(shared_.owner, steps);
   }
   std::unique_ptr<backend::stream> create_urgent_stream() override {
     shared_.owner.enter();

@@ -18,6 +18,9 @@ using module_handle = struct CUmod_st*;
 using function_handle = struct CUfunc_st*;
 using stream_handle = CUstream_st*;
 using event_handle = CUevent_st*;
+using graph_handle = struct CUgraph_st*;
+using node_handle = struct CUgraphNode_st*;
+using executable_handle = struct CUgraphExec_st*;
 
 enum class status : int {
   success = 0,
@@ -112,6 +115,48 @@ struct launch_configuration {
   unsigned attribute_count = 0;
 };
 
+/// CUDA_KERNEL_NODE_PARAMS_v1.
+struct kernel_node {
+  function_handle function;
+  std::array<unsigned, 3> blocks;
+  std::array<unsigned, 3> block;
+  unsigned local_bytes;
+  void** arguments;
+  void** extra = nullptr;
+};
+
+/// CUDA_MEMSET_NODE_PARAMS.
+struct fill_node {
+  void* to;
+  std::size_t pitch = 0;
+  unsigned value = 0;
+  unsigned value_bytes;
+  std::size_t count;
+  std::size_t rows = 1;
+};
+
+/// CUDA_MEMCPY3D.
+struct copy_node {
+  struct side {
+    std::size_t place[4] = {};
+    memory_type type = memory_type::any;
+    const void* host_address = nullptr;
+    const void* address = nullptr;
+    void* array = nullptr;
+    void* reserved = nullptr;
+    std::size_t pitch = 0;
+    std::size_t rows = 0;
+  };
+  side from;
+  side to;
+  std::size_t row_bytes;
+  std::size_t rows = 1;
+  std::size_t slices = 1;
+};
+
+/// The node that is made, its graph, and the nodes that it follows.
+#define SPOKE_NEW_NODE node_handle*, graph_handle, const node_handle*, std::size_t
+
 // The name, the suffix of the symbol that has these parameters, and the parameters.
 #define SPOKE_FOR_EACH_CUDA_CALL(X)                                                           \
   X(cuInit, "", unsigned)                                                                     \
@@ -164,6 +209,15 @@ struct launch_configuration {
   X(cuModuleGetFunction, "", function_handle*, module_handle, const char*)                    \
   X(cuFuncGetAttribute, "", int*, function_attribute, function_handle)                        \
   X(cuFuncSetAttribute, "", function_handle, function_attribute, int)                         \
+  X(cuGraphCreate, "", graph_handle*, unsigned)                                               \
+  X(cuGraphDestroy, "", graph_handle)                                                         \
+  X(cuGraphAddEmptyNode, "", SPOKE_NEW_NODE)                                                  \
+  X(cuGraphAddKernelNode, "", SPOKE_NEW_NODE, const kernel_node*)                             \
+  X(cuGraphAddMemcpyNode, "", SPOKE_NEW_NODE, const copy_node*, context_handle)               \
+  X(cuGraphAddMemsetNode, "", SPOKE_NEW_NODE, const fill_node*, context_handle)               \
+  X(cuGraphInstantiateWithFlags, "", executable_handle*, graph_handle, unsigned long long)    \
+  X(cuGraphExecDestroy, "", executable_handle)                                                \
+  X(cuGraphLaunch, "", executable_handle, stream_handle)                                      \
   X(cuLaunchKernelEx, "", const launch_configuration*, function_handle, void**, void**)
 
 /// Throws a sycl::exception with the call, the driver's code and, where it is known, the likely cause.

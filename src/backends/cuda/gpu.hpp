@@ -68,6 +68,8 @@ private:
 struct release_handle {
   void operator()(stream_handle stream) const { cuStreamDestroy.unchecked(stream); }
   void operator()(event_handle event) const { cuEventDestroy.unchecked(event); }
+  void operator()(graph_handle graph) const { cuGraphDestroy.unchecked(graph); }
+  void operator()(executable_handle graph) const { cuGraphExecDestroy.unchecked(graph); }
   void operator()(void* device_memory) const { cuMemFree.unchecked(device_memory); }
 };
 

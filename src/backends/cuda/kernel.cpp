@@ -12,15 +12,13 @@ namespace {
 constexpr std::uint32_t local_padding_bytes = 1024;
 
 /// A grid that is too large for one launch goes in parts.
-void launch_grid(function_handle function, bool starts_early, const grid& plan, stream_handle stream,
-                 const format::launch_parameters& parameters, const void* closure) {
+void for_each_part(function_handle function, const grid& plan, const format::launch_parameters& parameters,
+                   const void* closure, const auto& visit) {
   format::ptx_parameters header{
       parameters, {}, static_cast<std::uint32_t>(plan.local_stride / local_memory_alignment)};
   void* arguments[] = {&header, const_cast<void*>(closure)};
-  static constexpr launch_attribute early{launch_attribute::start_early, {1}};
-  launch_configuration configuration{{},     {},     static_cast<unsigned>(plan.local_bytes),
-                                     stream, &early, starts_early ? 1U : 0U};
-  std::ranges::copy(plan.group, configuration.block.begin());
+  kernel_node next{function, {}, {}, plan.local_bytes, arguments};
+  std::ranges::copy(plan.group, next.block.begin());
   auto& first = header.first_block;
   constexpr auto& most = format::ptx_max_grid;
   const auto part = [&](unsigned axis) {
@@ -29,11 +27,21 @@ void launch_grid(function_handle function, bool starts_early, const grid& plan, 
   for (first[2] = 0; first[2] < plan.groups[2]; first[2] += most[2]) {
     for (first[1] = 0; first[1] < plan.groups[1]; first[1] += most[1]) {
       for (first[0] = 0; first[0] < plan.groups[0]; first[0] += most[0]) {
-        configuration.blocks = {part(0), part(1), part(2)};
-        cuLaunchKernelEx(&configuration, function, arguments, nullptr);
+        next.blocks = {part(0), part(1), part(2)};
+        visit(next);
       }
     }
   }
+}
+
+void launch_grid(function_handle function, bool starts_early, const grid& plan, stream_handle stream,
+                 const format::launch_parameters& parameters, const void* closure) {
+  static constexpr launch_attribute early{launch_attribute::start_early, {1}};
+  for_each_part(function, plan, parameters, closure, [&](const kernel_node& part) {
+    const launch_configuration configuration{part.blocks, part.block, part.local_bytes,
+                                             stream,      &early,     starts_early ? 1U : 0U};
+    cuLaunchKernelEx(&configuration, function, part.arguments, nullptr);
+  });
 }
 
 /// The driver sizes the stack by itself only for code that is not recursive.
@@ -77,10 +85,23 @@ kernel::entry kernel::find_entry(module_handle module, const std::string& name) 
   return {function, static_cast<std::uint32_t>(threads)};
 }
 
+std::optional<grid> kernel::coarse_grid(const grid& plain) const {
+  return plain.group_items() > coarse_.max_block_threads ? std::nullopt
+                                                         : coarsen_grid(kind_, plain, facts_, capacity_);
+}
+
+void kernel::describe(const format::launch_parameters& parameters, const void* closure,
+                      const std::function<void(const kernel_node&)>& add) const {
+  const grid plain = plan_grid(kind_, facts_, parameters, capacity_);
+  const std::optional<grid> coarse = trial_.favours_coarse() ? coarse_grid(plain) : std::nullopt;
+  for_each_part(coarse ? coarse_.function : plain_.function, coarse.value_or(plain), parameters, closure,
+                add);
+}
+
 void kernel::launch(stream_handle stream, const format::launch_parameters& parameters, const void* closure) {
   const grid plain = plan_grid(kind_, facts_, parameters, capacity_);
-  const std::optional<grid> coarse = coarsen_grid(kind_, plain, facts_, capacity_);
-  if (!coarse || plain.group_items() > coarse_.max_block_threads) {
+  const std::optional<grid> coarse = coarse_grid(plain);
+  if (!coarse) {
     return launch_grid(plain_.function, facts_.ptx.starts_early, plain, stream, parameters, closure);
   }
   const auto& size = parameters.global_size;

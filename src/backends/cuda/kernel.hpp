@@ -4,6 +4,7 @@
 #include "backends/cuda/trial.hpp"
 #include "backends/interface/backend.hpp"
 
+#include <functional>
 #include <string>
 
 namespace spoke::backend::cuda {
@@ -21,6 +22,9 @@ public:
 
   /// `closure` is the second parameter of format/ptx_abi.hpp.
   void launch(stream_handle stream, const format::launch_parameters& parameters, const void* closure);
+  /// The same for a graph: `add` gets each node, which must follow the one before.
+  void describe(const format::launch_parameters& parameters, const void* closure,
+                const std::function<void(const kernel_node&)>& add) const;
 
 private:
   struct entry {
@@ -30,6 +34,7 @@ private:
   };
 
   entry find_entry(module_handle module, const std::string& name) const;
+  std::optional<grid> coarse_grid(const grid& plain) const;
 
   const kernel_kind kind_;
   const format::kernel_facts facts_;

@@ -61,24 +61,7 @@ const std::byte* plus(const void* address, std::size_t bytes) {
   return static_cast<const std::byte*>(address) + bytes;
 }
 
-memory_type type_of(const void* address) {
-  constexpr pointer_attribute wanted = pointer_attribute::memory_type;
-  memory_type type = memory_type::pageable;
-  void* answer = &type;
-  cuPointerGetAttributes(1, &wanted, &answer, address);
-  return type;
-}
-
 unsigned lane_count() { return std::clamp(std::thread::hardware_concurrency() / 2, 2U, most_lanes); }
-
-/// The shortest power of two of bytes that the pattern repeats, or else its size.
-std::size_t period_of(std::span<const std::byte> pattern) {
-  for (std::size_t period = 1; pattern.size() % period == 0; period *= 2) {
-    if (std::equal(pattern.begin() + static_cast<std::ptrdiff_t>(period), pattern.end(), pattern.begin()))
-      return period;
-  }
-  return pattern.size();
-}
 
 template <typename Word>
 Word word_at(const void* address) {
@@ -103,6 +86,22 @@ void fill_by_doubling(const fill_command& command, stream_handle stream) {
 }
 
 }  // namespace
+
+memory_type type_of(const void* address) {
+  constexpr pointer_attribute wanted = pointer_attribute::memory_type;
+  memory_type type = memory_type::pageable;
+  void* answer = &type;
+  cuPointerGetAttributes(1, &wanted, &answer, address);
+  return type;
+}
+
+std::size_t period_of(std::span<const std::byte> pattern) {
+  for (std::size_t period = 1; pattern.size() % period == 0; period *= 2) {
+    if (std::equal(pattern.begin() + static_cast<std::ptrdiff_t>(period), pattern.end(), pattern.begin()))
+      return period;
+  }
+  return pattern.size();
+}
 
 void transfers::copy(const copy_command& command, stream_handle stream) {
   if (command.slices > 1) {

@@ -6,9 +6,15 @@
 
 #include <array>
 #include <mutex>
+#include <span>
 #include <vector>
 
 namespace spoke::backend::cuda {
+
+memory_type type_of(const void* address);
+
+/// The shortest power of two of bytes that the pattern repeats, or else its size.
+std::size_t period_of(std::span<const std::byte> pattern);
 
 /// The copies and fills of one GPU. Any thread that has entered it may call.
 class transfers {

@@ -15,6 +15,9 @@ public:
   /// Whether the user asks for the coarse entry whatever the launch's size.
   static bool is_always_coarse() { return first_verdict() == verdict::coarse; }
 
+  /// For a launch that cannot be timed.
+  bool favours_coarse() const { return verdict_.load(std::memory_order_relaxed) != verdict::plain; }
+
   /// Calls `launch(coarse)` once. `size` is the launch's, so that unequal ones can be compared.
   template <typename Launch>
   void run(stream_handle stream, std::uint64_t size, const Launch& launch) {

@@ -16,6 +16,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace spoke::backend {
@@ -95,6 +96,23 @@ public:
   virtual void run_native(const native_launch& /*request*/) {}
 };
 
+/// What it points to outlives the replay.
+using replayed_command = std::variant<std::monostate, launch, copy_command, fill_command, prefetch_command>;
+
+struct replayed_step {
+  replayed_command command;
+  /// Positions of earlier steps. It may overlap any that it does not follow.
+  std::vector<std::uint32_t> after;
+};
+
+/// Commands that a driver has prepared to run many times. Destroying it lets its runs finish.
+class replay {
+public:
+  virtual ~replay() = default;
+  /// Adds them to a stream of its device, as one command.
+  virtual void run(stream& on) = 0;
+};
+
 /// Lives until the process ends. Any thread may call it.
 class device {
 public:
@@ -135,6 +153,8 @@ public:
   virtual std::unique_ptr<stream> create_stream() = 0;
   /// One whose commands go before those of the usual streams, where the driver has such a thing.
   virtual std::unique_ptr<stream> create_urgent_stream() { return create_stream(); }
+  /// Null if the driver has nothing quicker than being given each command again.
+  virtual std::unique_ptr<replay> prepare_replay(std::span<const replayed_step> /*steps*/) { return nullptr; }
   /// Blocks until every stream, destroyed ones too, has finished the commands added so far.
   virtual void synchronize() = 0;
 

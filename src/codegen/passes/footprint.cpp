@@ -264,11 +264,11 @@ private:
     };
     switch (*builtin_of(call)) {
       case builtin::global_size: return size(operation::global_size);
-      case builtin::global_id: return below(size(operation::global_size));
+      case builtin::global_id: return size(operation::global_id);
       case builtin::local_size: return size(operation::local_size);
-      case builtin::local_id: return below(size(operation::local_size));
+      case builtin::local_id: return size(operation::local_id);
       case builtin::group_count: return groups();
-      case builtin::group_id: return below(groups());
+      case builtin::group_id: return size(operation::group_id);
       case builtin::sub_group_width: return step(operation::sub_group_width);
       case builtin::sub_group_lane: return below(step(operation::sub_group_width));
       case builtin::sub_group_id: {
@@ -396,6 +396,14 @@ void find_footprint(kernel_module& kernel) {
     }
   }
   if (found.steps.size() > 2 * most_steps) found = {};
+}
+
+format::footprint bound_accesses(kernel_module& kernel, ArrayRef<Use*> pointers) {
+  format::footprint found;
+  step_writer bounds(kernel, found.steps);
+  for (Use* pointer : pointers)
+    found.results.push_back(bounds.touched(*cast<Instruction>(pointer->getUser()), *pointer));
+  return found;
 }
 
 }  // namespace spoke::codegen

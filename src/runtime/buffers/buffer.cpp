@@ -85,6 +85,12 @@ std::span<std::byte> buffer_access::whole_on(device& user) const {
 }
 
 void buffer_access::hold(buffer& source, call_site site) {
+  if (storage_->recordings != 0) {
+    fail(
+        sycl::errc::invalid,
+        "Cannot make a host accessor while commands that use its buffer are being recorded, as they have not "
+        "run. Call end_recording first.");
+  }
   held_buffer_ = ref<buffer>(&source);
   hold_ = acquire_hold(*storage_, use_on(host_device()), {"sycl::host_accessor", site});
 }

@@ -53,6 +53,9 @@ public:
 
   bool was_written() const { return written_; }
 
+  /// How many graphs that are being recorded have commands that use it.
+  std::atomic<unsigned> recordings{0};
+
 private:
   struct copy {
     memory_id memory;

@@ -18,4 +18,8 @@ inline bool needs_user_mutex(const command& work) {
 /// newest; the second brings the data back and unlocks them. Returns the second's event.
 ref<event> submit_under_user_mutexes(queue& target, command& work);
 
+inline ref<event> submit_prepared(queue& target, command& work) {
+  return needs_user_mutex(work) ? submit_under_user_mutexes(target, work) : plan_and_submit(target, work);
+}
+
 }  // namespace spoke

@@ -9,6 +9,7 @@
 #include "runtime/kernels/launch_check.hpp"
 
 #include <functional>
+#include <memory>
 #include <span>
 #include <variant>
 #include <vector>
@@ -16,6 +17,7 @@
 namespace spoke {
 
 class constant_values;
+class executable_graph;
 
 struct kernel_command {
   kernel* source;
@@ -33,9 +35,14 @@ struct native_command {
   std::function<void()> enqueue;
 };
 
+/// Stands for the graph's own commands, and never reaches the scheduler.
+struct graph_command {
+  std::shared_ptr<executable_graph> graph;
+};
+
 /// A command that does nothing still orders those around it.
 using action = std::variant<std::monostate, kernel_command, copy_command, fill_command, prefetch_command,
-                            host_task, native_command>;
+                            host_task, native_command, graph_command>;
 
 /// A buffer access that a command needs, and the memory in which it needs it.
 struct requirement {
@@ -60,6 +67,8 @@ struct command {
   std::span<const std::byte> payload;
   std::vector<std::byte> own_payload;
   std::vector<copy_command> further_copies;
+  /// Runs on the host when the rest has finished. It becomes a command of its own.
+  host_task sequel;
   const char* label = nullptr;
   command_watch watch;
   /// Read only while the command is checked.
@@ -68,6 +77,8 @@ struct command {
   std::vector<ref<event>> after;
   /// Whether it also follows commands already on its queue's stream. Only a host task need know.
   bool follows_own_stream = false;
+  /// Whether one of `after` was recorded in a graph, as this command then is.
+  bool follows_node = false;
   std::vector<requirement> requirements;
   local_memory_request local_memory;
   /// Follows all that its queue holds, as if the queue were in order.

@@ -2,6 +2,7 @@
 
 #include "runtime/commands/host_workers.hpp"
 #include "support/clock.hpp"
+#include "support/error.hpp"
 #include "support/immortal.hpp"
 
 #include <algorithm>
@@ -50,7 +51,15 @@ void event::note_seen_complete() const {
   if (command_ != 0) line_->checker->note_finished(command_);
 }
 
+void event::refuse_if_recorded() const {
+  if (!node_) return;
+  fail(sycl::errc::invalid,
+       "This event's command was recorded in a graph, and has not run. Use the event that submitting the "
+       "finalized graph returns.");
+}
+
 void event::wait(const fence_cause& cause) {
+  refuse_if_recorded();
   fence(cause, tool_id(), [this] {
     if (current_stage() == stage::pending) block_while_pending();
     note_seen_complete();
@@ -95,12 +104,14 @@ backend::marker& event::marker() {
 }
 
 event::times event::timing() {
-  if (timed_by_) return timed_by_->timing();
+  if (ended_by_) return ended_by_->timing();
   // A device's clock is only calibrated to the host's, so order is enforced here.
   times result = host_times_;
   result.started = std::max(result.submitted, markers_.start ? markers_.start->timestamp() : result.started);
   result.ended = std::max(result.started, markers_.start ? markers_.end->timestamp() : result.ended);
-  return result;
+  if (!started_by_) return result;
+  const times first = started_by_->timing();
+  return {first.submitted, first.started, std::max(first.started, result.ended)};
 }
 
 void event::part_from_next() {

@@ -10,6 +10,7 @@
 namespace spoke {
 
 class host_workers;
+struct graph_node;
 
 /// One command's progress. Any thread may call, except where a function says otherwise.
 class event final : public counted {
@@ -34,6 +35,11 @@ public:
   /// For a host accessor of the calling thread. It has no timeline.
   event();
 
+  /// For a command that was recorded. It stays pending, and asking about its progress throws errc::invalid.
+  event(timeline& line, std::shared_ptr<graph_node> node) : line_(&line), node_(std::move(node)) {}
+
+  const std::shared_ptr<graph_node>& node() const { return node_; }
+  void refuse_if_recorded() const;
   timeline* line() const { return line_.get(); }
   std::uint32_t tool_id() const;
   stage current_stage() const { return stage_.load(std::memory_order_acquire); }
@@ -62,11 +68,12 @@ public:
     std::uint64_t started = 0;
     std::uint64_t ended = 0;
   };
-  std::uint64_t submission_time() const { return (timed_by_ ? *timed_by_ : *this).host_times_.submitted; }
+  std::uint64_t submission_time() const { return (started_by_ ? *started_by_ : *this).host_times_.submitted; }
   /// The event must be complete, and its queue must record times.
   times timing();
-  /// Makes it report the times of a command that it follows. Call it before anyone can ask for them.
-  void take_times_from(ref<event> earlier) { timed_by_ = std::move(earlier); }
+  /// These make it report the times of a command that it follows. Call them before anyone can ask for those.
+  void take_start_from(ref<event> earlier) { started_by_ = std::move(earlier); }
+  void take_times_from(ref<event> earlier) { started_by_ = ended_by_ = std::move(earlier); }
 
   // For the thread that takes the command to its stream. It holds the timeline's mutex.
   void set_command(command_id id) { command_ = id; }
@@ -93,6 +100,7 @@ private:
   void note_seen_complete() const;
 
   const ref<timeline> line_;
+  const std::shared_ptr<graph_node> node_;
   const std::thread::id host_thread_;
   std::atomic<stage> stage_{stage::pending};
   holders holders_ = holders::any;
@@ -101,7 +109,8 @@ private:
   times host_times_;
   /// Guarded by the timeline's mutex.
   timeline::timing_markers markers_;
-  ref<event> timed_by_;
+  ref<event> started_by_;
+  ref<event> ended_by_;
 };
 
 }  // namespace spoke

@@ -1,6 +1,7 @@
 #include "runtime/commands/queue.hpp"
 
 #include "runtime/devices/device.hpp"
+#include "support/error.hpp"
 #include "support/listeners.hpp"
 
 #include <algorithm>
@@ -29,7 +30,28 @@ backend::command_note describe_to_checker(const command& work, bool in_order) {
 queue::queue(device& target, context& owner, queue_options options)
     : line_(make_ref<timeline>(target, owner, std::move(options))) {}
 
+std::shared_ptr<graph> queue::recorder() const {
+  const std::lock_guard lock(line_->mutex);
+  return recorder_.lock();
+}
+
+bool queue::change_recorder(const graph* from, const std::shared_ptr<graph>& to) {
+  // It may be the graph's last owner, so it outlives the lock.
+  std::shared_ptr<graph> present;
+  const std::lock_guard lock(line_->mutex);
+  present = recorder_.lock();
+  if (present.get() != from) return false;
+  recorder_ = to;
+  is_recording_ = to != nullptr;
+  return true;
+}
+
 void queue::wait(const fence_cause& cause) {
+  if (is_recording()) {
+    fail(sycl::errc::invalid,
+         "Cannot wait for a queue that is recording a graph, as its commands do not run. Call end_recording "
+         "first.");
+  }
   fence(cause, line_->id, [&] {
     std::unique_lock lock(line_->mutex);
     const std::vector<ref<event>> pending(pending_.begin(), pending_.end());

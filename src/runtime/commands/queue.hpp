@@ -9,6 +9,8 @@
 
 namespace spoke {
 
+class graph;
+
 /// Keeps the order of one stream's commands: those that it has been given, and those that the scheduler still
 /// holds. An out-of-order queue differs only in that a command that must wait for the host, or for another
 /// backend, does not hold up later ones. Any thread may call.
@@ -17,6 +19,12 @@ public:
   queue(device& target, context& owner, queue_options options);
 
   timeline& line() const { return *line_; }
+
+  bool is_recording() const { return is_recording_.load(std::memory_order_relaxed); }
+  /// The graph that takes its commands instead of its stream, or null.
+  std::shared_ptr<graph> recorder() const;
+  /// Makes `to` the recorder if `from` is, and returns whether it was. Either may be null.
+  bool change_recorder(const graph* from, const std::shared_ptr<graph>& to);
 
   /// Waits for every command submitted so far.
   void wait(const fence_cause& cause);
@@ -58,7 +66,10 @@ public:
 private:
   const ref<timeline> line_;
 
+  std::atomic<bool> is_recording_{false};
+
   // Guarded by the timeline's mutex.
+  std::weak_ptr<graph> recorder_;
   /// The last command issued.
   ref<event> tail_;
   /// A scheduled command that all later ones must follow.

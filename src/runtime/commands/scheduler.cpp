@@ -127,6 +127,7 @@ scheduler::command_list scheduler::execute(const enlistment& place, const comman
     if (const auto* task = std::get_if<host_task>(&work.action)) {
       // A host task may act on all that it follows.
       if (line.checker) line.checker->note_finished(progress.command());
+      timeline::of_running_command = &line;
       return (*task)();
     }
     queue::turn turn(*place.owner, work);

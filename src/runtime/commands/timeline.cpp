@@ -45,9 +45,13 @@ struct timeline::dispatcher {
     line.stream->run(fill);
   }
   void operator()(const prefetch_command& prefetch) const { line.stream->run(prefetch); }
-  void operator()(const native_command& native) const { native.enqueue(); }
+  void operator()(const native_command& native) const {
+    of_running_command = &line;
+    native.enqueue();
+  }
   void operator()(std::monostate) const {}
   void operator()(const host_task&) const {}
+  void operator()(const graph_command&) const {}
 };
 
 timeline::timeline(device& target, context& owner, queue_options options)
@@ -100,15 +104,19 @@ void* timeline::workspace(std::size_t bytes) {
   return workspace_;
 }
 
+void timeline::dispatch(const command& work) {
+  const dispatcher to_driver{*this, work.payload};
+  std::visit(to_driver, work.action);
+  std::ranges::for_each(work.further_copies, to_driver);
+}
+
 void timeline::run(const command& work, std::span<backend::marker* const> others, timing_markers& around) {
   for (backend::marker* other : others) stream->follow(*other);
   if (timed) [[unlikely]] {
     if (work.watch.record) tools::recorder::mark_start({*stream, id, issued}, !others.empty());
     if (options.profiling) around.start = stream->record(true);
   }
-  const dispatcher dispatch{*this, work.payload};
-  std::visit(dispatch, work.action);
-  std::ranges::for_each(work.further_copies, dispatch);
+  dispatch(work);
   if (timed) [[unlikely]] {
     if (work.watch.record) tools::recorder::mark_end({*stream, id, issued}, *work.watch.record);
     if (options.profiling) around.end = stream->record(true);

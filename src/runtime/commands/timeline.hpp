@@ -61,6 +61,14 @@ public:
   /// Gives the driver a command that follows `others`. The caller holds `mutex`, and then counts the command.
   void run(const command& work, std::span<backend::marker* const> others, timing_markers& around);
 
+  /// The part of `run` that gives the driver the command itself.
+  void dispatch(const command& work);
+  /// Memory for a launch's __spoke_workspace(). The caller holds `mutex`.
+  void* workspace(std::size_t bytes);
+
+  /// For a host task or a native command, while it runs. A graph's may run on any queue.
+  static inline thread_local timeline* of_running_command = nullptr;
+
   async_errors errors;
   /// Notes that one of its commands depends on one of `other`'s. That is null for a host accessor.
   void follow_errors_of(timeline* other) {
@@ -70,8 +78,6 @@ public:
 private:
   struct dispatcher;
 
-  /// Memory for a launch's __spoke_workspace().
-  void* workspace(std::size_t bytes);
   void free_workspace();
 
   std::atomic<std::uint64_t> finished_{0};

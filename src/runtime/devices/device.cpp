@@ -87,8 +87,8 @@ sycl::backend backend_of(const device& d) noexcept { return d.owner().backend().
 
 void add_derived_aspects(const backend::device& driver, std::vector<sycl::aspect>& aspects) {
   using enum sycl::aspect;
-  // Spoke's own compiler serves every device.
-  aspects.insert(aspects.end(), {online_compiler, online_linker});
+  // Spoke's own compiler and graphs serve every device.
+  aspects.insert(aspects.end(), {online_compiler, online_linker, ext_oneapi_graph, ext_oneapi_limited_graph});
   const backend::hardware_facts facts = driver.facts_of_hardware();
 #define SPOKE_ADD(name, aspect) \
   if (facts.name) aspects.push_back(aspect);

@@ -125,6 +125,11 @@ std::vector<kernel_slot*> registered_kernels() {
   return slots;
 }
 
+void keep_bitcode(const format::linked_kernel& kernel) {
+  const std::lock_guard lock(immortal<registry>().mutex);
+  keep_bitcode(*kernel.images.front());
+}
+
 format::job lasting_job(const format::linked_kernel& kernel, const format::target& target,
                         const format::variant& promises) {
   const std::lock_guard lock(immortal<registry>().mutex);

@@ -14,6 +14,8 @@ struct linked_kernel : format::linked_kernel {
   /// The host's objects for the symbols in its needs, in the same order.
   std::vector<variable_record> constants = {};
   std::vector<variable_record> device_variables = {};
+  /// For a fused kernel: that of its parts' variants.
+  std::string arithmetic = {};
 };
 
 /// Throws errc::build if an image cannot be read or an import is not defined.
@@ -23,6 +25,9 @@ linked_kernel link_kernel(const kernel_slot& slot);
 const format::kernel_description& description_of(const kernel_slot& slot);
 
 std::vector<kernel_slot*> registered_kernels();
+
+/// Makes its bitcode last as long as the process.
+void keep_bitcode(const format::linked_kernel& kernel);
 
 /// Its bitcode lasts as long as the process.
 format::job lasting_job(const format::linked_kernel& kernel, const format::target& target,

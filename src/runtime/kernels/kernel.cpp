@@ -80,12 +80,12 @@ std::uint32_t stack_kb() {
   return chosen;
 }
 
+}  // namespace
+
 bool reports_wanted() {
   static const bool wanted = environment::is_on("SPOKE_REPORT");
   return wanted;
 }
-
-}  // namespace
 
 struct device_kernel::family {
   std::unique_ptr<loaded_variant> base;
@@ -104,11 +104,22 @@ device_kernel::device_kernel(const kernel& source, device& target)
 device_kernel::~device_kernel() = default;
 
 const loaded_variant& device_kernel::select(const launch_shape& shape, std::span<const std::byte> closure,
-                                            const std::vector<format::known_constant>& constants) {
+                                            const constant_values* constants) {
+  return family_for(shape, constants).finer.select(shape, closure);
+}
+
+const loaded_variant& device_kernel::base(const launch_shape& shape, const constant_values* constants) {
+  return *family_for(shape, constants).base;
+}
+
+device_kernel::family& device_kernel::family_for(const launch_shape& shape,
+                                                 const constant_values* constants) {
   std::array<std::uint32_t, 3> local_size{};
   if (source_.description().kind == kernel_kind::nd_range) std::ranges::copy(shape.local, local_size.begin());
   const bool small_range = shape.global[0] * shape.global[1] * shape.global[2] < std::size_t{1} << 31;
-  return family_for({local_size, small_range, constants}).finer.select(shape, closure);
+  std::vector<format::known_constant> known;
+  if (constants) known = source_.constants_among(*constants);
+  return family_for({local_size, small_range, known});
 }
 
 const loaded_variant& device_kernel::generic() { return *family_for({{}, false, {}}).base; }
@@ -150,6 +161,7 @@ device_kernel::family& device_kernel::family_for(const family_key& key) {
   promises.small_range = small_range;
   promises.constants = constants;
   promises.stack_kb = stack_kb();
+  promises.arithmetic = source_.linked().arithmetic;
   auto* const added = new family(*this, first_variant(promises), families_.load());
   families_.store(added, std::memory_order_release);
   if (constants.empty()) ++family_count_;
@@ -180,7 +192,7 @@ std::unique_ptr<loaded_variant> device_kernel::first_variant(format::variant pro
     warn(concat("kernel '", source_.name(), "' is compiled again from its image. ", error.what()));
   }
   const auto cached = find_cached(promises);
-  look_ahead(source_.linked(), device_, promises, cached.has_value());
+  if (source_.linked().parts.empty()) look_ahead(source_.linked(), device_, promises, cached.has_value());
   if (cached) return load(promises, *cached);
   delay.note_compiling();
   const notice_if_slow notice(source_.name());
@@ -218,7 +230,7 @@ std::unique_ptr<loaded_variant> device_kernel::load(const format::variant& promi
                                           compiled.binary.code.size());
 }
 
-kernel::kernel(const kernel_slot& slot) : linked_(link_kernel(slot)), anchor_(slot.anchor) {
+kernel::kernel(linked_kernel linked, const void* anchor) : linked_(std::move(linked)), anchor_(anchor) {
   for (const format::local_variable& variable : description().needs.local_variables)
     static_local_bytes_ += variable.bytes;
 }
@@ -233,7 +245,7 @@ std::vector<format::known_constant> kernel::constants_among(const constant_value
 }
 
 kernel& kernel::of(kernel_slot& slot) {
-  return publish_once<kernel>(slot.state, [&] { return new kernel(slot); });
+  return publish_once<kernel>(slot.state, [&] { return new kernel(link_kernel(slot), slot.anchor); });
 }
 
 device_kernel& kernel::on(device& target) {

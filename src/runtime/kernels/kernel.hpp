@@ -21,6 +21,9 @@ namespace spoke {
 class kernel;
 class specialiser;
 
+/// Whether SPOKE_REPORT is on.
+bool reports_wanted();
+
 /// One variant of a kernel, loaded on a device.
 struct loaded_variant {
   format::variant promises;
@@ -41,7 +44,9 @@ public:
 
   /// The best code for a checked launch. The first launch of a shape compiles it, or finds it in the cache.
   const loaded_variant& select(const launch_shape& shape, std::span<const std::byte> closure,
-                               const std::vector<format::known_constant>& constants = {});
+                               const constant_values* constants);
+  /// The variant that serves such a launch whatever its closure.
+  const loaded_variant& base(const launch_shape& shape, const constant_values* constants);
 
   /// The code that assumes nothing of its launches.
   const loaded_variant& generic();
@@ -67,6 +72,7 @@ private:
     const std::vector<format::known_constant>& constants;
   };
 
+  family& family_for(const launch_shape& shape, const constant_values* constants);
   family& family_for(const family_key& key);
   family* find_family(const family_key& key) const;
   /// From the program's ahead-of-time code, else from the cache, else from codegen.
@@ -87,6 +93,7 @@ private:
 class kernel {
 public:
   static kernel& of(kernel_slot& slot);
+  explicit kernel(linked_kernel linked, const void* anchor = nullptr);
 
   const format::kernel_description& description() const { return linked_.description; }
   const std::string& name() const { return description().name; }
@@ -102,8 +109,6 @@ public:
   device_kernel& on(device& target);
 
 private:
-  explicit kernel(const kernel_slot& slot);
-
   const linked_kernel linked_;
   const void* const anchor_;
   std::uint64_t static_local_bytes_ = 0;

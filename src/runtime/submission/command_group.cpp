@@ -3,9 +3,10 @@
 #include "format/check_abi.hpp"
 #include "runtime/buffers/buffer.hpp"
 #include "runtime/buffers/user_mutex.hpp"
-#include "runtime/commands/command.hpp"
-#include "runtime/commands/queue.hpp"
+#include "runtime/commands/preparation.hpp"
 #include "runtime/devices/platform.hpp"
+#include "runtime/graphs/executable_graph.hpp"
+#include "runtime/graphs/recording.hpp"
 #include "runtime/kernels/kernel.hpp"
 #include "runtime/submission/device_variables.hpp"
 #include "support/arithmetic.hpp"
@@ -34,43 +35,15 @@ const requirement* find_requirement(const command& work, const buffer_access& ac
   return found == work.requirements.end() ? nullptr : &*found;
 }
 
-/// Each checks an action and gets it ready, and returns false if it turns out to do nothing.
-struct preparer {
-  const command& work;
-  device& target;
-
-  bool operator()(kernel_command& launch) const {
-    device_kernel& variants = launch.source->on(target);
-    const auto parameters = check_launch(*launch.source, target, launch.shape, work.local_memory);
-    if (!parameters) return false;
-    launch.parameters = *parameters;
-    std::vector<format::known_constant> constants;
-    if (work.constants) constants = launch.source->constants_among(*work.constants);
-    const loaded_variant& chosen = variants.select(launch.shape, work.payload, constants);
-    launch.code = chosen.code.get();
-    launch.may_wait = chosen.facts.may_wait;
-    return true;
-  }
-  bool operator()(const copy_command& copy) const {
-    if (copy.row_bytes == 0 || copy.rows == 0 || copy.slices == 0) return false;
-    if (!copy.to || !copy.from) {
-      fail(sycl::errc::invalid, "Cannot copy ", copy.row_bytes * copy.rows * copy.slices, " bytes ",
-           copy.to ? "from" : "to", " a null pointer. An allocation returns null when memory runs out.");
-    }
-    return true;
-  }
-  bool operator()(const fill_command& fill) const {
-    if (fill.count != 0 && !fill.to) {
-      fail(sycl::errc::invalid, "Cannot fill ", fill.count * fill.pattern_bytes,
-           " bytes at a null pointer. An allocation returns null when memory runs out.");
-    }
-    return fill.count != 0;
-  }
-  bool operator()(const prefetch_command& prefetch) const { return prefetch.address && prefetch.bytes != 0; }
-  bool operator()(const host_task&) const { return true; }
-  bool operator()(const native_command&) const { return true; }
-  bool operator()(std::monostate) const { return false; }
-};
+ref<event> submit_with_sequel(queue& owner, command& work) {
+  command sequel;
+  sequel.action = std::exchange(work.sequel, {});
+  ref<event> first = submit_prepared(owner, work);
+  follow(owner.line(), sequel, *first);
+  ref<event> whole = plan_and_submit(owner, sequel);
+  if (owner.line().options.profiling) whole->take_times_from(std::move(first));
+  return whole;
+}
 
 }  // namespace
 
@@ -84,17 +57,10 @@ command_group::~command_group() { get().~command(); }
 device& command_group::target_device() const noexcept { return queue_.line().target; }
 
 void command_group::depend_on(event& earlier) {
-  queue_.line().follow_errors_of(earlier.line());
-  if (queue_.line().checker) {
-    get().after.emplace_back(&earlier);
-    return;
-  }
-  // What is on the same stream comes first anyway, and leaving it out saves an allocation.
-  if (earlier.line() == &queue_.line() && earlier.current_stage() == event::stage::issued) {
-    get().follows_own_stream = true;
-  } else if (!earlier.is_known_complete()) {
-    get().after.emplace_back(&earlier);
-  }
+  if (!earlier.node() && !queue_.is_recording()) [[likely]]
+    return follow(queue_.line(), get(), earlier);
+  get().after.emplace_back(&earlier);
+  get().follows_node |= earlier.node() != nullptr;
 }
 
 void* command_group::require(buffer_access& access) {
@@ -206,10 +172,21 @@ void command_group::set_native(std::function<void()> enqueue) {
   set_action(get(), native_command{std::move(enqueue)});
 }
 
+void command_group::set_sequel(std::function<void()> task) noexcept { get().sequel = std::move(task); }
+
+void command_group::set_graph(std::shared_ptr<executable_graph> graph) {
+  set_action(get(), graph_command{std::move(graph)});
+}
+
 ref<event> command_group::submit() {
   command& work = get();
-  if (!std::visit(preparer{work, target_device()}, work.action)) work.action = std::monostate{};
-  return needs_user_mutex(work) ? submit_under_user_mutexes(queue_, work) : plan_and_submit(queue_, work);
+  if (work.follows_node || queue_.is_recording()) [[unlikely]] {
+    if (ref<event> recorded = record(queue_, work)) return recorded;
+  }
+  if (auto* const nested = std::get_if<graph_command>(&work.action)) [[unlikely]]
+    return std::exchange(nested->graph, {})->submit(queue_, work);
+  if (!prepare(work, target_device())) work.action = std::monostate{};
+  return work.sequel ? submit_with_sequel(queue_, work) : submit_prepared(queue_, work);
 }
 
 }  // namespace spoke

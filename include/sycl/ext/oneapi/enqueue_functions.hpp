@@ -144,6 +144,9 @@ inline void prefetch(sycl::detail::submission_target on, void* address, std::siz
 inline void mem_advise(sycl::detail::submission_target on, void* address, std::size_t bytes, int advice) {
   on([&](handler& group) { group.mem_advise(address, bytes, advice); });
 }
+inline void execute_graph(sycl::detail::submission_target on, const sycl::detail::executable_graph& graph) {
+  on([&](handler& group) { group.ext_oneapi_graph(graph); });
+}
 inline void barrier(sycl::detail::submission_target on) {
   on([](handler& group) { group.ext_oneapi_barrier(); });
 }

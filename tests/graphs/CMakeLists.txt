@@ -1,0 +1,3 @@
+spoke_add_device_test(graph_test graph_test.cpp)
+spoke_add_device_test(fusion_test fusion_test.cpp)
+spoke_test_checked(graph_test)
