@@ -7,6 +7,7 @@
 #include "codegen/ptx/c_library.hpp"
 #include "codegen/ptx/coarsen.hpp"
 #include "codegen/ptx/constants.hpp"
+#include "codegen/ptx/copies.hpp"
 #include "codegen/ptx/early_start.hpp"
 #include "codegen/ptx/kernel_function.hpp"
 #include "codegen/ptx/machine.hpp"
@@ -23,6 +24,7 @@ void settle_for_ptx(kernel_module& kernel) { ptx::settle_maths(kernel); }
 format::kernel_binary compile_for_ptx(kernel_module& kernel) {
   const auto machine = ptx::create_machine(kernel.job.target);
   kernel.step("retarget", [&](kernel_module&) { ptx::retarget(kernel, *machine); });
+  kernel.step("copies", ptx::expand_short_copies);
   const bool rows_part = ptx::rows_may_part(kernel);
   kernel.step("collectives", ptx::lower_collectives);
   if (rows_part) kernel.step("parted-rows", ptx::meet_in_program_order);
