@@ -1,7 +1,8 @@
 # Spoke's side of the benchmark. The driver builds the target `bench`, and the peers' sides itself.
 
 add_executable(bench-spoke EXCLUDE_FROM_ALL harness.cpp
-  sycl/memory.cpp sycl/arithmetic.cpp sycl/irregular.cpp sycl/collective.cpp sycl/graphs.cpp sycl/machine.cpp)
+  sycl/memory.cpp sycl/arithmetic.cpp sycl/irregular.cpp sycl/collective.cpp sycl/graphs.cpp sycl/matrices.cpp
+  sycl/machine.cpp)
 add_executable(kokkos-bench-spoke EXCLUDE_FROM_ALL harness.cpp kokkos/patterns.cpp kokkos/simulations.cpp)
 target_link_libraries(kokkos-bench-spoke PRIVATE Kokkos::kokkos)
 add_executable(one-kernel-spoke EXCLUDE_FROM_ALL one_kernel.cpp)

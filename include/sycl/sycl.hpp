@@ -21,6 +21,7 @@
 #include <sycl/ext/oneapi/experimental/graph.hpp>
 #include <sycl/ext/oneapi/experimental/group_load_store.hpp>
 #include <sycl/ext/oneapi/group_local_memory.hpp>
+#include <sycl/ext/oneapi/matrix/matrix.hpp>
 #include <sycl/ext/oneapi/non_uniform_groups.hpp>
 #include <sycl/ext/oneapi/spellings.hpp>
 #include <sycl/ext/oneapi/sub_group_mask.hpp>

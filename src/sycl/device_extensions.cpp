@@ -3,6 +3,7 @@
 #include "support/error.hpp"
 
 #include <sycl/device.hpp>
+#include <sycl/ext/oneapi/matrix/query.hpp>
 
 namespace sycl {
 
@@ -38,6 +39,25 @@ std::size_t ext::oneapi::info::device::num_compute_units::query(subject_type& su
 ext::oneapi::experimental::architecture ext::oneapi::experimental::info::device::architecture::query(
     const spoke::device& subject) {
   return static_cast<return_type>(spoke::format::architecture_number(subject.driver().target()));
+}
+
+std::vector<detail::matrices::combination>
+ext::oneapi::experimental::info::device::matrix_combinations::query(const spoke::device& subject) {
+  using enum matrix::matrix_type;
+  return_type all = {{0, 0, 0, 16, 16, 8, tf32, tf32, fp32, fp32}};
+  const auto add = [&](matrix::matrix_type a, matrix::matrix_type b, matrix::matrix_type c,
+                       matrix::matrix_type d) {
+    for (const std::size_t rows : {16, 8, 32}) all.push_back({0, 0, 0, rows, 256 / rows, 16, a, b, c, d});
+  };
+  add(bf16, bf16, fp32, fp32);
+  for (const bool first : {true, false}) {
+    for (const bool second : {true, false}) {
+      add(first ? sint8 : uint8, second ? sint8 : uint8, sint32, sint32);
+      if (subject.has(aspect::fp16)) add(fp16, fp16, first ? fp32 : fp16, second ? fp32 : fp16);
+    }
+  }
+  if (subject.has(aspect::fp64)) all.push_back({0, 0, 0, 8, 8, 4, fp64, fp64, fp64, fp64});
+  return all;
 }
 
 bool device::ext_oneapi_can_access_peer(const device& peer, ext::oneapi::peer_access kind) const {

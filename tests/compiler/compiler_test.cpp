@@ -184,6 +184,7 @@ TEST(misuse, TheHeadersExplainWhatTheyRefuse) {
   EXPECT_THAT(result.output, HasSubstr("an accessor, or plain bytes"));
   EXPECT_THAT(result.output, HasSubstr("An marray may have any number"));
   EXPECT_THAT(result.output, HasSubstr("A buffer is aligned to at most 128 bytes"));
+  EXPECT_THAT(result.output, HasSubstr("bfloat16 or precision::tf32 into float"));
 }
 
 /// described.cpp, compiled once.

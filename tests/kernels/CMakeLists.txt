@@ -3,6 +3,7 @@ spoke_add_device_test(kernels_test
   repeatable_test.cpp waiting_test.cpp)
 
 spoke_add_device_test(calls_test calls_test.cpp far_shapes.cpp)
+spoke_add_device_test(matrix_test matrix_test.cpp)
 
 foreach(device IN ITEMS cpu cuda)
   add_test(NAME kernels_test.specialised.${device}

@@ -7,3 +7,11 @@ void misuse(sycl::queue& q, int* p, int n) {
   struct alignas(256) padded {};
   const sycl::buffer<padded> over_aligned(1);
 }
+
+void multiply_floats(sycl::sub_group group) {
+  using namespace sycl::ext::oneapi::experimental::matrix;
+  const joint_matrix<sycl::sub_group, float, use::a, 8, 8, layout::row_major> a;
+  const joint_matrix<sycl::sub_group, float, use::b, 8, 8, layout::row_major> b;
+  joint_matrix<sycl::sub_group, float, use::accumulator, 8, 8> c;
+  joint_matrix_mad(group, c, a, b, c);
+}
