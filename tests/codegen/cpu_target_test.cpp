@@ -129,6 +129,15 @@ TEST_F(cpu_target, clamped_and_periodic_neighbours_are_contiguous_behind_guards)
               AllOf(all_vectorised("2 contiguous loads", "guards"), never_gather()));
 }
 
+TEST_F(cpu_target, an_index_that_is_mirrored_at_zero_is_contiguous_behind_a_guard) {
+  const int* in = filled(count, noise);
+  int* out = shared<int>(count);
+  const auto mirrored = [in, reach = in[0] + 21](int i) { return in[std::abs(i - reach)]; };
+  q.parallel_for<class mirror_kernel>(count, [=](id<1> i) { out[i] = mirrored(static_cast<int>(i[0])); });
+  EXPECT_EQ(results(out, count), tabulate(count, mirrored));
+  EXPECT_THAT(reports("mirror_kernel"), AllOf(all_vectorised("1 contiguous load"), never_gather()));
+}
+
 TEST_F(cpu_target, vectors_stop_at_the_ends_of_rows_that_an_index_is_divided_into) {
   const int* in = filled(4 * count, noise) + 2 * count;
   int* out = shared<int>(count);
@@ -227,6 +236,60 @@ TEST_F(cpu_target, a_matrix_product_is_interleaved_and_walked_in_tiles) {
   EXPECT_EQ(results(out, n * n), tabulate(n * n, [&](int i) { return product(i / n, i % n); }));
   EXPECT_THAT(reports("product_kernel"), AllOf(all_vectorised("in tiles"), never_gather()));
   EXPECT_THAT(reports("product_kernel").back(), Not(HasSubstr(" 8 work-items wide")));
+}
+
+TEST_F(cpu_target, rows_that_share_loads_keep_in_step_until_a_bound_parts_them) {
+  const int n = 131;
+  const int* a = filled(n * n, noise);
+  int* out = shared<int>(144 * n);
+  const auto product = [a, n = std::max(a[0], n)](int y, int x) {
+    int sum = 0;
+    if (y >= n || x >= n) return sum;
+    for (int k = 0; k < n; ++k) sum += a[y * n + k] * a[k * n + x];
+    return sum;
+  };
+  q.parallel_for<class bounded_rows_kernel>(nd_range<2>({144, 144}, {16, 16}), [=](nd_item<2> at) {
+    const auto y = static_cast<int>(at.get_global_id(0));
+    const auto x = static_cast<int>(at.get_global_id(1));
+    if (y < n && x < n) out[y * n + x] += product(y, x);
+  });
+  EXPECT_EQ(results(out, 144 * n), tabulate(144 * n, [&](int i) { return product(i / n, i % n); }));
+  EXPECT_THAT(reports("bounded_rows_kernel"), all_vectorised("rows at once"));
+
+  // Rows that had stored something could not start again.
+  q.parallel_for<class storing_rows_kernel>(range(144, n), [=](item<2> at) {
+    ++out[at.get_linear_id()];
+    out[at.get_linear_id()] -= product(static_cast<int>(at[0]), static_cast<int>(at[1]));
+  });
+  EXPECT_THAT(results(out, 144 * n), Each(1));
+}
+
+TEST_F(cpu_target, the_rows_of_a_work_group_keep_in_step_over_a_tile) {
+  constexpr int height = 12;
+  constexpr int width = 16;
+  const int* in = filled(height * width, noise);
+  int* out = shared<int>(height * width);
+  const auto weighted = [=](int i) {
+    int sum = in[i];
+    for (int k = 0; k < height; ++k) sum += in[k * width + i % width] * in[i / width * width + k];
+    return sum;
+  };
+  q.submit([&](sycl::handler& h) {
+    const sycl::local_accessor<int> tile(height * width, h);
+    h.parallel_for<class tile_rows_kernel>(nd_range<2>({height, width}, {height, width}),
+                                           [=](nd_item<2> at) [[sycl::reqd_work_group_size(height, width)]] {
+                                             const auto i = static_cast<int>(at.get_local_linear_id());
+                                             const int kept = tile[i] = in[i];
+                                             sycl::group_barrier(at.get_group());
+                                             int sum = kept;
+                                             for (int k = 0; k < height; ++k)
+                                               sum += tile[k * width + at.get_local_id(1)] *
+                                                      tile[at.get_local_id(0) * width + k];
+                                             out[i] = sum;
+                                           });
+  });
+  EXPECT_EQ(results(out, height * width), tabulate(height * width, weighted));
+  EXPECT_THAT(reports("tile_rows_kernel"), all_vectorised("rows at once"));
 }
 
 TEST_F(cpu_target, small_structures_are_shuffled_and_not_gathered) {
@@ -403,6 +466,7 @@ TYPED_TEST_SUITE(cpu_target_maths, member_types);
 
 TYPED_TEST(cpu_target_maths, polynomials_and_the_library_together_cover_every_argument) {
   this->expect_within(2, -110, 100, [](auto x, auto) { return std::exp(x); });
+  this->expect_within(2, -760, 720, [](auto x, auto) { return std::exp(x); });
   this->expect_within(2, 0.2, 5, [](auto x, auto) { return std::log(x); });
   this->expect_within(3, -1e4, 1e4, [](auto x, auto) { return std::sin(x); });
   this->expect_within(3, -7, 7, [](auto x, auto) { return std::cos(x); });

@@ -2,6 +2,8 @@
 #include "kernels/imitated_cores.hpp"
 #include "kernels/kernel_test.hpp"
 
+#include <unistd.h>
+
 namespace {
 
 using namespace sycl::ext::oneapi::experimental::matrix;
@@ -210,6 +212,19 @@ TEST_F(matrix, rounding_to_tf32_keeps_ten_bits_and_takes_a_tie_to_even) {
                       round_to_tf32(sycl::bit_cast<float>(0x7fffffff))};
   });
   EXPECT_THAT(rounded, testing::ElementsAre(1, 0x1.008p0F, -0x1.004p0F, testing::IsNan()));
+}
+
+TEST_F(matrix, part_of_a_sub_group_cannot_hold_one) {
+  if (q.get_device().get_info<sycl::info::device::sub_group_sizes>() == std::vector<size_t>{1})
+    GTEST_SKIP() << "every sub-group is whole";
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto run = [&]() noexcept {
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    q.parallel_for(sycl::nd_range<1>(3, 3), [](sycl::nd_item<1>) {
+       const joint_matrix<sycl::sub_group, float, use::accumulator, 8, 8> unused;
+     }).wait();
+  };
+  EXPECT_DEATH(run(), "needs whole sub-groups");
 }
 
 TEST_F(matrix, the_default_shapes_are_among_those_that_a_device_lists) {

@@ -26,7 +26,8 @@ public:
     outcome result = on_host ? run_on_host(planned, subject_.bitcode, target)
                              : run_on_device(planned, subject_.bitcode, default_device(), target);
     found.was_vectorised |= result.report.find("work-items wide") != std::string::npos;
-    found.was_coarsened |= coarse && result.is_coarse_if_asked;
+    found.was_coarsened |=
+        (coarse && result.is_coarse_if_asked) || result.report.find("rows at once") != std::string::npos;
     return result;
   }
 

@@ -9,6 +9,7 @@ struct verdict {
   /// Empty if all results agree.
   std::string difference;
   bool was_vectorised = false;
+  /// On a GPU, or by rows in step on the CPU.
   bool was_coarsened = false;
 };
 

@@ -68,6 +68,7 @@ Value* writer::wrapping_index(dice d, const context& here, spread limit) {
     index = ir_.CreateBinOp(d.pick({llvm::Instruction::LShr, llvm::Instruction::Xor, llvm::Instruction::Or}),
                             index, ConstantInt::get(type, d.between(1, 4)));
   }
+  if (d.chance(10)) index = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::abs, index, ir_.getFalse());
   Value* shift = constant(d.split(), type);
   const bool is_signed = d.chance(60);
   Value* wide = ir_.CreateIntCast(ir_.CreateAdd(index, shift), ir_.getInt64Ty(), is_signed);
@@ -148,6 +149,29 @@ Value* writer::read_memory(dice d, const context& here, spread limit) {
   }
   return limit == spread::by_item && d.chance(35) ? load(writable_place(d, here))
                                                   : read_input(d, here, limit);
+}
+
+/// An element of a matrix product, whose loads other rows of work-items share.
+Value* writer::row_times_column(dice d) {
+  const place sum{allocate(ir_.getInt32Ty()), ir_.getInt32Ty()};
+  const place term{allocate(ir_.getInt64Ty()), ir_.getInt64Ty()};
+  store(ir_.getInt32(0), sum);
+  store(ir_.CreateAnd(argument(ir_.getInt64Ty(), offsetof(closure, numbers)), 1), term);
+  llvm::BasicBlock* again = new_block("term");
+  llvm::BasicBlock* done = new_block("summed");
+  ir_.CreateBr(again);
+  ir_.SetInsertPoint(again);
+  const auto factor = [&](unsigned axis) {
+    Value* index =
+        ir_.CreateAdd(ir_.CreateMul(load(term), by_axis("global_size", axis)), by_axis("global_id", axis));
+    return convert(d.split(), load(element_of(d.pick({input0, input1, input2}), index)), sum.type);
+  };
+  Value* column = factor(0);
+  store(ir_.CreateAdd(load(sum), ir_.CreateMul(column, factor(1))), sum);
+  store(ir_.CreateAdd(load(term), ir_.getInt64(1)), term);
+  ir_.CreateCondBr(ir_.CreateICmpULT(load(term), ir_.getInt64(slots)), again, done);
+  ir_.SetInsertPoint(done);
+  return load(sum);
 }
 
 Value* writer::atomic(int operation, Value* address, Value* operand) {

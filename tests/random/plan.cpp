@@ -20,7 +20,7 @@ void choose_shape(dice d, plan& planned, bool coarsens) {
     std::uint32_t local = 1;
     std::uint64_t count = 1;
     if (axis < planned.dimensions) {
-      const int longest = planned.dimensions == 1 ? 160 : axis == 0 ? 20 : 3;
+      const int longest = planned.dimensions == 1 ? 160 : axis == 0 ? 20 : axis == 1 ? 5 : 3;
       const int power_of_two = planned.dimensions == 1 ? 8 << d.below(5) : axis == 0 ? 4 << d.below(3) : 2;
       const std::uint32_t extent = d.chance(40) ? power_of_two : d.between(1, longest);
       local = grouped ? extent : 1;

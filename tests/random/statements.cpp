@@ -222,6 +222,12 @@ void writer::kernel(dice d) {
   }
   if (plan_.is_inexact) features_ |= 1U << static_cast<int>(feature::floats);
   longest_block_ = d.pick({2, 3, 3});
+  // Only plain kernels keep their rows in step.
+  const bool multiplies = plan_.dimensions > 1 && !has_sub_groups() && d.chance(30);
+  if (multiplies) {
+    features_ &= 1U << static_cast<int>(feature::floats) | 1U << static_cast<int>(feature::jumps);
+    longest_block_ = 1;
+  }
   for (unsigned& layout : layouts_) layout = d.below(6);
 
   function_ = llvm::Function::Create(llvm::FunctionType::get(ir_.getVoidTy(), ir_.getPtrTy(), false),
@@ -261,6 +267,8 @@ void writer::kernel(dice d) {
     store(expression(d.split(), here, type, limit, d.below(2)), fresh);
     here.variables.push_back(fresh);
   }
+
+  if (multiplies) assign(d.split(), here, row_times_column(d.split()));
 
   // A work-item may return only when no barrier or collective that would miss it can follow.
   BasicBlock* finish = new_block("finish");

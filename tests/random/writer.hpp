@@ -148,6 +148,7 @@ private:
   place writable_place(dice d, const context& here);
   Value* read_input(dice d, const context& here, spread limit);
   Value* read_memory(dice d, const context& here, spread limit);
+  Value* row_times_column(dice d);
   Value* atomic(int operation, Value* address, Value* operand);
   void update_counter(dice d, const context& here);
   void update_atomically(dice d, const context& here);

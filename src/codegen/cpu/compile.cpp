@@ -197,6 +197,9 @@ format::kernel_binary compile_for_cpu(kernel_module& kernel) {
     kernel.entry = emit_walk(kernel, space, plans, split.state_bytes, cpu);
     scalar_passes = passes_for_scalar_code(plans, cpu);
     for (const region& each : split.regions) absorb(*each.body, cpu);
+    for (const region_plan& plan : plans) {
+      if (plan.in_step) absorb(plan.in_step->region, cpu);
+    }
     for (llvm::Function* turn : turns) absorb(*turn, cpu);
     lower_atomics(*kernel.entry, space);
     // Scalar functions that only vectors called are not needed.

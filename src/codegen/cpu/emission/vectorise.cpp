@@ -209,6 +209,10 @@ private:
           lanes_.new_variable(ArrayType::get(lanes_.getInt8Ty(), spread_size(*variable) * lanes_.width));
       shared->setAlignment(std::max(variable->getAlign(), Align(64)));
       lanes_.define(variable, {shared});
+    } else if (tests_rows_part(source)) {
+      Value* part = source.getOperand(0);
+      restart_unless(lanes_.CreateNot(lanes_.CreateFreeze(
+          is_uniform(part) ? lanes_.first(part) : lanes_.any(lanes_.active_and(lanes_.wide(part))))));
     } else if (is_same_everywhere) {
       lanes_.define(&source, {lanes_.copy(source, [&](Value* operand) { return lanes_.first(operand); })});
     } else if (joins_lanes(source) && pattern.is_uniform()) {
@@ -222,6 +226,12 @@ private:
     } else {
       emit_patterned(source);
     }
+  }
+
+  void restart_unless(Value* guard) {
+    BasicBlock* holds = lanes_.new_block();
+    lanes_.branch_expecting(guard, holds, call_.restart);
+    lanes_.SetInsertPoint(holds);
   }
 
   void emit_shortening(Instruction& division) {
@@ -240,11 +250,7 @@ private:
     if (patterns_.shortens() && patterns_.restarts_at(&source)) return emit_shortening(source);
     const auto [first, own_guard] = emit_first_lane(lanes_, source);
     if (patterns_[&source].is_certain()) {
-      if (patterns_.restarts_at(&source)) {
-        BasicBlock* holds = lanes_.new_block();
-        lanes_.branch_expecting(own_guard, holds, call_.restart);
-        lanes_.SetInsertPoint(holds);
-      }
+      if (patterns_.restarts_at(&source)) restart_unless(own_guard);
       lanes_.define(&source, {first});
       return;
     }

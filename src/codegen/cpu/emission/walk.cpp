@@ -60,7 +60,7 @@ public:
   void emit() {
     decide_streaming();
     if (space_.kind == traversal::single) {
-      emit_row(plans_.front(), getInt64(0), getInt64(1), getInt64(0));
+      emit_row(plans_.front(), getInt64(0), getInt64(1));
     } else {
       emit_units(function_.getArg(pointer_count), function_.getArg(pointer_count + 1));
     }
@@ -206,24 +206,75 @@ private:
   void emit_box(const region_plan& plan, const std::array<Value*, 3>& corner,
                 const std::array<Value*, 3>& sizes) {
     count(corner[2], sizes[2], 1, [&](Value* plane) {
-      count(corner[1], sizes[1], 1, [&](Value* row) {
+      const auto start_row = [&](Value* row) {
         given(parameter::x, axes_[2]) = plane;
         given(parameter::x, axes_[1]) = row;
-        emit_row(plan, corner[0], sizes[0],
-                 CreateNUWMul(CreateNUWAdd(CreateNUWMul(plane, sizes[1]), row), sizes[0]));
+        first_slot_ = CreateNUWMul(CreateNUWAdd(CreateNUWMul(plane, sizes[1]), row), sizes[0]);
+      };
+      if (plan.in_step) return emit_rows_in_step(plan, corner, sizes, start_row);
+      count(corner[1], sizes[1], 1, [&](Value* row) {
+        start_row(row);
+        emit_row(plan, corner[0], sizes[0]);
       });
     });
   }
 
-  void emit_row(const region_plan& plan, Value* from, Value* length, Value* first_slot) {
-    const auto place = [&](Value* position, unsigned width) {
-      Value* slot = space_.kind == traversal::flat ? getInt64(0) : CreateNUWAdd(first_slot, position);
-      given(parameter::x, axes_[0]) = position;
-      given(parameter::slot) = slot;
-      given(parameter::sub_group) = CreateUDiv(slot, getInt64(space_.sub_group_width));
-      given(parameter::lane) = width == 1 ? CreateURem(slot, getInt64(space_.sub_group_width)) : getInt64(0);
-      given(parameter::vector_width) = getInt64(width);
-    };
+  void emit_rows_in_step(const region_plan& plan, const std::array<Value*, 3>& corner,
+                         const std::array<Value*, 3>& sizes, function_ref<void(Value*)> start_row) {
+    const pattern_analysis& together = *plan.in_step;
+    const unsigned width = together.lanes.width;
+    if (space_.granule(axes_[0]) % width == 0 && space_.granule(axes_[1]) % plan.rows == 0 &&
+        !together.ever_restarts() && none_of(instructions(together.region), tests_rows_part)) {
+      return count(corner[1], sizes[1], plan.rows, [&](Value* row) {
+        start_row(row);
+        count(corner[0], sizes[0], width,
+              [&](Value* position) { emit_whole_vector(together, position, nullptr); });
+      });
+    }
+    count(corner[1], sizes[1], plan.rows, [&](Value* top) {
+      const auto within = [&](unsigned level, Value* from, unsigned most) {
+        return CreateBinaryIntrinsic(Intrinsic::umin, CreateSub(CreateAdd(corner[level], sizes[level]), from),
+                                     getInt64(most));
+      };
+      Value* height = within(1, top, plan.rows);
+      count(corner[0], sizes[0], width, [&](Value* position) {
+        Value* length = within(0, position, width);
+        BasicBlock* whole = new_block("rows");
+        BasicBlock* apart = new_block();
+        BasicBlock* after = new_block();
+        CreateCondBr(
+            CreateAnd(CreateICmpEQ(height, getInt64(plan.rows)), CreateICmpEQ(length, getInt64(width))),
+            whole, apart);
+        SetInsertPoint(whole);
+        start_row(top);
+        emit_whole_vector(together, position, apart);
+        CreateBr(after);
+        SetInsertPoint(apart);
+        count(top, height, 1, [&](Value* row) {
+          start_row(row);
+          emit_row(plan, position, length);
+        });
+        CreateBr(after);
+        SetInsertPoint(after);
+      });
+    });
+  }
+
+  void place(Value* position, unsigned width) {
+    Value* slot = space_.kind == traversal::flat ? getInt64(0) : CreateNUWAdd(first_slot_, position);
+    given(parameter::x, axes_[0]) = position;
+    given(parameter::slot) = slot;
+    given(parameter::sub_group) = CreateUDiv(slot, getInt64(space_.sub_group_width));
+    given(parameter::lane) = width == 1 ? CreateURem(slot, getInt64(space_.sub_group_width)) : getInt64(0);
+    given(parameter::vector_width) = getInt64(width);
+  }
+
+  void emit_whole_vector(const pattern_analysis& patterns, Value* position, BasicBlock* restart) {
+    place(position, patterns.lanes.width);
+    emit_vectorised(*this, patterns, cpu_, callees_, {arguments_, nullptr, restart, streaming_});
+  }
+
+  void emit_row(const region_plan& plan, Value* from, Value* length) {
     Value* end = CreateNUWAdd(from, length);
     const bool keeps_alignment = !plan.general || !plan.general->shortens();
     // Returns where the next vector starts.
@@ -271,8 +322,7 @@ private:
       Value* next = CreateNUWAdd(position, width);
       CreateCondBr(CreateICmpULE(next, end), whole, stopped);
       SetInsertPoint(whole);
-      place(position, plan.fast->lanes.width);
-      emit_vectorised(*this, *plan.fast, cpu_, callees_, {arguments_, nullptr, general, streaming_});
+      emit_whole_vector(*plan.fast, position, general);
       position->addIncoming(next, GetInsertBlock());
       CreateBr(test);
 
@@ -305,6 +355,7 @@ private:
   /// From the innermost loop to the outermost.
   std::array<unsigned, 3> axes_{0, 1, 2};
   std::array<Value*, parameter_count> arguments_{};
+  Value* first_slot_ = getInt64(0);
   Value* streaming_ = nullptr;
 };
 

@@ -127,8 +127,12 @@ lane_pattern pattern_analysis::of_instruction(Instruction& instruction, bool may
 bool pattern_analysis::guard_is_likely(Instruction& instruction) const {
   if (lanes.on_failure == recovery::shorten) {
     return instruction.isIntDivRem() && (*this)[instruction.getOperand(0)].stride == 1 &&
-           !loops.getLoopFor(instruction.getParent());
+           !loops.getLoopFor(instruction.getParent()) && leads_to<GetElementPtrInst>(instruction);
   }
+  // A distance from the middle is negative for half of the work-items.
+  if (const auto* call = dyn_cast<IntrinsicInst>(&instruction);
+      call && call->getIntrinsicID() == Intrinsic::abs)
+    return leads_to<GetElementPtrInst>(instruction);
   if (instruction.isBitwiseLogicOp() || instruction.isShift())
     return leads_to<GetElementPtrInst, ICmpInst>(instruction);
   if (!isa<ICmpInst, MinMaxIntrinsic, SaturatingInst>(instruction)) return true;

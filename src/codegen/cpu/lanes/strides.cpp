@@ -307,12 +307,23 @@ bool subtracts_with_floor(const Instruction& instruction) {
   return match(&instruction, m_Intrinsic<Intrinsic::usub_sat>());
 }
 
+bool takes_magnitude(const Instruction& instruction) {
+  return match(&instruction, m_Intrinsic<Intrinsic::abs>());
+}
+
+/// An index that is mirrored at 0 is usually positive.
+Value* magnitude_guard(lane_builder& lanes, const Instruction& magnitude) {
+  const ends moving(lanes, magnitude.getOperand(0));
+  return lanes.CreateIsNotNeg(lanes.CreateOr(moving.first, moving.last));
+}
+
 Value* own_guard(lane_builder& lanes, Instruction& instruction) {
   if (instruction.isBitwiseLogicOp()) return bitwise_guard(lanes, instruction);
   if (instruction.isShift()) return shift_guard(lanes, instruction);
   if (auto* comparison = dyn_cast<ICmpInst>(&instruction)) return comparison_guard(lanes, *comparison);
   if (auto* clamp = dyn_cast<MinMaxIntrinsic>(&instruction)) return clamp_guard(lanes, *clamp);
   if (auto* select = dyn_cast<SelectInst>(&instruction)) return select_guard(lanes, *select);
+  if (takes_magnitude(instruction)) return magnitude_guard(lanes, instruction);
   return order_guard(lanes, CmpInst::ICMP_UGE, instruction.getOperand(0), instruction.getOperand(1),
                      /*must_hold=*/true);
 }
@@ -350,7 +361,8 @@ maybe_rule find_stride(const Instruction& instruction, const pattern_analysis& p
   if (isa<SelectInst>(instruction)) {
     return stride_rule{stride(usual_choice(instruction, 1, patterns)), stride(1) != stride(2)};
   }
-  if (subtracts_with_floor(instruction) && stride(1) == 0) return stride_rule{stride(0), true};
+  if (takes_magnitude(instruction) || (subtracts_with_floor(instruction) && stride(1) == 0))
+    return stride_rule{stride(0), true};
   return std::nullopt;
 }
 

@@ -21,8 +21,7 @@ struct precision {
   /// As sums. The first part of ln 2 is short enough for any exponent to multiply it exactly.
   std::array<double, 2> ln2;
   std::array<double, 3> pi;
-  /// e^x is a normal number if |x| is below the first, and is zero if x is below the second.
-  double normal_exponent;
+  /// e^x is zero if x is below this, and infinite if -x is.
   double vanishing_exponent;
   double largest_angle;
 };
@@ -35,7 +34,6 @@ precision precision_of(const Type& type) {
             {-0.166666672, 0.00833335146, -0.000198432142, 2.76323044e-06, -2.55804693e-08},
             {0x1.62e4p-1, 0x1.7f7d1cp-20},
             {0x1.921fb6p+1, -0x1.777a5cp-24, -0x1.ee59dap-49},
-            86,
             -104,
             1e4};
   }
@@ -49,7 +47,6 @@ precision precision_of(const Type& type) {
            -2.5052106903050676e-08, 1.6058940911641432e-10, -7.6430164890253431e-13, 2.7213840652949544e-15},
           {0x1.62e42fefa4p-1, -0x1.8432a1b0e2634p-43},
           {0x1.921fb54442d18p+1, 0x1.1a62633145c07p-53, -0x1.f1976b7ed8fbcp-109},
-          707,
           -746,
           1e9};
 }
@@ -73,10 +70,14 @@ public:
         precision_(precision_of(*type)),
         rounder_(number(std::ldexp(1.5, precision_.fraction_bits))) {}
 
-  approximation exp(Value* x) const {
+  approximation exp(Value* x, scaling scale) const {
     Value* vanishes = b_.CreateFCmpOLT(x, number(precision_.vanishing_exponent));
-    return {b_.CreateSelect(vanishes, number(0), exponential(x, nullptr)),
-            b_.CreateXor(reaches(x, precision_.normal_exponent), vanishes)};
+    Value* most = number(-precision_.vanishing_exponent);
+    // Intel's processors are slow to underflow.
+    Value* tame = b_.CreateSelect(vanishes, number(0), b_.CreateSelect(b_.CreateFCmpOLT(most, x), most, x));
+    const auto [fraction, n, rounded] = exponential(tame, nullptr);
+    return {b_.CreateSelect(vanishes, number(0),
+                            scale ? scale(fraction, n) : scale_in_halves(fraction, rounded))};
   }
 
   approximation log(Value* x) const {
@@ -98,11 +99,18 @@ public:
         exact_sum(head, fma(exponent, number(precision_.ln2[1]), b_.CreateFAdd(tail, lost)));
 
     Value* product = b_.CreateFMul(y, high);
-    Value* value = exponential(product, fma(y, low, fma(y, high, b_.CreateFNeg(product))));
+    const exponential_parts power = exponential(product, fma(y, low, fma(y, high, b_.CreateFNeg(product))));
+    Value* value =
+        real(b_.CreateAdd(bits(power.fraction), b_.CreateShl(bits(power.rounded), precision_.fraction_bits)));
     // Programs expect powers of whole numbers to be exact.
     Value* are_whole = b_.CreateAnd(is_whole(x), is_whole(y));
-    return {value,
-            b_.CreateOr({is_not_positive_normal(x), reaches(product, largest_power_exponent), are_whole})};
+    Value* unusual =
+        b_.CreateOr({is_not_positive_normal(x), reaches(product, largest_power_exponent), are_whole});
+    // The library takes each lane that has no result by itself.
+    Value* has_none = b_.CreateAnd(
+        {b_.CreateFCmpOLT(x, number(0)), b_.CreateFCmpOGT(x, number(-INFINITY)), b_.CreateNot(is_whole(y))});
+    return {b_.CreateSelect(has_none, ConstantFP::getNaN(type_), value),
+            b_.CreateAnd(unusual, b_.CreateNot(has_none))};
   }
 
   approximation sin(Value* x) const {
@@ -121,8 +129,7 @@ public:
     Value* square = b_.CreateFMul(x, x);
     Value* ratio = b_.CreateFDiv(polynomial(erf_numerator, square), polynomial(erf_denominator, square));
     Value* saturates = b_.CreateFCmpOGT(square, number(erf_saturation * erf_saturation));
-    return {within_one(b_.CreateSelect(saturates, x, b_.CreateFMul(x, ratio))),
-            Constant::getNullValue(saturates->getType())};
+    return {within_one(b_.CreateSelect(saturates, x, b_.CreateFMul(x, ratio)))};
   }
 
 private:
@@ -132,6 +139,13 @@ private:
     Value* f;
     Value* s;
     Value* series;
+  };
+
+  /// e^x is fraction 2^n, and the low bits of `rounded` hold n.
+  struct exponential_parts {
+    Value* fraction;
+    Value* n;
+    Value* rounded;
   };
 
   Constant* number(double value) const { return ConstantFP::get(type_, value); }
@@ -172,14 +186,23 @@ private:
   }
 
   /// `low` adds to `x`, and may be null.
-  Value* exponential(Value* x, Value* low) const {
+  exponential_parts exponential(Value* x, Value* low) const {
     Value* rounded = fma(x, number(std::numbers::log2e), rounder_);
     Value* n = b_.CreateFSub(rounded, rounder_);
     Value* r = fma(n, number(-precision_.ln2[0]), x);
     r = low ? b_.CreateFAdd(r, fma(n, number(-precision_.ln2[1]), low))
             : fma(n, number(-precision_.ln2[1]), r);
-    Value* fraction = fma(fma(polynomial(precision_.exponential, r), r, number(1)), r, number(1));
-    return real(b_.CreateAdd(bits(fraction), b_.CreateShl(bits(rounded), precision_.fraction_bits)));
+    return {fma(fma(polynomial(precision_.exponential, r), r, number(1)), r, number(1)), n, rounded};
+  }
+
+  /// Each half of the exponent makes a normal number, and only the second product rounds.
+  Value* scale_in_halves(Value* fraction, Value* rounded) const {
+    const auto power_of_two = [&](Value* n) {
+      return real(b_.CreateAdd(b_.CreateShl(n, precision_.fraction_bits), bits(number(1))));
+    };
+    Value* half = b_.CreateLShr(bits(rounded), 1);
+    return b_.CreateFMul(b_.CreateFMul(fraction, power_of_two(half)),
+                         power_of_two(b_.CreateSub(bits(rounded), half)));
   }
 
   logarithm_parts reduce_logarithm(Value* x) const {
@@ -217,9 +240,9 @@ private:
 }  // namespace
 
 std::optional<approximation> approximate(IRBuilderBase& builder, StringRef function,
-                                         ArrayRef<Value*> arguments) {
+                                         ArrayRef<Value*> arguments, scaling scale) {
   const approximator maths(builder, arguments[0]->getType());
-  if (function == "exp") return maths.exp(arguments[0]);
+  if (function == "exp") return maths.exp(arguments[0], scale);
   if (function == "log") return maths.log(arguments[0]);
   if (function == "pow") return maths.pow(arguments[0], arguments[1]);
   if (function == "sin") return maths.sin(arguments[0]);

@@ -114,9 +114,27 @@ Value* estimated_reciprocal_root(IRBuilderBase& builder, Value* x) {
   // One step of Newton's method takes the estimate's 14 bits to within a unit in the last place.
   Value* error =
       builder.CreateFMA(builder.CreateFNeg(builder.CreateFMul(x, y)), y, ConstantFP::get(x->getType(), 1));
-  Value* refined = builder.CreateFMA(builder.CreateFMul(y, ConstantFP::get(x->getType(), 0.5)), error, y);
-  // The estimate is already right for zero and infinity, where the step has no result.
-  return builder.CreateSelect(builder.CreateFCmpUNO(error, error), y, refined);
+  // For zero and infinity the error is NaN, and any positive number in its place leaves the estimate as it
+  // is.
+  Value* one = ConstantFP::get(x->getType(), 1);
+  error = builder.CreateSelect(builder.CreateFCmpOLT(error, one), error, one);
+  return builder.CreateFMA(builder.CreateFMul(y, ConstantFP::get(x->getType(), 0.5)), error, y);
+}
+
+std::optional<approximation> written_out(IRBuilderBase& builder, const processor& cpu, StringRef name,
+                                         ArrayRef<Value*> arguments) {
+  if (!cpu.fuses()) return std::nullopt;
+  const auto scale = [&](Value* x, Value* n) {
+    return in_registers_of(builder, 512, {x, n}, [&](ArrayRef<Value*> parts) {
+      const bool is_float = x->getType()->getScalarType()->isFloatTy();
+      Value* all_lanes = Constant::getAllOnesValue(builder.getIntNTy(is_float ? 16 : 8));
+      Value* current_rounding = builder.getInt32(4);
+      return builder.CreateIntrinsic(
+          is_float ? Intrinsic::x86_avx512_mask_scalef_ps_512 : Intrinsic::x86_avx512_mask_scalef_pd_512,
+          {parts[0], parts[1], parts[0], all_lanes, current_rounding});
+    });
+  };
+  return approximate(builder, name, arguments, cpu.arithmetic_bits() == 512 ? scaling(scale) : nullptr);
 }
 
 Value* scalar_maths(CallInst& call, const processor& cpu) {
@@ -126,8 +144,9 @@ Value* scalar_maths(CallInst& call, const processor& cpu) {
   if (name == "rsqrt") return estimated_reciprocal_root(builder, arguments[0]);
   const vector_function* function = function_for(name);
   if (!function) return host::call_scalar_library(builder, name, arguments);
-  const auto quick = cpu.fuses() ? approximate(builder, name, arguments) : std::nullopt;
+  const auto quick = written_out(builder, cpu, name, arguments);
   if (!quick) return call_library(builder, cpu, *function, arguments);
+  if (!quick->unusual) return quick->value;
   BasicBlock* usual = call.getParent();
   builder.SetInsertPoint(
       SplitBlockAndInsertIfThen(builder.CreateFreeze(quick->unusual), call.getIterator(), false,
@@ -158,8 +177,9 @@ Value* emit_vector_maths(lane_builder& lanes, Instruction& source) {
     });
     return call_library(lanes, lanes.cpu, *function_for(name), harmless);
   };
-  const auto quick = lanes.cpu.fuses() ? approximate(lanes, name, arguments) : std::nullopt;
+  const auto quick = written_out(lanes, lanes.cpu, name, arguments);
   if (!quick) return from_library(lanes.mask);
+  if (!quick->unusual) return quick->value;
   // A lane's result must not depend on its neighbours.
   Value* unusual = lanes.CreateFreeze(lanes.active_and(quick->unusual));
   return lanes.choose(

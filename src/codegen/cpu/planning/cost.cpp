@@ -44,7 +44,7 @@ bool calls_library(const Instruction& instruction) {
 bool is_free(const Instruction& instruction) {
   return isa<PHINode, GetElementPtrInst, TruncInst, ZExtInst, SExtInst, BitCastInst, FreezeInst, AllocaInst>(
              instruction) ||
-         loads_launch_constant(instruction);
+         loads_launch_constant(instruction) || tests_rows_part(instruction);
 }
 
 double scalar_cost(const Instruction& instruction) {

@@ -5,6 +5,7 @@
 #include "codegen/cpu/planning/access_plan.hpp"
 #include "codegen/cpu/planning/cost.hpp"
 #include "codegen/cpu/planning/operation_kind.hpp"
+#include "codegen/cpu/planning/rows_in_step.hpp"
 #include "codegen/cpu/scalar/prepare.hpp"
 #include "codegen/passes/atomics.hpp"
 
@@ -25,6 +26,9 @@ constexpr unsigned most_registers_per_value = 4;
 /// Instructions times registers. Beyond this, interleaving costs more in compile time than it is likely to
 /// save.
 constexpr unsigned interleaving_budget = 800;
+/// The same for rows in step, whose shared part is not repeated.
+constexpr unsigned rows_budget = 1600;
+constexpr unsigned most_rows = 8;
 /// In a region of more instructions, masks and guards cost too little to be worth a second copy of it.
 constexpr unsigned second_version_budget = 3000;
 /// The caller's thread runs kernels too, and its stack is usually 8 MB.
@@ -92,10 +96,12 @@ std::string summarise(const pattern_analysis& patterns, processor& cpu) {
   return text;
 }
 
+unsigned row_axis(unsigned lane_axis) { return lane_axis == 0 ? 1 : 0; }
+
 /// Tiles help if work-items in the next row use the same lines of memory, and a row is too long to keep them.
 unsigned choose_tile_width(const region_plan& plan, unsigned lane_axis, processor& cpu) {
   Function& body = *plan.source.body;
-  const unsigned next_axis = lane_axis == 0 ? 1 : 0;
+  const unsigned next_axis = row_axis(lane_axis);
   if (!plan.general || argument(body, parameter::x, next_axis)->use_empty()) return 0;
   const pattern_analysis across(body, cpu, {cpu.lanes(), next_axis, recovery::abandon});
   unsigned width = 0;
@@ -113,10 +119,36 @@ unsigned choose_tile_width(const region_plan& plan, unsigned lane_axis, processo
   return width;
 }
 
+void choose_rows(region_plan& plan, const item_space& space, processor& cpu) {
+  const pattern_analysis* main = plan.fast ? plan.fast.get() : plan.general.get();
+  const unsigned axis = row_axis(space.lane_axis);
+  const bool walks_rows = space.kind == traversal::rows || space.tile_width != 0;
+  if (!main || !walks_rows || space.sees_sub_groups || !suits_rows_in_step(*main, axis)) return;
+  const unsigned width = main->lanes.width;
+  const std::uint64_t height = space.extent(axis) != 0 ? space.extent(axis) : most_rows;
+  const std::uint64_t size = divideCeil(width, cpu.lanes()) * code_size(main->region);
+  double least = vector_cycles(*main, cpu) * worthwhile_version;
+  for (unsigned rows = 2; rows <= std::min<std::uint64_t>(height, most_rows) && rows * size <= rows_budget;
+       rows *= 2) {
+    Function& body = *put_rows_in_step(main->region, {rows, axis, space.extent(space.lane_axis)});
+    auto candidate =
+        std::make_unique<pattern_analysis>(body, cpu, lane_set{width, space.lane_axis, recovery::abandon});
+    if (const double cycles = vector_cycles(*candidate, cpu) / rows; cycles < least) {
+      least = cycles;
+      plan.rows = rows;
+      std::swap(plan.in_step, candidate);
+    }
+    if (!candidate) continue;
+    cpu.forget(candidate->region);
+    candidate->region.eraseFromParent();
+  }
+  if (plan.in_step) plan.description += formatv(", {0} rows at once", plan.rows);
+}
+
 class planner {
 public:
   planner(const region& source, const item_space& space, unsigned axis, processor& cpu)
-      : body_(*source.body), space_(space), axis_(axis), cpu_(cpu), plan{source, {}, {}, {}} {
+      : body_(*source.body), space_(space), axis_(axis), cpu_(cpu), plan{source, {}, {}} {
     const bool must_vectorise = any_of(instructions(body_), joins_lanes);
     is_sub_group_ = must_vectorise || !argument(body_, parameter::lane)->use_empty() ||
                     !argument(body_, parameter::sub_group)->use_empty();
@@ -135,7 +167,8 @@ public:
                                  summarise(main, cpu));
       return;
     }
-    plan = {source, {}, {}, "not vectorised: " + obstacle};
+    plan = {source, {}, {}};
+    plan.description = "not vectorised: " + obstacle;
     cycles = scalar;
   }
 
@@ -233,6 +266,7 @@ std::vector<region_plan> plan_regions(ArrayRef<region> regions, item_space& spac
     space.lane_axis = axis;
   }
   if (space.kind == traversal::flat) space.tile_width = choose_tile_width(best.front(), space.lane_axis, cpu);
+  for (region_plan& plan : best) choose_rows(plan, space, cpu);
   return best;
 }
 

@@ -17,8 +17,12 @@ struct region_plan {
   std::unique_ptr<pattern_analysis> fast;
   /// Runs what the fast version leaves: the ends of rows, and vectors for which a guard failed.
   std::unique_ptr<pattern_analysis> general;
+  /// If set, runs whole vectors of `rows` rows at once, in a function of its own. The others run what it
+  /// leaves.
+  std::unique_ptr<pattern_analysis> in_step = nullptr;
+  unsigned rows = 1;
   /// For people: what was chosen, and why.
-  std::string description;
+  std::string description = {};
 };
 
 /// Also sets the lane axis of `space`. The regions must not change while the plans live.

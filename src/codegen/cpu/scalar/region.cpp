@@ -61,6 +61,11 @@ bool joins_lanes(const Instruction& instruction) {
          which == builtin::sub_group_barrier;
 }
 
+bool tests_rows_part(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  return call && call->getCalledOperand()->getName() == rows_part_symbol;
+}
+
 bool may_spin(const Loop& loop) {
   SmallSetVector<const Instruction*, 16> heard;
   for (const BasicBlock* block : loop.blocks()) {

@@ -85,6 +85,11 @@ bool changes_memory(const llvm::Instruction& instruction);
 /// Whether work-items of one sub-group meet at this instruction, and so must be the lanes of one vector.
 bool joins_lanes(const llvm::Instruction& instruction);
 
+inline constexpr llvm::StringLiteral rows_part_symbol = "spoke.rows_part";
+
+/// Whether this takes a flag which, if any lane sets it, abandons a region whose rows are in step.
+bool tests_rows_part(const llvm::Instruction& instruction);
+
 /// Whether the loop may be waiting for a lock: it repeats an atomic exchange, or what it hears from others
 /// decides when it ends.
 bool may_spin(const llvm::Loop& loop);
