@@ -14,6 +14,7 @@ dependencies:
   - cmake>=3.25
   - elfutils
   - libboost-devel
+  - libhwloc
   - ninja
   - nlohmann_json
   - opencl-headers

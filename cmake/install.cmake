@@ -46,7 +46,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Beyond the libraries that are linked: the compiler that spoke++ runs, and the maths that kernels load.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, lld-22, libsleef3")
+# Beyond the libraries that are linked: the compiler that spoke++ runs, the maths that kernels load, and hwloc.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, lld-22, libsleef3, libhwloc15")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libomp-22-dev, ocl-icd-libopencl1")
 include(CPack)

@@ -22,6 +22,9 @@ else()
   spoke_leave_out(backends/check/host_lines.cpp)
 endif()
 
+find_path(SPOKE_HWLOC_HEADERS hwloc.h REQUIRED DOC "hwloc's headers (libhwloc-dev)")
+target_include_directories(spoke.support SYSTEM PRIVATE "${SPOKE_HWLOC_HEADERS}")
+
 find_path(SPOKE_OPENCL_HEADERS CL/cl.h REQUIRED DOC "Khronos's OpenCL headers (opencl-c-headers)")
 target_include_directories(spoke.backends.opencl SYSTEM PRIVATE "${SPOKE_OPENCL_HEADERS}")
 

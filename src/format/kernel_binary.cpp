@@ -28,6 +28,12 @@ std::string ptx_entry_name(std::string_view kernel_name) {
   return name.substr(0, name.find_last_not_of('_') + 1);
 }
 
+std::uint32_t ptx_version_in(std::string_view code) {
+  constexpr std::string_view directive = "\n.version ";
+  const std::string number(code.substr(code.find(directive) + directive.size(), 4));
+  return std::stoul(number) * 10 + std::stoul(number.substr(number.find('.') + 1));
+}
+
 std::string seal(const kernel_binary& binary) {
   const std::string body = binary.code + encode(binary.facts) + encode(std::uint64_t{binary.code.size()});
   return body + encode(digest::of(body));

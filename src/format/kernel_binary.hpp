@@ -86,6 +86,9 @@ struct kernel_binary {
 /// What NVIDIA's profilers show: the words of the kernel's name. A mangled one can run to kilobytes.
 std::string ptx_entry_name(std::string_view kernel_name);
 
+/// Such as 78, from PTX that codegen wrote.
+std::uint32_t ptx_version_in(std::string_view code);
+
 /// The code, then the facts, the code's size and a checksum. The code comes first so that a sealed shared
 /// object can be loaded straight from its file.
 std::string seal(const kernel_binary& binary);

@@ -98,7 +98,7 @@ private:
 }  // namespace
 
 codegen_job::codegen_job(const format::job& job, bool is_background)
-    : codegen_job(format::request{job, own_cores().cores, is_background}) {}
+    : codegen_job(format::request{job, own_cores().processors, is_background}) {}
 
 codegen_job::codegen_job(format::request request)
     : subject_(concat("Cannot compile kernel '", request.job.kernel.name, "': ")) {
@@ -167,7 +167,7 @@ std::string codegen_job::finish() {
 }
 
 std::string run_beside_codegen(std::vector<std::string> command, std::string_view input, bool is_background) {
-  format::request request{{}, own_cores().cores, is_background, std::move(command)};
+  format::request request{{}, own_cores().processors, is_background, std::move(command)};
   request.job.bitcode = {input};
   return codegen_job(std::move(request)).output();
 }

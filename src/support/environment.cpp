@@ -17,10 +17,11 @@ constexpr std::string_view prefix = "SPOKE_";
 
 constexpr std::string_view known_names[] = {
     "SPOKE_CACHE_DIR",     "SPOKE_CACHE_LIMIT_MB", "SPOKE_CHECK_TALLY",    "SPOKE_CLANG",
-    "SPOKE_CODEGEN_PRINT", "SPOKE_CODEGEN_TIME",   "SPOKE_CODEGEN_VERIFY", "SPOKE_CPU_EXECUTOR",
-    "SPOKE_CPU_THREADS",   "SPOKE_CPU_VECTORS",    "SPOKE_CUDA_ASSEMBLER", "SPOKE_CUDA_COARSEN",
-    "SPOKE_DEVICE",        "SPOKE_FUSE",           "SPOKE_LINK_TARGETS",   "SPOKE_LOOK_AHEAD",
-    "SPOKE_PROFILE_DIR",   "SPOKE_REPORT",         "SPOKE_SPECIALISE",     "SPOKE_STACK_KB"};
+    "SPOKE_CODEGEN_PRINT", "SPOKE_CODEGEN_TIME",   "SPOKE_CODEGEN_VERIFY", "SPOKE_CPU_BIND",
+    "SPOKE_CPU_EXECUTOR",  "SPOKE_CPU_THREADS",    "SPOKE_CPU_VECTORS",    "SPOKE_CUDA_ASSEMBLER",
+    "SPOKE_CUDA_COARSEN",  "SPOKE_DEVICE",         "SPOKE_FUSE",           "SPOKE_LINK_TARGETS",
+    "SPOKE_LOOK_AHEAD",    "SPOKE_PROFILE_DIR",    "SPOKE_REPORT",         "SPOKE_SPECIALISE",
+    "SPOKE_STACK_KB"};
 
 /// Module files and CMake name a package's installation so.
 constexpr std::string_view installation_names[] = {"SPOKE_DIR",    "SPOKE_HOME", "SPOKE_PATH",

@@ -23,6 +23,8 @@ constexpr std::string_view content_suffix = "-code";
 constexpr std::string_view lock_name = "lock";
 constexpr std::uint64_t default_limit_mb = 1024;
 constexpr std::uint64_t largest_entry_bytes = std::uint64_t{1} << 30;
+/// Those who were waited for may have failed, or their entry may have been removed.
+constexpr unsigned most_waits = 3;
 
 fs::path chosen_folder() {
   if (const auto folder = environment::text("SPOKE_CACHE_DIR")) return *folder;
@@ -45,44 +47,53 @@ std::string prepare_folder(const fs::path& folder) {
   return {};
 }
 
-/// Writes a new file, private to the user, whose name starts with `stem`, or is `stem` if it `replaces` that.
-fs::path write_file(const fs::path& stem, std::string_view bytes, bool replaces) {
-  std::string name = stem.string() + ".XXXXXX";
-  const file out(mkostemp(name.data(), O_CLOEXEC));
+/// The file is private to the user, and appears whole.
+void write_file(const fs::path& path, std::string_view bytes) {
+  std::string name = path.string() + ".XXXXXX";
   try {
-    out.write_all(bytes);
-    if (replaces) fs::rename(name, stem);
+    file(mkostemp(name.data(), O_CLOEXEC)).write_all(bytes);
+    fs::rename(name, path);
   } catch (const std::system_error&) {
     unlink(name.c_str());
     throw;
   }
-  return replaces ? stem : fs::path(name);
 }
 
-/// Holds one byte of the folder's lock file. The kernel lets go if the process dies. Where locking fails, a
+/// NFS remembers that a name was absent, for up to a minute or until its folder is next opened.
+void look_afresh_at(const fs::path& folder) {
+  if (const int opened = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC); opened >= 0) close(opened);
+}
+
+/// One byte of the folder's lock file. The kernel lets go if the process dies. Where locking fails, a
 /// kernel is merely compiled more than once.
 class key_lock {
 public:
   key_lock(const fs::path& folder, const format::digest& key)
-      : descriptor_(folder.empty() ? -1
-                                   : open((folder / lock_name).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)) {
+      : descriptor_(open((folder / lock_name).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)) {
     byte_.l_start = static_cast<off_t>(key.low >> 34);
     byte_.l_len = 1;
-    set(F_WRLCK);
   }
   key_lock(const key_lock&) = delete;
   key_lock& operator=(const key_lock&) = delete;
   ~key_lock() {
     // Closing alone would leave the lock with any child that was forked meanwhile.
-    set(F_UNLCK);
+    set(F_OFD_SETLK, F_UNLCK);
     if (descriptor_ >= 0) close(descriptor_);
   }
 
-private:
-  void set(short type) {
-    byte_.l_type = type;
-    while (descriptor_ >= 0 && fcntl(descriptor_, F_OFD_SETLKW, &byte_) != 0 && errno == EINTR) {
+  /// If somebody else has it, waits for them and returns false. Those who wait all go on together.
+  bool take_or_wait() {
+    if (set(F_OFD_SETLK, F_WRLCK) || (errno != EAGAIN && errno != EACCES)) return true;
+    while (!set(F_OFD_SETLKW, F_RDLCK) && errno == EINTR) {
     }
+    set(F_OFD_SETLK, F_UNLCK);
+    return false;
+  }
+
+private:
+  bool set(int command, short type) {
+    byte_.l_type = type;
+    return fcntl(descriptor_, command, &byte_) == 0;
   }
 
   int descriptor_;
@@ -135,21 +146,6 @@ std::vector<entry> entries_in(const fs::path& folder) {
 
 }  // namespace
 
-cached_binary cached_binary::in_temporary_file(const format::kernel_binary& binary) {
-  try {
-    return {binary, write_file(fs::temp_directory_path() / "spoke-kernel", format::seal(binary), false),
-            true};
-  } catch (const std::system_error& error) {
-    fail(sycl::errc::build,
-         "A compiled kernel can be written neither to the cache nor to the temporary folder: ",
-         error.code().message(), ". Set SPOKE_CACHE_DIR or TMPDIR to a writable folder with free space.");
-  }
-}
-
-cached_binary::~cached_binary() {
-  if (temporary_) unlink(file_.c_str());
-}
-
 kernel_cache::kernel_cache(fs::path folder, std::uint64_t limit_bytes)
     : folder_(fs::absolute(folder)), limit_bytes_(limit_bytes) {
   const std::string fault = prepare_folder(folder_);
@@ -169,11 +165,8 @@ fs::path kernel_cache::path_of(const format::digest& key) const {
   return folder_ / key.hex().append(entry_suffix);
 }
 
-std::optional<cached_binary> kernel_cache::find(const format::digest& key) const {
-  fs::path path = path_of(key);
-  auto binary = folder_.empty() ? std::nullopt : read_entry(path);
-  if (!binary) return std::nullopt;
-  return cached_binary(std::move(*binary), std::move(path), false);
+std::optional<format::kernel_binary> kernel_cache::find(const format::digest& key) const {
+  return folder_.empty() ? std::nullopt : read_entry(path_of(key));
 }
 
 std::optional<format::kernel_binary> kernel_cache::find_by_content(const format::digest& content) const {
@@ -181,50 +174,43 @@ std::optional<format::kernel_binary> kernel_cache::find_by_content(const format:
 }
 
 void kernel_cache::add_by_content(const format::digest& content, const std::string& sealed) const {
-  if (folder_.empty()) return;
-  make_room_for(sealed.size());
-  try {
-    write_file(path_of(content) += content_suffix, sealed, true);
-  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): adding the kernel itself will warn.
-  }
+  if (!folder_.empty()) add(path_of(content) += content_suffix, sealed);
 }
 
 std::string kernel_cache::keep(const format::digest& key, const std::function<std::string()>& make) const {
-  if (auto found = find_by_content(key)) return std::move(found->code);
-  const key_lock lock(folder_, key);
-  if (auto found = find_by_content(key)) return std::move(found->code);
-  std::string made = make();
-  add_by_content(key, format::seal({made, {}}));
-  return made;
+  return read_or_make(key, path_of(key) += content_suffix, [&] { return format::seal({make(), {}}); }).code;
 }
 
-void kernel_cache::make_room_for(std::uint64_t bytes) const {
-  // Listing the folder is slow, so it is done once for each sixteenth of the limit that is added.
-  if (tally_passes(folder_, bytes, limit_bytes_ / 16)) shrink_to(limit_bytes_ - limit_bytes_ / 8);
+format::kernel_binary kernel_cache::find_or_add(const format::digest& key,
+                                                const std::function<std::string()>& compile) const {
+  return read_or_make(key, path_of(key), compile);
 }
 
-cached_binary kernel_cache::find_or_add(const format::digest& key,
-                                        const std::function<std::string()>& compile) const {
-  if (auto found = find(key)) return std::move(*found);
-  const key_lock lock(folder_, key);
-  if (auto found = find(key)) return std::move(*found);
-  return add(key, compile());
-}
-
-cached_binary kernel_cache::add(const format::digest& key, const std::string& sealed) const {
-  if (!folder_.empty()) {
-    make_room_for(sealed.size());
-    try {
-      return {format::unseal(sealed), write_file(path_of(key), sealed, true), false};
-    } catch (const std::system_error& error) {
-      static std::atomic_flag warned;
-      if (!warned.test_and_set()) {
-        warn(concat("cannot add to the kernel cache in ", folder_.string(), ": ", error.code().message(),
-                    ". Kernels that it lacks will be compiled on every run."));
-      }
-    }
+format::kernel_binary kernel_cache::read_or_make(const format::digest& key, const fs::path& path,
+                                                 const std::function<std::string()>& make) const {
+  if (folder_.empty()) return format::unseal(make());
+  if (auto found = read_entry(path)) return std::move(*found);
+  key_lock lock(folder_, key);
+  for (unsigned waits = 0; waits < most_waits; ++waits) {
+    const bool is_taken = lock.take_or_wait();
+    look_afresh_at(folder_);
+    if (auto found = read_entry(path)) return std::move(*found);
+    if (is_taken) break;
   }
-  return cached_binary::in_temporary_file(format::unseal(sealed));
+  const std::string sealed = make();
+  add(path, sealed);
+  return format::unseal(sealed);
+}
+
+void kernel_cache::add(const fs::path& path, const std::string& sealed) const try {
+  // Listing the folder is slow, so it is done once for each sixteenth of the limit that is added.
+  if (tally_passes(folder_, sealed.size(), limit_bytes_ / 16)) shrink_to(limit_bytes_ - limit_bytes_ / 8);
+  write_file(path, sealed);
+} catch (const std::system_error& error) {
+  static std::atomic_flag warned;
+  if (warned.test_and_set()) return;
+  warn(concat("cannot add to the kernel cache in ", folder_.string(), ": ", error.code().message(),
+              ". Kernels that it lacks will be compiled on every run."));
 }
 
 kernel_cache::usage kernel_cache::measure() const {

@@ -8,32 +8,8 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <utility>
 
 namespace spoke {
-
-/// A checked binary and a file that holds it for as long as this exists.
-class cached_binary {
-public:
-  cached_binary(format::kernel_binary contents, std::filesystem::path file, bool temporary)
-      : binary(std::move(contents)), file_(std::move(file)), temporary_(temporary) {}
-  cached_binary(cached_binary&& other) noexcept
-      : binary(std::move(other.binary)),
-        file_(std::move(other.file_)),
-        temporary_(std::exchange(other.temporary_, false)) {}
-  ~cached_binary();
-
-  /// Throws errc::build if it cannot be written.
-  static cached_binary in_temporary_file(const format::kernel_binary& binary);
-
-  const std::filesystem::path& file() const { return file_; }
-
-  format::kernel_binary binary;
-
-private:
-  std::filesystem::path file_;
-  bool temporary_;
-};
 
 /// Any number of threads and processes may share one folder.
 class kernel_cache {
@@ -45,17 +21,19 @@ public:
   /// The one that the environment chooses.
   static const kernel_cache& of_process();
 
-  std::optional<cached_binary> find(const format::digest& key) const;
+  std::optional<format::kernel_binary> find(const format::digest& key) const;
 
-  /// `compile` returns a sealed binary. Of the callers that miss on one key at once, only one calls it.
-  cached_binary find_or_add(const format::digest& key, const std::function<std::string()>& compile) const;
+  /// `compile` returns a sealed binary. Of the callers that miss on one key at once, one calls it and the
+  /// others wait.
+  format::kernel_binary find_or_add(const format::digest& key,
+                                    const std::function<std::string()>& compile) const;
 
   // A second copy of a kernel is kept under a digest of its code, where a later build of the program finds
   // it.
   std::optional<format::kernel_binary> find_by_content(const format::digest& content) const;
   void add_by_content(const format::digest& content, const std::string& sealed) const;
 
-  /// The same as `find_or_add` for what a vendor's tool makes of a kernel, which needs no file of its own.
+  /// The same as `find_or_add` for what a vendor's tool makes of a kernel.
   std::string keep(const format::digest& key, const std::function<std::string()>& make) const;
 
   struct usage {
@@ -72,8 +50,9 @@ public:
 
 private:
   std::filesystem::path path_of(const format::digest& key) const;
-  void make_room_for(std::uint64_t bytes) const;
-  cached_binary add(const format::digest& key, const std::string& sealed) const;
+  format::kernel_binary read_or_make(const format::digest& key, const std::filesystem::path& path,
+                                     const std::function<std::string()>& make) const;
+  void add(const std::filesystem::path& path, const std::string& sealed) const;
 
   std::filesystem::path folder_;
   std::uint64_t limit_bytes_;

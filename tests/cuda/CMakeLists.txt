@@ -27,3 +27,11 @@ spoke_add_test_program(cuda_rank_test rank_test.cpp)
 target_link_libraries(cuda_rank_test PRIVATE Spoke::sycl spoke_internal fake_cuda GTest::gmock_main)
 add_test(NAME cuda_rank_test COMMAND cuda_rank_test)
 set_tests_properties(cuda_rank_test PROPERTIES ENVIRONMENT "${SPOKE_TEST_CACHE};SPOKE_DEVICE=cuda;MPI_LOCALRANKID=1")
+
+spoke_add_test_program(cuda_started_first started_first.cpp)
+spoke_enable_kernels(cuda_started_first)
+add_dependencies(cuda_started_first fake_cuda)
+spoke_test_on(cuda cuda_started_first)
+add_test(NAME cuda_started_first.fake COMMAND cuda_started_first)
+set_tests_properties(cuda_started_first.fake PROPERTIES
+  ENVIRONMENT "${SPOKE_TEST_CACHE};SPOKE_DEVICE=cuda;LD_LIBRARY_PATH=$<TARGET_FILE_DIR:fake_cuda>")

@@ -35,6 +35,15 @@ protected:
   }
 };
 
+TEST_F(cuda_backend, shared_memory_is_pinned_where_the_host_cannot_use_managed_memory_during_kernels) {
+  const sycl::queue second(q.get_device().get_platform().get_devices()[1]);
+  void* const memory = sycl::malloc_shared(12'345, second);
+  EXPECT_EQ(sycl::get_pointer_type(memory, second.get_context()), sycl::usm::alloc::shared);
+  EXPECT_EQ(driver().calls["cuMemAllocManaged"], 0);
+  EXPECT_EQ(driver().calls["cuMemHostAlloc"], 1);
+  sycl::free(memory, second);
+}
+
 TEST_F(cuda_backend, a_buffer_moves_in_one_copy_while_its_gpus_are_peers) {
   std::vector<sycl::device> gpus = q.get_device().get_platform().get_devices();
   const auto copies_to_cross = [&] {

@@ -85,6 +85,7 @@ int attribute_of(cuda::device_attribute which, int device) {
     case capability_major: return fake_cuda::architectures.at(device) / 10;
     case capability_minor: return fake_cuda::architectures.at(device) % 10;
     case max_block_shared_bytes: return 100 << 10;
+    case concurrent_managed_access: return device == 0 ? 1 : 0;
     case pci_identity: return 0x233010de;
     default: return 1;
   }

@@ -69,12 +69,12 @@ TEST_F(install_test, a_partial_link_and_a_precompiled_header_leave_out_the_runti
   EXPECT_EQ(output_of("echo 'int f();' > own.hpp && spoke++ own.hpp -o own.pch && ls own.pch"), "own.pch\n");
 }
 
-TEST_F(install_test, ahead_of_time_code_runs_with_the_runtime_library_alone) {
+TEST_F(install_test, ahead_of_time_code_runs_with_the_runtime_library_alone_and_no_writable_folder) {
   output_of("spoke++ --spoke-targets=x86-64,x86-64-v3" + objects + "-o finished");
   EXPECT_THAT(output_of("spoke inspect finished"), HasSubstr("Targets: x86-64-v3 x86-64 "));
   for (const std::string vectors : {"avx512", "avx2", "sse2"}) {
     EXPECT_EQ(output_of("SPOKE_CPU_VECTORS=" + vectors +
-                        " SPOKE_CACHE_DIR=empty LD_LIBRARY_PATH=node/lib ./finished"),
+                        " TMPDIR=/proc SPOKE_CACHE_DIR=/proc LD_LIBRARY_PATH=node/lib ./finished"),
               "SYCL is right\n");
   }
 }
@@ -139,6 +139,25 @@ TEST_F(install_test, a_gpu_takes_ahead_of_time_code_for_its_own_or_an_earlier_ar
                           "' ./for_gpu"),
                 testing::MatchesRegex("-?[0-9]+ -?[0-9]+\n"));
   }
+}
+
+TEST_F(install_test, each_architecture_gets_a_ptx_version_that_knows_it) {
+  EXPECT_EQ(
+      output_of("spoke++ --spoke-targets=sm_80,sm_88,sm_103,sm_110 '" SPOKE_STORED "/program.cpp' -o new"),
+      "");
+  EXPECT_EQ(output_of("grep -a -o -E '^.(version|target) [^,]*' new | paste - - | sort -u -k 4 | xargs"),
+            ".version 8.8 .target sm_103 .version 9.0 .target sm_110 .version 7.4 .target sm_80 "
+            ".version 9.0 .target sm_88\n");
+}
+
+TEST_F(install_test, a_target_that_gets_no_code_fails_the_link) {
+  here->write("recursive.cpp", R"(#include <sycl/sycl.hpp>
+int f(int n) { return n < 2 ? n : f(n - 1) * f(n - 2); }
+int main(int count, char**) { sycl::queue().single_task([=] { printf("%d", f(count)); }); })");
+  const outcome linked = run("spoke++ --spoke-targets=x86-64,spirv recursive.cpp -o recursive");
+  EXPECT_FALSE(linked.succeeded);
+  EXPECT_THAT(linked.output,
+              testing::AllOf(HasSubstr("recursively"), HasSubstr("no kernel could be compiled for spirv")));
 }
 
 TEST_F(install_test, the_compiler_and_its_linker_have_help_and_a_version) {

@@ -50,12 +50,6 @@ ssize_t pwrite(int descriptor, const void* bytes, size_t count, off_t offset) {
   errno = ENOSPC;
   return -1;
 }
-
-/// As if another process evicted each kernel between its being found and its being loaded.
-void* dlopen(const char* path, int flags) noexcept {
-  if (path && is_in("EVICTED_FOLDER", path)) unlink(path);
-  return next_definition<void*(const char*, int)>("dlopen")(path, flags);
-}
 }
 
 class first_kernel;
@@ -92,6 +86,12 @@ void compute() {
 void compute_twice() {
   attempt(compute);
   attempt(compute);
+}
+
+void compute_around_a_command() {
+  compute();
+  std::fflush(stdout);
+  if (const char* command = std::getenv("COMMAND"); command && std::system(command) == 0) compute();
 }
 
 void out_of_memory() {
@@ -306,6 +306,7 @@ int main(int, char** argv) {
   const std::map<std::string, void (*)()> programs{
       {"compute", compute},
       {"compute_twice", compute_twice},
+      {"compute_around_a_command", compute_around_a_command},
       {"out_of_memory", out_of_memory},
       {"out_of_threads", out_of_threads},
       {"failed_assertion", failed_assertion},

@@ -106,22 +106,22 @@ TEST_F(Cache, ThatIsReadOnlyStillServesWhatItHas) {
   EXPECT_EQ(compilations("READ_ONLY_FOLDER=/ fault_subject compute"), 0);
 }
 
-TEST_F(Cache, AndTemporaryFolderBothFullIsAnErrorThatNamesTheWayOut) {
-  EXPECT_THAT(run("compute", "FULL_FOLDER=\"$PWD\""),
-              AllOf(HasSubstr("kernel build error"), HasSubstr("Set SPOKE_CACHE_DIR or TMPDIR"),
-                    EndsWith("status 0\n")));
-}
-
-TEST_F(Cache, WithNoHomeAndNoTemporaryFolderIsNamedInAWarning) {
+TEST_F(Cache, WithNoHomeAndNoTemporaryFolderCostsOnlyAWarning) {
   shell("touch file");
   EXPECT_THAT(run("compute", "SPOKE_CACHE_DIR= XDG_CACHE_HOME= HOME= TMPDIR=\"$PWD/file\""),
-              AllOf(HasSubstr("not using the kernel cache in "), HasSubstr("Set SPOKE_CACHE_DIR or TMPDIR"),
-                    EndsWith("status 0\n")));
+              AllOf(HasSubstr("not using the kernel cache in "), EndsWith(right)));
 }
 
-TEST_F(Cache, MayLoseAnEntryBetweenFindingAndLoadingIt) {
-  EXPECT_EQ(run("compute", "EVICTED_FOLDER=\"$PWD/cache\""), right);
-  EXPECT_EQ(shell("ls tmp"), "");
+TEST_F(Cache, ThatIsColdServesSixtyFourProcessesWhileItsEntriesAreEmptiedAndRemoved) {
+  EXPECT_EQ(
+      shell("(until [ -e done ]; do truncate -cs 0 cache/*.kernel; spoke cache clear; done > log 2>&1 &); "
+            "for i in $(seq 64); do timeout 120 fault_subject compute >> results & done; wait; "
+            "touch done; uniq -c results | xargs"),
+      "64 result 42\n");
+}
+
+TEST_F(Cache, MayBeOverwrittenUnderAProgramThatHasLoadedItsKernels) {
+  EXPECT_EQ(run("compute_around_a_command", "COMMAND='truncate -s 0 cache/*.kernel'"), "result 42\n" + right);
 }
 
 TEST_F(Cache, IsNotLeftLockedByAProcessKilledWhileItCompiles) {

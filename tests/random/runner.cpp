@@ -7,6 +7,7 @@
 #include "support/arithmetic.hpp"
 #include "support/codegen_process.hpp"
 #include "support/error.hpp"
+#include "support/memory_library.hpp"
 
 #include <dlfcn.h>
 #include <sys/mman.h>
@@ -16,24 +17,13 @@
 #include <algorithm>
 #include <cstring>
 #include <deque>
-#include <fstream>
 
 namespace spoke::random {
 namespace {
 
-/// A kernel's binary, and the file that a loader wants it in.
-struct compiled_kernel {
-  format::kernel_binary binary;
-  std::filesystem::path file;
-
-  compiled_kernel(const plan& planned, const std::string& bitcode, const format::target& target) {
-    static unsigned count = 0;
-    const std::string sealed = run_codegen({target, planned.variant, planned.kernel, {bitcode}});
-    binary = format::unseal(sealed);
-    file = std::filesystem::temp_directory_path() / concat("spoke-random-", getpid(), '-', count++);
-    std::ofstream(file, std::ios::binary) << sealed;
-  }
-};
+format::kernel_binary compile(const plan& planned, const std::string& bitcode, const format::target& target) {
+  return format::unseal(run_codegen({target, planned.variant, planned.kernel, {bitcode}}));
+}
 
 /// Memory between two unmapped pages, which it touches at its start or at its end.
 class guarded_memory {
@@ -93,11 +83,10 @@ void limit_running_time(long seconds) {
 }  // namespace
 
 outcome run_on_host(const plan& planned, const std::string& bitcode, const format::target& target) {
-  const compiled_kernel compiled(planned, bitcode, target);
-  const format::kernel_facts& facts = compiled.binary.facts;
-  const std::unique_ptr<void, int (*)(void*)> library(dlopen(compiled.file.c_str(), RTLD_NOW), dlclose);
-  std::filesystem::remove(compiled.file);
-  if (!library) throw std::runtime_error(dlerror());
+  const format::kernel_binary compiled = compile(planned, bitcode, target);
+  const format::kernel_facts& facts = compiled.facts;
+  const std::unique_ptr<void, int (*)(void*)> library(open_library(planned.kernel.name, compiled.code),
+                                                      dlclose);
   backend::connect_reference_executor(library.get());
   const auto entry = reinterpret_cast<format::cpu_entry>(dlsym(library.get(), facts.entry.c_str()));
 
@@ -139,12 +128,11 @@ outcome run_on_host(const plan& planned, const std::string& bitcode, const forma
 outcome run_on_device(const plan& planned, const std::string& bitcode, device& runner,
                       const format::target& target) {
   backend::device& driver = runner.driver();
-  const compiled_kernel compiled(planned, bitcode, target);
-  const auto code = driver.load(planned.kernel, compiled.binary, compiled.file);
-  std::filesystem::remove(compiled.file);
+  const format::kernel_binary compiled = compile(planned, bitcode, target);
+  const auto code = driver.load(planned.kernel, compiled);
 
   const auto stream = driver.create_stream();
-  const format::kernel_facts& facts = compiled.binary.facts;
+  const format::kernel_facts& facts = compiled.facts;
   outcome result{{}, facts.report, !facts.pointers.empty()};
   if (target.kind == format::target_kind::ptx) {
     const backend::cuda::gpu_capacity any{1, 2048, static_cast<std::uint32_t>(runner.local_mem_size()),

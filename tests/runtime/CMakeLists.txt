@@ -1,2 +1,2 @@
-spoke_add_unit_test(runtime_test background_test.cpp footprint_test.cpp format_test.cpp runtime_test.cpp)
+spoke_add_unit_test(runtime_test background_test.cpp cores_test.cpp footprint_test.cpp format_test.cpp runtime_test.cpp)
 target_link_libraries(runtime_test PRIVATE spoke_runtime)

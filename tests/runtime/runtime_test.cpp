@@ -1,13 +1,10 @@
 // The parts of the runtime that need no device.
 #include <spoke/reduce.hpp>
 
-#include "backends/cpu/thread_pool.hpp"
 #include "runtime/buffers/buffer_plan.hpp"
 #include "runtime/devices/device_choice.hpp"
 #include "runtime/devices/platform.hpp"
 #include "runtime/kernels/specialiser.hpp"
-#include "support/cores.hpp"
-#include "support/immortal.hpp"
 
 #include <sycl/exception.hpp>
 
@@ -148,60 +145,6 @@ TEST(reduction_plan, a_range_that_is_negative_or_overflows_is_refused) {
   EXPECT_THAT([&] { plan(SIZE_MAX, 1); }, ThrowsMessage<sycl::exception>(HasSubstr("negative number")));
   EXPECT_THAT([&] { plan(std::size_t{1} << 32, std::size_t{1} << 32); },
               ThrowsMessage<sycl::exception>(HasSubstr("{4294967296, 4294967296}")));
-}
-
-TEST(thread_pool, runs_every_unit_once_and_each_job_after_the_one_before) {
-  struct pool_of_five : backend::cpu::thread_pool {
-    pool_of_five() : thread_pool(5) {}
-  };
-  struct arguments {
-    int* cells;
-    int round;
-  };
-  // A cell that is not in the state that the job before should have left is spoilt for good.
-  const auto advance = [](const std::byte* bytes, std::uint64_t begin, std::uint64_t end) {
-    arguments given{};
-    std::memcpy(&given, bytes, sizeof given);
-    for (int& cell : std::span(given.cells + begin, end - begin)) cell = cell == given.round ? cell + 1 : -1;
-  };
-  auto& pool = immortal<pool_of_five>();
-  std::mt19937 random(3);
-  for (const std::uint64_t units : {1, 4, 63, 1000, 70'001}) {
-    std::vector<int> cells(units);
-    const int rounds = units < 100 ? 2500 : 100;
-    for (int round = 0; round < rounds; ++round) {
-      const arguments given{cells.data(), round};
-      const std::uint64_t number = pool.submit({advance, units, 1U << random() % 7, random() % 3 * 50'000},
-                                               std::as_bytes(std::span(&given, 1)), {});
-      if (round == rounds - 1 || random() % 1500 == 0) pool.finish(number);
-    }
-    EXPECT_EQ(std::ranges::count(cells, rounds), units);
-  }
-}
-
-TEST(cores, ranks_that_are_not_bound_divide_the_machine) {
-  const std::vector<unsigned> all{0, 1, 2, 3, 4, 5, 6, 7};
-  EXPECT_EQ(share_cores(all, 8, std::nullopt).threads, 8U);
-  EXPECT_EQ(share_cores(all, 8, node_rank{0, std::nullopt}).threads, 8U);
-  EXPECT_THAT(share_cores(all, 8, node_rank{0, 3}).cores, ElementsAre(0, 1));
-  EXPECT_THAT(share_cores(all, 8, node_rank{2, 3}).cores, ElementsAre(5, 6, 7));
-  EXPECT_THAT(share_cores(all, 8, node_rank{19, 20}).cores, ElementsAre(7));
-}
-
-TEST(cores, bound_ranks_keep_their_cores_and_share_them_only_if_they_must) {
-  const std::vector<unsigned> socket{4, 5, 6, 7};
-  EXPECT_EQ(share_cores(socket, 8, node_rank{1, 2}).threads, 4U);
-  EXPECT_EQ(share_cores(socket, 8, node_rank{1, 4}).threads, 2U);
-  EXPECT_EQ(share_cores(socket, 8, node_rank{1, 4}).cores, socket);
-}
-
-TEST(node_rank, an_mpi_launcher_overrides_the_slurm_job_around_it) {
-  setenv("SLURM_LOCALID", "2", 1);
-  setenv("SLURM_STEP_TASKS_PER_NODE", "4(x2),3", 1);
-  EXPECT_THAT(find_node_rank(), Optional(FieldsAre(2, 4)));
-  setenv("MPI_LOCALRANKID", "1", 1);
-  EXPECT_THAT(find_node_rank(), Optional(FieldsAre(1, std::nullopt)));
-  for (const char* name : {"SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE", "MPI_LOCALRANKID"}) unsetenv(name);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "backends/cpu/kernel.hpp"
 #include "support/error.hpp"
 #include "support/immortal.hpp"
+#include "support/memory_library.hpp"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -26,10 +27,9 @@ std::string spell(const std::array<std::uint64_t, 3>& id, unsigned dimensions) {
 
 }  // namespace
 
-kernel::kernel(format::kernel_description description, format::kernel_facts facts,
-               const std::filesystem::path& file)
-    : description(std::move(description)), facts(std::move(facts)) {
-  void* const library = cpu::open_kernel_library(this->description, file);
+kernel::kernel(format::kernel_description description, const format::kernel_binary& binary)
+    : description(std::move(description)), facts(binary.facts) {
+  void* const library = open_library(this->description.name, binary.code);
   code = static_cast<const format::reference_kernel*>(dlsym(library, format::reference_kernel_symbol));
   hooks = static_cast<format::check_hooks*>(dlsym(library, format::check_hooks_symbol));
   dl_iterate_phdr(

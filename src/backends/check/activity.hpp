@@ -13,9 +13,8 @@ namespace spoke::backend::check {
 
 class kernel final : public backend::kernel {
 public:
-  /// Throws errc::build if the file cannot be loaded.
-  kernel(format::kernel_description description, format::kernel_facts facts,
-         const std::filesystem::path& file);
+  /// Throws errc::build if it cannot be loaded.
+  kernel(format::kernel_description description, const format::kernel_binary& binary);
 
   std::size_t max_group_size() const override;
   /// Whether the address is in any kernel's constants. An object points to those of the kernel that built it.

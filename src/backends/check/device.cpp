@@ -91,9 +91,8 @@ public:
     return host;
   }
   std::unique_ptr<backend::kernel> load(const format::kernel_description& description,
-                                        const format::kernel_binary& binary,
-                                        const std::filesystem::path& file) override {
-    return std::make_unique<kernel>(description, binary.facts, file);
+                                        const format::kernel_binary& binary) override {
+    return std::make_unique<kernel>(description, binary);
   }
 
 private:

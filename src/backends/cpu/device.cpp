@@ -120,9 +120,8 @@ public:
   }
 
   std::unique_ptr<backend::kernel> load(const format::kernel_description& description,
-                                        const format::kernel_binary& binary,
-                                        const std::filesystem::path& file) override {
-    return std::make_unique<kernel>(description, binary.facts, file);
+                                        const format::kernel_binary& binary) override {
+    return std::make_unique<kernel>(description, binary);
   }
 
 private:
@@ -131,7 +130,7 @@ private:
   const bool reference_ = environment::choice("SPOKE_CPU_EXECUTOR", {"vector", "reference"}) == "reference";
   const std::uint32_t vector_bytes_ = std::min(vector_bytes(), most_vector_bytes());
   host_memory memory_;
-  thread_pool pool_{threads_};
+  thread_pool pool_{threads_, environment::choice("SPOKE_CPU_BIND", {"on", "off"}, "on") == "on"};
 };
 
 }  // namespace

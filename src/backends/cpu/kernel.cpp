@@ -7,6 +7,7 @@
 #include "backends/interface/closure.hpp"
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
+#include "support/memory_library.hpp"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -44,19 +45,9 @@ std::byte* thread_memory(std::size_t bytes) {
 
 }  // namespace
 
-void* open_kernel_library(const format::kernel_description& description, const std::filesystem::path& file) {
-  void* const library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (!library) {
-    fail(sycl::errc::build, "Cannot load kernel '", description.name, "': ", dlerror(),
-         ". SPOKE_CACHE_DIR or TMPDIR must be on a file system that allows execution.");
-  }
-  return library;
-}
-
-kernel::kernel(const format::kernel_description& description, format::kernel_facts facts,
-               const std::filesystem::path& file)
-    : facts_(std::move(facts)), has_groups_(description.kind == kernel_kind::nd_range) {
-  void* const library = open_kernel_library(description, file);
+kernel::kernel(const format::kernel_description& description, const format::kernel_binary& binary)
+    : facts_(binary.facts), has_groups_(description.kind == kernel_kind::nd_range) {
+  void* const library = open_library(description.name, binary.code);
   entry_ = reinterpret_cast<format::cpu_entry>(dlsym(library, facts_.entry.c_str()));
   connect_reference_executor(library);
 }

@@ -9,15 +9,11 @@ namespace spoke::backend::cpu {
 
 inline constexpr std::size_t max_group_items = 1024;
 
-/// Throws errc::build if the file cannot be loaded.
-void* open_kernel_library(const format::kernel_description& description, const std::filesystem::path& file);
-
 /// A shared object from codegen, and what its launches have cost.
 class kernel final : public backend::kernel {
 public:
-  /// Throws errc::build if the file cannot be loaded.
-  kernel(const format::kernel_description& description, format::kernel_facts facts,
-         const std::filesystem::path& file);
+  /// Throws errc::build if it cannot be loaded.
+  kernel(const format::kernel_description& description, const format::kernel_binary& binary);
 
   std::size_t max_group_size() const override { return max_group_items; }
   std::uint64_t host_cycles() const override { return cycles_of(units_.load(std::memory_order_relaxed)); }

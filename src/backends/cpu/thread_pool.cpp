@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
 #include <climits>
 #include <functional>
@@ -29,20 +30,25 @@ constexpr std::uint64_t spin_before_yield = 25'000;
 /// Waking a sleeper takes about a tenth of this.
 constexpr std::uint64_t spin_before_sleep = 1'000'000;
 
-constexpr std::uint64_t most_chunks_per_seat = 128;
-constexpr std::uint64_t chunk_mask = 0xffff;
+/// A thread waits this long for other teams to finish by themselves before it looks at their slices.
+constexpr std::uint64_t spin_before_roaming = 10'000;
+
+// Reading the topology takes milliseconds, so it waits for a job of this many units, or for this many jobs.
+constexpr std::uint64_t units_worth_placing = 4096;
+constexpr std::uint64_t jobs_worth_placing = 100;
+
 constexpr std::chrono::milliseconds stand_in_period(2);
 /// Private arrays live on the stack, once for each SIMD lane.
 constexpr std::size_t stack_bytes = std::size_t{64} << 20;
 
 std::uint64_t cycles_now() { return __builtin_readcyclecounter(); }
 
-/// Returns false if `ready` is still false when it is time to sleep.
+/// Returns false if `ready` is still false after that many cycles.
 template <typename Ready>
-bool spin_until(Ready ready) {
+bool spin_until(Ready ready, std::uint64_t patience = spin_before_sleep) {
   for (const std::uint64_t start = cycles_now(); !ready();) {
     const std::uint64_t spent = cycles_now() - start;
-    if (spent > spin_before_sleep) return false;
+    if (spent > patience) return false;
     if (spent > spin_before_yield) {
       sched_yield();
     } else {
@@ -74,6 +80,25 @@ void start_thread(std::function<void()> body) {
   pthread_attr_destroy(&attributes);
 }
 
+/// Every seat that has a grain to run gets as many chunks, which leaves nothing to steal when the work is
+/// even.
+division divide(const job& work, unsigned seats) {
+  const std::uint64_t grains = divide_up(work.units, work.grain);
+  const std::uint64_t used = std::clamp<std::uint64_t>(grains, 1, seats);
+  const std::uint64_t worthwhile =
+      work.cycles == 0 ? division::most_chunks : work.cycles / least_chunk_cycles / used + 1;
+  return {static_cast<std::uint16_t>(used),
+          static_cast<std::uint16_t>(std::clamp<std::uint64_t>(std::min(divide_up(grains, used), worthwhile),
+                                                               1, division::most_chunks))};
+}
+
+/// A seat has the same part of the range, however finely that is cut.
+std::uint64_t start_of(std::uint64_t chunk, const job& work, division shape) {
+  const std::uint64_t grains = divide_up(work.units, work.grain);
+  const std::uint64_t chunks = std::uint64_t{shape.seats} * shape.chunks;
+  return std::min((grains / chunks * chunk + grains % chunks * chunk / chunks) * work.grain, work.units);
+}
+
 }  // namespace
 
 template <typename Ready>
@@ -89,7 +114,8 @@ void thread_pool::sleepers::wake() {
   syscall(SYS_futex, &wakings_, FUTEX_WAKE_PRIVATE, INT_MAX, nullptr, nullptr, 0);
 }
 
-thread_pool::thread_pool(unsigned seats) : seats_(seats), slices_(new slice[seats]) {
+thread_pool::thread_pool(unsigned seats, bool binds)
+    : seats_(seats), slices_(seats), idle_workers_(seats), needs_places_(binds && seats > 1) {
   // A forked child has none of the threads that hold its parent's jobs.
   static std::vector<thread_pool*>& pools = *new std::vector<thread_pool*>;
   if (pools.empty()) {
@@ -104,7 +130,18 @@ void thread_pool::forget_jobs() {
   finished_ = submitted_.load();
   outstanding_ = 0;
   waiter_seated_ = false;
-  for (unsigned seat = 0; seat < seats_; ++seat) slices_[seat].chunks = unclaimed{};
+  slices_.abandon_job();
+}
+
+void thread_pool::choose_places() {
+  std::vector<processor_list> places = place_threads(seats_, own_cores().processors, read_topology());
+  if (places.empty()) return;
+  // The program's own thread is left unbound, and the first seat is where it is now.
+  const auto is_here = [here = sched_getcpu()](const processor_list& place) {
+    return std::ranges::count(place, here) != 0;
+  };
+  std::ranges::rotate(places, std::ranges::find_if(places, is_here));
+  places_.store(new std::vector(std::move(places)), std::memory_order_release);
 }
 
 void thread_pool::start_threads() {
@@ -127,6 +164,10 @@ thread_pool::queued_job& thread_pool::free_entry() {
 
 std::uint64_t thread_pool::submit(const job& work, std::span<const std::byte> head,
                                   std::span<const std::byte> tail) {
+  if (needs_places_.load(std::memory_order_relaxed) &&
+      (work.units >= units_worth_placing || last_submitted() >= jobs_worth_placing) &&
+      needs_places_.exchange(false))
+    choose_places();
   const std::lock_guard lock(submitting_);
   if (!newest_) [[unlikely]]
     start_threads();
@@ -135,12 +176,7 @@ std::uint64_t thread_pool::submit(const job& work, std::span<const std::byte> he
   queued.number = number;
   if (work.may_wait) last_waiting_job_ = number;
   queued.work = work;
-  const std::uint64_t most_chunks = std::min(most_chunks_per_seat * seats_, chunk_mask);
-  // An equal number for each seat leaves nothing to steal when the work is even.
-  const std::uint64_t worthwhile =
-      work.cycles == 0 ? most_chunks : round_up(work.cycles / least_chunk_cycles + 1, seats_);
-  queued.chunk_units = round_up(divide_up(work.units, std::min(worthwhile, most_chunks)), work.grain);
-  queued.chunks = divide_up(work.units, queued.chunk_units);
+  queued.shape = divide(work, seats_);
   queued.arguments.resize(head.size() + tail.size());
   std::ranges::copy(tail, std::ranges::copy(head, queued.arguments.begin()).out);
 
@@ -155,18 +191,17 @@ std::uint64_t thread_pool::submit(const job& work, std::span<const std::byte> he
 
 void thread_pool::activate(const queued_job& queued) {
   const std::uint64_t number = queued.number;
-  const std::uint32_t chunks = queued.chunks;
+  const division shape = queued.shape;
   active_entry_ = &queued;
-  tally_.store(chunks, std::memory_order_relaxed);
-  for (unsigned seat = 0; seat < seats_; ++seat) {
-    const auto boundary = [&](unsigned s) {
-      return static_cast<std::uint16_t>(divide_up(std::uint64_t{chunks} * s, seats_));
-    };
-    slices_[seat].chunks.store({static_cast<std::uint32_t>(number), boundary(seat), boundary(seat + 1)},
-                               std::memory_order_release);
-  }
+  announced_.store({static_cast<std::uint32_t>(number), shape}, std::memory_order_relaxed);
   active_.store(number);
-  idle_workers_.wake();
+  wake_children(0, shape);
+}
+
+void thread_pool::wake_children(unsigned seat, division shape) {
+  // A job's only chunk may be started by a thread that does not wait for it.
+  const unsigned end = std::min({(seat + 1) * fan_out + 1, std::max<unsigned>(shape.seats, 2), seats_});
+  for (unsigned child = seat * fan_out + 1; child < end; ++child) idle_workers_[child].wake();
 }
 
 void thread_pool::retire(const queued_job& queued) {
@@ -184,46 +219,63 @@ void thread_pool::retire(const queued_job& queued) {
   waiters_.wake();
 }
 
+std::optional<division> thread_pool::shape_of(std::uint64_t number) const {
+  const announcement latest = announced_.load(std::memory_order_relaxed);
+  return latest.job == static_cast<std::uint32_t>(number) ? std::optional(latest.shape) : std::nullopt;
+}
+
 void thread_pool::work_on(std::uint64_t number, unsigned seat) {
+  const std::optional<division> shape = shape_of(number);
+  if (!shape) return;
+  const unsigned teams = divide_up(shape->seats, fan_out);
+  const unsigned own = seat / fan_out;
+  if (own >= teams) return;
+  work_in_team(number, *shape, own, seat);
+  const auto is_over = [&] { return has_finished(number); };
+  if (teams == 1 || spin_until(is_over, spin_before_roaming)) return;
+  // The nearest first, whose memory is most likely this seat's own.
+  for (unsigned flips = 1; flips < std::bit_ceil(teams) && !is_over(); ++flips) {
+    if ((own ^ flips) < teams) work_in_team(number, *shape, own ^ flips, seat);
+  }
+}
+
+void thread_pool::work_in_team(std::uint64_t number, division shape, unsigned team, unsigned seat) {
   // The job cannot retire while this thread holds chunks, so its entry is safe to read only after a claim.
   const queued_job* queued = nullptr;
-  std::uint64_t chunks_run = 0;
+  unsigned chunks_run = 0;
   std::uint64_t start = 0;
-  for (unsigned step = 0; step < seats_; ++step) {
-    std::atomic<unclaimed>& source = slices_[(seat + step) % seats_].chunks;
-    unclaimed left = source.load(std::memory_order_relaxed);
-    while (left.job == static_cast<std::uint32_t>(number) && left.first < left.last) {
-      // Shrinking claims balance uneven work with few atomic operations. Thieves take from the far end.
-      const std::uint16_t count = divide_up(left.last - left.first, 6);
-      unclaimed rest = left;
-      const std::uint64_t first =
-          step == 0 ? std::exchange(rest.first, left.first + count) : rest.last -= count;
-      if (!source.compare_exchange_weak(left, rest, std::memory_order_acquire, std::memory_order_relaxed))
-        continue;
-      if (chunks_run == 0) std::tie(queued, start) = std::pair(active_entry_, cycles_now());
-      queued->work.run(queued->arguments.data(), first * queued->chunk_units,
-                       std::min((first + count) * queued->chunk_units, queued->work.units));
-      chunks_run += count;
-      left = rest;
+  for (unsigned flips = 0; flips < fan_out; ++flips) {
+    const unsigned slice = team * fan_out + (seat % fan_out ^ flips);
+    if (slice >= shape.seats) continue;
+    while (const auto run = slices_.claim(number, shape, slice, slice == seat)) {
+      if (!queued) std::tie(queued, start) = std::pair(active_entry_, cycles_now());
+      const std::uint64_t first = std::uint64_t{slice} * shape.chunks + run->first;
+      const std::uint64_t begin = start_of(first, queued->work, shape);
+      const std::uint64_t end = start_of(first + run->count, queued->work, shape);
+      if (begin < end) queued->work.run(queued->arguments.data(), begin, end);
+      chunks_run += run->count;
     }
   }
-  if (chunks_run == 0) return;
+  if (!queued) return;
 
-  const std::uint64_t change = ((cycles_now() - start) << 16) - chunks_run;
-  const std::uint64_t tally = tally_.fetch_add(change, std::memory_order_acq_rel) + change;
-  if ((tally & chunk_mask) != 0) return;
-  if (auto* const measure = queued->work.cycles_per_unit) {
-    measure->store(static_cast<float>(tally >> 16) / static_cast<float>(queued->work.units),
+  const std::optional<std::uint64_t> cycles = slices_.finish(shape, team, chunks_run, cycles_now() - start);
+  if (!cycles) return;
+  if (auto* const measure = queued->work.cycles_per_unit)
+    measure->store(static_cast<float>(*cycles) / static_cast<float>(queued->work.units),
                    std::memory_order_relaxed);
-  }
   retire(*queued);
 }
 
 void thread_pool::serve(unsigned seat) {
+  bool is_bound = false;
   for (std::uint64_t seen = 0;;) {
     const auto has_news = [&] { return active_.load() != seen; };
-    if (!spin_until(has_news)) idle_workers_.sleep_unless(has_news);
+    if (!spin_until(has_news)) idle_workers_[seat].sleep_unless(has_news);
     seen = active_.load();
+    if (const std::optional<division> shape = shape_of(seen)) wake_children(seat, *shape);
+    if (const auto* places = places_.load(std::memory_order_acquire);
+        places && !std::exchange(is_bound, true))
+      bind_this_thread((*places)[seat]);
     work_on(seen, seat);
   }
 }

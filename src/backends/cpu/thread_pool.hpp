@@ -2,15 +2,17 @@
 //
 // There is a seat for each core. Workers hold all but one; the last is for whichever thread waits, so a
 // launch and its wait hand nothing over and oversubscribe nothing. A stand-in takes that seat if nobody
-// waits. Each seat starts on its own slice of a job, which keeps data in one core's cache from job to job,
-// and then steals from the others, so a job finishes even if some threads never get to run.
+// waits. Each seat starts on its own slice of a job, which keeps data in one core's cache and memory from job
+// to job, and then steals from the others, so a job finishes even if some threads never get to run.
 #pragma once
+
+#include "backends/cpu/slices.hpp"
+#include "support/topology.hpp"
 
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <memory>
 #include <mutex>
 #include <span>
 #include <vector>
@@ -42,7 +44,7 @@ struct job {
 class thread_pool {
 public:
   /// Threads start with the first job.
-  explicit thread_pool(unsigned seats);
+  thread_pool(unsigned seats, bool binds);
 
   /// Copies the arguments, which are `head` followed by `tail`. Jobs are numbered from 1.
   std::uint64_t submit(const job& work, std::span<const std::byte> head, std::span<const std::byte> tail);
@@ -56,30 +58,24 @@ public:
   std::uint64_t last_long_job() const { return last_long_job_.load(std::memory_order_relaxed); }
 
 private:
-  static constexpr std::size_t cache_line = 64;
   static constexpr std::size_t capacity = 1024;
 
   struct alignas(cache_line) queued_job {
     job work{};
-    std::uint64_t chunk_units = 0;
-    std::uint32_t chunks = 0;
+    division shape;
     std::vector<std::byte> arguments;
     std::uint64_t number = 0;
     queued_job* next = this;
   };
 
-  /// The chunks of a slice that nobody has claimed. The job's number makes a late claim fail.
-  struct alignas(8) unclaimed {
+  /// The low bits of the job's number tell whose shape it is.
+  struct alignas(8) announcement {
     std::uint32_t job;
-    std::uint16_t first;
-    std::uint16_t last;
-  };
-  struct alignas(cache_line) slice {
-    std::atomic<unclaimed> chunks{};
+    division shape;
   };
 
   /// Lets threads sleep until something may have changed, at no cost to the notifier while none do.
-  class sleepers {
+  class alignas(cache_line) sleepers {
   public:
     template <typename Ready>
     void sleep_unless(Ready ready);
@@ -92,17 +88,27 @@ private:
 
   void start_threads();
   void forget_jobs();
+  void choose_places();
+  void wake_children(unsigned seat, division shape);
   void serve(unsigned seat);
   void stand_in();
+  /// Empty if a later job has started.
+  std::optional<division> shape_of(std::uint64_t number) const;
   /// Returns when job `number` has no unclaimed chunks.
   void work_on(std::uint64_t number, unsigned seat);
+  void work_in_team(std::uint64_t number, division shape, unsigned team, unsigned seat);
   /// The entry for the next job. The caller holds `submitting_`.
   queued_job& free_entry();
   void activate(const queued_job& queued);
   void retire(const queued_job& queued);
 
   const unsigned seats_;
-  const std::unique_ptr<slice[]> slices_;
+  slices slices_;
+  /// By seat.
+  std::vector<sleepers> idle_workers_;
+  std::atomic<bool> needs_places_;
+  /// Null while workers run anywhere.
+  std::atomic<const std::vector<processor_list>*> places_{nullptr};
 
   /// Held by submitters only.
   alignas(cache_line) std::mutex submitting_;
@@ -117,12 +123,10 @@ private:
   std::atomic<bool> waiter_seated_{false};
 
   alignas(cache_line) std::atomic<std::uint64_t> active_{0};
+  std::atomic<announcement> announced_{};
   const queued_job* active_entry_ = nullptr;
   alignas(cache_line) std::atomic<std::uint64_t> finished_{0};
-  /// Of the active job: the chunks not yet run in the low 16 bits, and the cycles spent above them.
-  alignas(cache_line) std::atomic<std::uint64_t> tally_{0};
 
-  alignas(cache_line) sleepers idle_workers_;
   sleepers idle_stand_in_;
   sleepers waiters_;
 };

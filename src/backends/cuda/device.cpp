@@ -182,8 +182,7 @@ public:
   }
 
   std::unique_ptr<backend::kernel> load(const format::kernel_description& description,
-                                        const format::kernel_binary& binary,
-                                        const std::filesystem::path& /*file*/) override {
+                                        const format::kernel_binary& binary) override {
     shared_.owner.enter();
     return std::make_unique<kernel>(shared_.owner, description, binary.facts,
                                     load_ptx(shared_.owner, binary.code, description.name));

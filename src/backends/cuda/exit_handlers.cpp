@@ -39,18 +39,18 @@ int postpone(void (*handler)(void*), void* argument, void* /*library*/) {
   for (auto last = handlers.rbegin(); last != handlers.rend(); ++last) last->first(last->second);
 }
 
-/// The driver's compiler registers some handlers while it is being loaded, too soon to postpone them. Loading
-/// it before the program's static objects are made lets it outlive them. It registers more when it first
-/// compiles.
-[[gnu::constructor]] void load_compiler_early() {
+/// Something else, such as MPI, may start the driver before Spoke is first used. And the driver's compiler
+/// registers some handlers while it is being loaded, too soon to postpone them, so it is loaded before the
+/// program's static objects are made.
+[[gnu::constructor]] void load_driver_early() {
   const std::string device = environment::words("SPOKE_DEVICE").value_or("cuda");
-  if (!device.starts_with("cuda") && !device.starts_with("gpu")) return;
-  if (void* const compiler = dlopen("libnvidia-ptxjitcompiler.so.1", RTLD_LAZY | RTLD_LOCAL)) {
-    postpone_exit_handlers(compiler);
-  } else {
-    // Its absence must not be left for the program's own next call of dlerror.
-    dlerror();
+  const int only_if_loaded = device.starts_with("cuda") || device.starts_with("gpu") ? 0 : RTLD_NOLOAD;
+  for (const char* name : {"libcuda.so.1", "libnvidia-ptxjitcompiler.so.1"}) {
+    if (void* const library = dlopen(name, RTLD_LAZY | RTLD_LOCAL | only_if_loaded))
+      postpone_exit_handlers(library);
   }
+  // Their absence must not be left for the program's own next call.
+  dlerror();
 }
 
 /// 0 if the library has no such entry. The dynamic linker has already made addresses absolute.

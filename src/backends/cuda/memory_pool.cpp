@@ -44,7 +44,7 @@ void* allocate_from_driver(alloc kind, std::size_t bytes) {
 memory_pool::memory_pool(const gpu& owner, std::size_t device_bytes)
     : device_(owner.handle()),
       device_bytes_(device_bytes),
-      can_prefetch_(owner.attribute(device_attribute::concurrent_managed_access) != 0) {}
+      has_concurrent_access_(owner.attribute(device_attribute::concurrent_managed_access) != 0) {}
 
 void* memory_pool::take_block(alloc kind, std::size_t bytes) {
   const auto fitting = std::find_if(spare_.rbegin(), spare_.rend(),
@@ -61,9 +61,12 @@ void* memory_pool::take_block(alloc kind, std::size_t bytes) {
 }
 
 void* memory_pool::allocate(alloc kind, std::size_t bytes, std::size_t alignment) {
+  // SYCL lets the host use an allocation while kernels use others. Without this, that faults if it is
+  // managed.
+  if (kind == alloc::shared && !has_concurrent_access_) kind = alloc::host;
   // The driver would promise any amount of managed memory, and fail only when it was touched.
   if (bytes > device_bytes_ || alignment > device_bytes_) return nullptr;
-  const bool is_small_managed = kind == alloc::shared && can_prefetch_ && bytes <= largest_result;
+  const bool is_small_managed = kind == alloc::shared && bytes <= largest_result;
   if (is_small_managed) alignment = std::max(alignment, page_bytes);
   const std::size_t size = block_size_for((is_small_managed ? page_bytes : bytes) +
                                           (alignment > driver_alignment ? alignment : 1));
@@ -72,7 +75,7 @@ void* memory_pool::allocate(alloc kind, std::size_t bytes, std::size_t alignment
   if (!start) return nullptr;
   auto* const address = reinterpret_cast<void*>(round_up(reinterpret_cast<std::uintptr_t>(start), alignment));
   in_use_.emplace(address, block{kind, size, start});
-  if (kind == alloc::shared && can_prefetch_ && bytes >= smallest_moved && bytes <= device_bytes_ / 4) {
+  if (kind == alloc::shared && bytes >= smallest_moved && bytes <= device_bytes_ / 4) {
     unmoved_.emplace(address, bytes);
     unmoved_count_ = unmoved_.size();
   }

@@ -47,7 +47,7 @@ private:
 
   const int device_;
   const std::size_t device_bytes_;
-  const bool can_prefetch_;
+  const bool has_concurrent_access_;
 
   std::mutex mutex_;
   std::unordered_map<void*, block> in_use_;

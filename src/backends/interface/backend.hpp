@@ -12,7 +12,6 @@
 #include "format/launch_abi.hpp"
 
 #include <cstdint>
-#include <filesystem>
 #include <memory>
 #include <span>
 #include <string>
@@ -163,10 +162,8 @@ public:
   virtual bool runs_code_for(const format::target& /*other*/) const { return false; }
   /// Does what it can of loading a kernel without calling its driver, at a low priority.
   virtual void prepare(const format::kernel_binary& /*binary*/) {}
-  /// `file` holds the sealed binary until this returns.
   virtual std::unique_ptr<kernel> load(const format::kernel_description& description,
-                                       const format::kernel_binary& binary,
-                                       const std::filesystem::path& file) = 0;
+                                       const format::kernel_binary& binary) = 0;
 };
 
 /// What a backend found on one platform.

@@ -138,14 +138,15 @@ std::unique_ptr<kernel> device::build_or_reuse(const format::kernel_binary& bina
   format::writer key;
   key(binary.code, found().name, found().version, found().driver_version, found().backend_version);
   std::unique_ptr<kernel> built;
-  const cached_binary kept = kernel_cache::of_process().find_or_add(format::digest::of(key.take()), [&] {
-    format::kernel_binary native;
-    built = build({binary.code, false, entry, &native.code});
-    return format::seal(native);
-  });
+  const format::kernel_binary kept =
+      kernel_cache::of_process().find_or_add(format::digest::of(key.take()), [&] {
+        format::kernel_binary native;
+        built = build({binary.code, false, entry, &native.code});
+        return format::seal(native);
+      });
   if (built) return built;
   try {
-    return build({kept.binary.code, true, entry, nullptr});
+    return build({kept.code, true, entry, nullptr});
   } catch (const sycl::exception&) {
     // A driver may change without changing its version.
     return build({binary.code, false, entry, nullptr});
@@ -153,8 +154,7 @@ std::unique_ptr<kernel> device::build_or_reuse(const format::kernel_binary& bina
 }
 
 std::unique_ptr<backend::kernel> device::load(const format::kernel_description& description,
-                                              const format::kernel_binary& binary,
-                                              const std::filesystem::path& /*file*/) {
+                                              const format::kernel_binary& binary) {
   std::unique_ptr<kernel> built;
   try {
     built = build_or_reuse(binary);

@@ -79,8 +79,7 @@ public:
 
   /// The driver's own binary is kept in the kernel cache too.
   std::unique_ptr<backend::kernel> load(const format::kernel_description& description,
-                                        const format::kernel_binary& binary,
-                                        const std::filesystem::path& file) final;
+                                        const format::kernel_binary& binary) final;
 
   /// The most bytes in a pattern that the driver fills with.
   const std::size_t longest_pattern;

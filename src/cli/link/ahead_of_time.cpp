@@ -102,12 +102,23 @@ std::string compile_ahead_of_time(std::string_view images, const std::vector<std
   const std::vector<format::image> units = format::decode_images(images);
   std::vector<task> tasks = plan(units, targets);
   run_all(tasks);
+  for (const std::string& target : targets) {
+    const auto is_made = [&](const task& one) {
+      return one.job.target.processor == target && !one.sealed.empty();
+    };
+    if (!tasks.empty() && std::ranges::none_of(tasks, is_made)) {
+      throw std::runtime_error("no kernel could be compiled for " + target +
+                               "; mend what is reported above, or take it out of --spoke-targets");
+    }
+  }
 
   format::ahead_of_time_code code{targets, {}, {}};
   std::string library;
   for (task& done : tasks) {
     if (done.sealed.empty()) continue;
     done.entry.sealed = done.sealed;
+    if (done.entry.target.kind == format::target_kind::ptx)
+      done.entry.target.isa_version = format::ptx_version_in(done.sealed);
     code.kernels.push_back(done.entry);
     if (library.empty() && done.sealed.find(format::vector_maths_library) != std::string::npos) {
       library = read_vector_maths_library();

@@ -261,7 +261,7 @@ void make_kernel_function(kernel_module& kernel) {
 }
 
 void allow_copy_of_closure(kernel_module& kernel) {
-  if (architecture_of(kernel.job.target) >= 70 && kernel.job.target.isa_version >= 77) return;
+  if (architecture_of(kernel.job.target) >= 70 && isa_version_of(kernel.job.target) >= 77) return;
   for (llvm::Instruction* instruction : all_instructions(*kernel.module)) {
     const Value* pointer = llvm::getLoadStorePointerOperand(instruction);
     if (!pointer) continue;

@@ -37,6 +37,16 @@ void keep_only_lines(llvm::Module& module) {
   }
 }
 
+/// LLVM chooses it when it is given no version, and tells only by printing it.
+unsigned first_isa_with(const std::string& processor) {
+  const auto machine = create_target_machine(triple, processor, "", llvm::CodeGenOptLevel::None);
+  llvm::LLVMContext context;
+  llvm::Module empty("", context);
+  empty.setTargetTriple(machine->getTargetTriple());
+  empty.setDataLayout(machine->createDataLayout());
+  return format::ptx_version_in(emit(empty, *machine, llvm::CodeGenFileType::AssemblyFile));
+}
+
 }  // namespace
 
 unsigned architecture_of(const format::target& target) {
@@ -50,14 +60,19 @@ unsigned architecture_of(const format::target& target) {
   return number;
 }
 
-std::unique_ptr<llvm::TargetMachine> create_machine(const format::target& target) {
+namespace {
+
+/// The newest processor and PTX version that LLVM knows, up to the target's. The version is raised if the
+/// processor needs that.
+std::pair<std::string, unsigned> nearest_known(const format::target& target) {
   const auto any_gpu = create_target_machine(triple, "", "", llvm::CodeGenOptLevel::None);
   const llvm::MCSubtargetInfo& known = *any_gpu->getMCSubtargetInfo();
 
   unsigned architecture = architecture_of(target);
   while (!known.isCPUStringValid("sm_" + std::to_string(architecture))) --architecture;
 
-  unsigned isa = oldest_isa;
+  const std::string processor = "sm_" + std::to_string(architecture);
+  unsigned isa = std::max(oldest_isa, first_isa_with(processor));
   for (const llvm::SubtargetFeatureKV& feature : known.getAllProcessorFeatures()) {
     llvm::StringRef name = feature.Key;
     unsigned version = 0;
@@ -65,7 +80,16 @@ std::unique_ptr<llvm::TargetMachine> create_machine(const format::target& target
       isa = std::max(isa, version);
     }
   }
-  return create_target_machine(triple, "sm_" + std::to_string(architecture), "+ptx" + std::to_string(isa),
+  return {processor, isa};
+}
+
+}  // namespace
+
+unsigned isa_version_of(const format::target& target) { return nearest_known(target).second; }
+
+std::unique_ptr<llvm::TargetMachine> create_machine(const format::target& target) {
+  const auto [processor, isa] = nearest_known(target);
+  return create_target_machine(triple, processor, "+ptx" + std::to_string(isa),
                                llvm::CodeGenOptLevel::Aggressive);
 }
 

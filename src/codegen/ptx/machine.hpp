@@ -28,4 +28,7 @@ void retarget(kernel_module&, const llvm::TargetMachine&);
 /// 90 for sm_90.
 unsigned architecture_of(const format::target&);
 
+/// The PTX version that the code will have, such as 78.
+unsigned isa_version_of(const format::target&);
+
 }  // namespace spoke::codegen::ptx

@@ -12,13 +12,8 @@ namespace {
 
 using format::target_kind;
 
-/// The first PTX version that knows the architecture, so that the oldest drivers take the code.
-std::uint32_t ptx_version_for(unsigned architecture) {
-  return architecture < 90     ? 74 + (architecture == 89) * 4
-         : architecture < 100  ? 78
-         : architecture <= 120 ? 87
-                               : 88;
-}
+/// So that old drivers take the code. Codegen raises it for an architecture that needs a later one.
+constexpr std::uint32_t oldest_ptx_version = 74;
 
 /// The number in a name such as sm_90, or 0.
 unsigned architecture_of(const std::string& name) {
@@ -43,8 +38,8 @@ std::vector<device_kind> kinds_of(const std::string& name) {
   if (name == "x86-64-v3") return {{cpu, 8}, {cpu, 16}};
   if (name == "x86-64-v4") return {{cpu, 16}};
   if (name == "spirv") return {spirv_kind(16), spirv_kind(8), spirv_kind(1)};
-  if (const unsigned architecture = architecture_of(name); architecture >= format::ptx_oldest_architecture) {
-    return {{{target_kind::ptx, name, ptx_version_for(architecture), {}}, 0}};
+  if (architecture_of(name) >= format::ptx_oldest_architecture) {
+    return {{{target_kind::ptx, name, oldest_ptx_version, {}}, 0}};
   }
   throw std::runtime_error(
       "--spoke-targets has no target called '" + name +

@@ -6,8 +6,7 @@
 #include "support/error.hpp"
 #include "support/immortal.hpp"
 #include "support/installation.hpp"
-
-#include <dlfcn.h>
+#include "support/memory_library.hpp"
 
 #include <atomic>
 #include <map>
@@ -30,8 +29,8 @@ struct registry {
 
 /// Once it is loaded, the loader finds it by its name for each kernel that needs it. Threads that race each
 /// load a copy. The registry must be unlocked, as libraries register their code under the loader's lock.
-void load_cpu_library(std::string bytes) {
-  dlopen(cached_binary::in_temporary_file({std::move(bytes), {}}).file().c_str(), RTLD_NOW | RTLD_LOCAL);
+void load_cpu_library(const std::string& bytes) {
+  open_library(format::vector_maths_library, bytes);
   immortal<registry>().has_cpu_library = true;
 }
 
@@ -62,11 +61,11 @@ std::optional<ahead_of_time_variant> find_ahead_of_time(const format::linked_ker
       format::variant needed;
       needed.small_range = code.small_range;
       needed.arithmetic = code.target.processor;
-      ahead_of_time_variant found{needed, cached_binary::in_temporary_file(held.code->binary_of(code))};
+      ahead_of_time_variant found{needed, held.code->binary_of(code)};
       const bool lacks_library = code.target.kind == format::target_kind::cpu && !all.has_cpu_library;
-      std::string library(lacks_library ? held.code->cpu_library : "");
+      const std::string library(lacks_library ? held.code->cpu_library : "");
       lock.unlock();
-      if (!library.empty()) load_cpu_library(std::move(library));
+      if (!library.empty()) load_cpu_library(library);
       return found;
     }
   }

@@ -4,7 +4,6 @@
 #include <spoke/api.hpp>
 
 #include "format/link.hpp"
-#include "support/kernel_cache.hpp"
 
 #include <cstddef>
 #include <optional>
@@ -15,7 +14,7 @@ class device;
 
 struct ahead_of_time_variant {
   format::variant promises;
-  cached_binary compiled;
+  format::kernel_binary compiled;
 };
 
 /// The best that `target` can run for a launch that keeps `promises`. Any thread may call.

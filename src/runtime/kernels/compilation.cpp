@@ -38,8 +38,9 @@ void rename_entry(format::kernel_binary& ptx, const std::string& kernel_name) {
 
 }  // namespace
 
-std::optional<cached_binary> find_compiled(const format::linked_kernel& kernel, const format::target& target,
-                                           const format::variant& promises) {
+std::optional<format::kernel_binary> find_compiled(const format::linked_kernel& kernel,
+                                                   const format::target& target,
+                                                   const format::variant& promises) {
   return kernel_cache::of_process().find(key_of(kernel, target, promises));
 }
 
@@ -47,7 +48,7 @@ compilation::compilation(const format::linked_kernel& kernel, const format::targ
                          const format::variant& promises)
     : key_(key_of(kernel, target, promises)), job_(lasting_job(kernel, target, promises)) {}
 
-cached_binary compilation::run(bool is_background) const {
+format::kernel_binary compilation::run(bool is_background) const {
   return kernel_cache::of_process().find_or_add(key_, [&] { return reuse_or_compile(is_background); });
 }
 

@@ -6,8 +6,9 @@
 
 namespace spoke {
 
-std::optional<cached_binary> find_compiled(const format::linked_kernel& kernel, const format::target& target,
-                                           const format::variant& promises);
+std::optional<format::kernel_binary> find_compiled(const format::linked_kernel& kernel,
+                                                   const format::target& target,
+                                                   const format::variant& promises);
 
 /// Holds all that it needs, so any thread may run it, even after the kernel's library has been closed.
 class compilation {
@@ -16,7 +17,7 @@ public:
               const format::variant& promises);
 
   /// Compiles only if neither this build of the program nor an earlier one has. Throws errc::build.
-  cached_binary run(bool is_background = false) const;
+  format::kernel_binary run(bool is_background = false) const;
 
 private:
   std::string reuse_or_compile(bool is_background) const;

@@ -73,7 +73,7 @@ bool fused_kernel::has_code(bool waits) {
     background::start(background::purpose::quick_optimisation,
                       [this, job = variants.compilation_of(promises_)] {
                         try {
-                          target_.driver().prepare(job.run(/*is_background=*/true).binary);
+                          target_.driver().prepare(job.run(/*is_background=*/true));
                           has_code_ = true;
                         } catch (const std::exception& error) {
                           warn(concat("going on without a fused kernel. ", error.what()));

@@ -171,7 +171,7 @@ device_kernel::family& device_kernel::family_for(const family_key& key) {
 std::unique_ptr<loaded_variant> device_kernel::load_ahead_of_time(format::variant& promises) const {
   const auto found = find_ahead_of_time(source_.linked(), device_, promises);
   if (!found) return nullptr;
-  if (found->compiled.binary.facts.recursion_bytes != 0 && promises.stack_kb != found->promises.stack_kb)
+  if (found->compiled.facts.recursion_bytes != 0 && promises.stack_kb != found->promises.stack_kb)
     return nullptr;
   std::unique_ptr<loaded_variant> code = load(found->promises, found->compiled);
   promises.arithmetic = found->promises.arithmetic;
@@ -199,7 +199,7 @@ std::unique_ptr<loaded_variant> device_kernel::first_variant(format::variant pro
   return load(promises, compilation_of(promises).run());
 }
 
-std::optional<cached_binary> device_kernel::find_cached(const format::variant& promises) const {
+std::optional<format::kernel_binary> device_kernel::find_cached(const format::variant& promises) const {
   return find_compiled(source_.linked(), target_, promises);
 }
 
@@ -208,26 +208,17 @@ compilation device_kernel::compilation_of(const format::variant& promises) const
 }
 
 std::unique_ptr<loaded_variant> device_kernel::load(const format::variant& promises,
-                                                    const cached_binary& compiled) const {
-  const auto load_from = [&](const cached_binary& copy) {
-    return device_.driver().load(source_.description(), copy.binary, copy.file());
-  };
-  std::unique_ptr<backend::kernel> code;
-  try {
-    code = load_from(compiled);
-  } catch (const sycl::exception&) {
-    // Another process may have evicted the file by now, or its file system may forbid execution.
-    code = load_from(cached_binary::in_temporary_file(compiled.binary));
-  }
+                                                    const format::kernel_binary& compiled) const {
+  std::unique_ptr<backend::kernel> code = device_.driver().load(source_.description(), compiled);
   if (reports_wanted()) {
     std::string report = concat("kernel '", source_.name(), "' on ", device_.selector(), ':');
-    std::istringstream findings(compiled.binary.facts.report);
+    std::istringstream findings(compiled.facts.report);
     for (std::string line; std::getline(findings, line);) report += "\n  " + line;
     warn(report);
   }
   const std::size_t max_group_size = code->max_group_size();
-  return std::make_unique<loaded_variant>(promises, compiled.binary.facts, std::move(code), max_group_size,
-                                          compiled.binary.code.size());
+  return std::make_unique<loaded_variant>(promises, compiled.facts, std::move(code), max_group_size,
+                                          compiled.code.size());
 }
 
 kernel::kernel(linked_kernel linked, const void* anchor) : linked_(std::move(linked)), anchor_(anchor) {

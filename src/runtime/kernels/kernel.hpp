@@ -55,9 +55,10 @@ public:
   std::size_t max_group_size() const;
 
   // The steps from a variant to loaded code.
-  std::optional<cached_binary> find_cached(const format::variant& promises) const;
+  std::optional<format::kernel_binary> find_cached(const format::variant& promises) const;
   compilation compilation_of(const format::variant& promises) const;
-  std::unique_ptr<loaded_variant> load(const format::variant& promises, const cached_binary& compiled) const;
+  std::unique_ptr<loaded_variant> load(const format::variant& promises,
+                                       const format::kernel_binary& compiled) const;
 
   device& target() const { return device_; }
   const format::kernel_description& description() const;

@@ -44,7 +44,7 @@ std::optional<format::variant> likely_variant(const format::kernel_description& 
 
 void compile_ahead(const compilation& guess, device& target) noexcept {
   try {
-    target.driver().prepare(guess.run(/*is_background=*/true).binary);
+    target.driver().prepare(guess.run(/*is_background=*/true));
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
     // A launch will meet the error, if one comes.
   }

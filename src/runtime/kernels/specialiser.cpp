@@ -218,8 +218,8 @@ void specialiser::advance() {
   // Loading is in the background too, because a GPU's driver compiles the code once more.
   const auto task = std::make_shared<std::packaged_task<std::unique_ptr<loaded_variant>()>>(
       [&owner = owner_, wanted, job = owner_.compilation_of(wanted)] {
-        const cached_binary compiled = job.run(/*is_background=*/true);
-        owner.target().driver().prepare(compiled.binary);
+        const format::kernel_binary compiled = job.run(/*is_background=*/true);
+        owner.target().driver().prepare(compiled);
         std::unique_ptr<loaded_variant> loaded;
         background::use_driver([&] { loaded = owner.load(wanted, compiled); });
         return loaded;
