@@ -43,6 +43,7 @@ struct target_steps {
   void (*settle_floating_point)(kernel_module&) = nullptr;
   /// One part of a fused kernel may load a constant that another has stored.
   void (*settle_fused)(kernel_module&) = nullptr;
+  void (*before_clean_up)(kernel_module&) = nullptr;
 };
 
 /// In the order of target_kind.
@@ -51,7 +52,7 @@ constexpr target_steps steps_of_targets[] = {
     {target_steps::before_optimising, compile_for_reference},
     {target_steps::before_flattening, compile_for_check},
     {target_steps::at_end, compile_for_ptx, settle_for_ptx, ptx::hide_arguments_that_may_become_constant},
-    {target_steps::at_end, compile_for_spirv, settle_for_spirv},
+    {target_steps::at_end, compile_for_spirv, settle_for_spirv, nullptr, prepare_for_spirv},
 };
 static_assert(std::size(steps_of_targets) == std::size(all_targets));
 
@@ -72,6 +73,7 @@ void settle(kernel_module& kernel) {
 
   // The reference is what optimised code is tested against, so it shares no optimisation with it.
   if (target.takes_over == target_steps::before_optimising) return;
+  if (target.before_clean_up) kernel.step("prepare", target.before_clean_up);
   kernel.step("clean-up", clean_up);
 
   // From here on closure fields, axes and memory orders are constants.

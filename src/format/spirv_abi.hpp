@@ -12,6 +12,9 @@ namespace spoke::format {
 
 struct message_ring;
 
+/// SPIR-V 1.3 has shuffles and ballots. Earlier versions use Intel's extension.
+inline constexpr std::uint32_t spirv_version_with_collectives = 3;
+
 /// What a device's compiler takes.
 struct spirv_features {
   /// 4 for SPIR-V 1.4.

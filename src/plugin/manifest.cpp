@@ -34,8 +34,16 @@ void require_type(format::requirements& needs, const Type& type) {
   if (type.getScalarType()->isHalfTy()) require(needs, sycl::aspect::fp16);
 }
 
+bool prints(const Value* value) {
+  const auto* call = dyn_cast<CallBase>(value);
+  return call && is_contained<StringRef>({"printf", "__printf_chk"}, call->getCalledOperand()->getName());
+}
+
 void require_instruction(format::requirements& needs, const Instruction& instruction) {
-  require_type(needs, *instruction.getType());
+  // Codegen prints a float without making a double of it. Any other double is counted where it is made.
+  if (prints(&instruction)) return;
+  if (!isa<FPExtInst>(instruction) || !all_of(instruction.users(), prints))
+    require_type(needs, *instruction.getType());
   for (const Value* operand : instruction.operand_values()) require_type(needs, *operand->getType());
   if (Type* accessed = instruction.isAtomic() ? instruction.getAccessType() : nullptr) {
     if (instruction.getDataLayout().getTypeSizeInBits(accessed) == 64) require(needs, sycl::aspect::atomic64);

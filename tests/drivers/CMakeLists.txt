@@ -37,3 +37,45 @@ if(TARGET spoke_cuda_libraries)
   target_link_libraries(cuda_interop_test PRIVATE spoke_device_test_main spoke_cuda_libraries)
   spoke_test_on(cuda cuda_interop_test)
 endif()
+
+spoke_add_test_program(build_every_kernel build_every_kernel.cpp)
+target_link_libraries(build_every_kernel PRIVATE spoke_runtime spoke_cli_common spoke.driver.targets)
+
+# Tests with the label `intel` use Intel's GPU driver, if it is installed.
+function(spoke_test_as_intel_gpu gpu name variables)
+  add_test(NAME intel.${gpu}.${name} COMMAND "${PROJECT_SOURCE_DIR}/tests/drivers/as_intel_gpu.sh" ${gpu} ${ARGN})
+  set_tests_properties(intel.${gpu}.${name} PROPERTIES
+    ENVIRONMENT "${SPOKE_TEST_CACHE};${variables}" SKIP_RETURN_CODE 77 LABELS "intel;spirv")
+endfunction()
+
+foreach(program IN ITEMS intel_test needs_double)
+  spoke_add_test_program(${program} ${program}.cpp)
+  spoke_enable_kernels(${program})
+endforeach()
+target_link_libraries(intel_test PRIVATE spoke_device_test_main)
+
+foreach(gpu IN ITEMS tgllp dg2 pvc)
+  spoke_test_as_intel_gpu(${gpu} level_zero SPOKE_DEVICE=level_zero $<TARGET_FILE:intel_test>)
+  # There OpenCL waits for ever for the hardware.
+  if(NOT gpu STREQUAL "pvc")
+    spoke_test_as_intel_gpu(${gpu} opencl SPOKE_DEVICE=opencl $<TARGET_FILE:intel_test>)
+  endif()
+  spoke_test_as_intel_gpu(${gpu} default "SPOKE_DEVICE=;ZE_ENABLE_ALT_DRIVERS=libze_intel_gpu.so.1;CUDA_VISIBLE_DEVICES="
+    $<TARGET_FILE:needs_double>)
+endforeach()
+set_tests_properties(intel.tgllp.default intel.dg2.default PROPERTIES
+  PASS_REGULAR_EXPRESSION "needs aspect::fp64, which level_zero:0 .* lacks.*no GPU")
+set_tests_properties(intel.pvc.default PROPERTIES PASS_REGULAR_EXPRESSION "^a GPU")
+
+function(spoke_build_device_tests_for_intel)
+  get_property(programs GLOBAL PROPERTY SPOKE_DEVICE_TESTS)
+  # These have no kernels of their own.
+  list(REMOVE_ITEM programs fault_test random_kernels tools_test)
+  foreach(gpu IN ITEMS tgllp dg2 pvc)
+    foreach(program IN LISTS programs ITEMS cpu_target_test fault_subject tools_subject)
+      spoke_test_as_intel_gpu(${gpu} ${program} SPOKE_DEVICE=level_zero
+        $<TARGET_FILE:build_every_kernel> $<TARGET_FILE:${program}>)
+    endforeach()
+  endforeach()
+endfunction()
+cmake_language(DEFER DIRECTORY "${PROJECT_SOURCE_DIR}" CALL spoke_build_device_tests_for_intel)

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <span>
 #include <utility>
 
@@ -171,6 +172,27 @@ TEST_DRIVER_TABLE(CommandList, ze_command_list_dditable_t) {
     require_range(list, from, bytes);
     return append(list, {signal, wait_count, waits}, false, [&](cl_command_queue queue, cl_event* done) {
       return clEnqueueSVMMemcpy(queue, CL_FALSE, to, from, bytes, 0, nullptr, done);
+    });
+  };
+  table.pfnAppendMemoryCopyRegion = [](auto list, void* to, const ze_copy_region_t* target,
+                                       std::uint32_t to_pitch, auto, const void* from,
+                                       const ze_copy_region_t* source, std::uint32_t from_pitch, auto,
+                                       auto signal, auto wait_count, auto waits) {
+    require(std::memcmp(target, source, sizeof *source) == 0 &&
+                source->originX + source->originY + source->originZ + source->depth == 0,
+            "this driver copies only flat regions from their corners");
+    require_range(list, to, std::size_t{to_pitch} * (source->height - 1) + source->width);
+    require_range(list, from, std::size_t{from_pitch} * (source->height - 1) + source->width);
+    return append(list, {signal, wait_count, waits}, false, [&](cl_command_queue queue, cl_event* done) {
+      std::vector<cl_event> rows(source->height);
+      for (std::size_t row = 0; row < rows.size(); ++row) {
+        clEnqueueSVMMemcpy(queue, CL_FALSE, static_cast<char*>(to) + row * to_pitch,
+                           static_cast<const char*>(from) + row * from_pitch, source->width, 0, nullptr,
+                           &rows[row]);
+      }
+      const cl_int status = clEnqueueMarkerWithWaitList(queue, rows.size(), rows.data(), done);
+      for (cl_event row : rows) clReleaseEvent(row);
+      return status;
     });
   };
   table.pfnAppendMemoryFill = [](auto list, void* to, const void* pattern, std::size_t pattern_bytes,

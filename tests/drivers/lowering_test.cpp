@@ -196,6 +196,20 @@ TEST_F(lowering, printf_takes_strings_that_are_made_at_run_time_and_may_print_mu
   EXPECT_EQ(printed.substr(printed.size() - line.size()), line);
 }
 
+TEST_F(lowering, a_printed_float_keeps_its_value_at_the_ends_of_its_range) {
+  using limits = std::numeric_limits<float>;
+  constexpr std::array values = {-0.0F,         1.5F,        limits::max(),      -limits::infinity(),
+                                 limits::min(), 0x1.8p-130F, limits::quiet_NaN()};
+  float* const given = shared<float>(values.size());
+  std::ranges::copy(values, given);
+  testing::internal::CaptureStdout();
+  q.single_task([=] {
+     for (std::size_t i = 0; i < values.size(); ++i) std::printf("%.9g ", given[i]);
+   }).wait();
+  EXPECT_EQ(testing::internal::GetCapturedStdout(),
+            "-0 1.5 3.40282347e+38 -inf 1.17549435e-38 1.10202595e-39 nan ");
+}
+
 TEST_F(lowering, a_failed_assertion_ends_the_program_and_says_where) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const int* const zero = shared<int>(1);

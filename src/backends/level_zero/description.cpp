@@ -52,6 +52,7 @@ void describe_memory(const hardware& gpu, spirv::description& found) {
   for (const auto& module : list_of(memory, zeDeviceGetMemoryProperties, gpu.device)) {
     found.global_mem_size += module.totalSize;
   }
+  if (has_extension(gpu.driver, ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME)) found.allow_large_allocations();
   const auto cache = blank<ze_device_cache_properties_t>(ZE_STRUCTURE_TYPE_DEVICE_CACHE_PROPERTIES);
   for (const auto& level : list_of(cache, zeDeviceGetCacheProperties, gpu.device)) {
     found.global_mem_cache_size = std::max(found.global_mem_cache_size, level.cacheSize);

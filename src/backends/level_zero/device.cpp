@@ -78,8 +78,13 @@ public:
 
 private:
   void* allocate_block(sycl::usm::alloc kind, std::size_t bytes) override {
-    const auto on_host = blank<ze_host_mem_alloc_desc_t>(ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC);
-    const auto on_device = blank<ze_device_mem_alloc_desc_t>(ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC);
+    const ze_relaxed_allocation_limits_exp_desc_t large{ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC,
+                                                        nullptr,
+                                                        ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE};
+    auto on_host = blank<ze_host_mem_alloc_desc_t>(ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC);
+    auto on_device = blank<ze_device_mem_alloc_desc_t>(ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC);
+    if (found().must_ask_for(bytes))
+      (kind == sycl::usm::alloc::host ? on_host.pNext : on_device.pNext) = &large;
     void* start = nullptr;
     const auto attempt = [&](const auto& call, auto... arguments) {
       const ze_result_t status = call.unchecked(context_->handle(), arguments..., &start);
@@ -104,7 +109,10 @@ private:
     wanted.format = request.is_native ? ZE_MODULE_FORMAT_NATIVE : ZE_MODULE_FORMAT_IL_SPIRV;
     wanted.inputSize = request.code.size();
     wanted.pInputModule = reinterpret_cast<const std::uint8_t*>(request.code.data());
-    wanted.pBuildFlags = found().exact_division ? "-ze-fp32-correctly-rounded-divide-sqrt" : "";
+    const std::string flags =
+        concat(found().exact_division ? "-ze-fp32-correctly-rounded-divide-sqrt" : "",
+               found().usual_allocation_limit ? " -ze-opt-greater-than-4GB-buffer-required" : "");
+    wanted.pBuildFlags = flags.c_str();
     ze_module_handle_t module = nullptr;
     ze_module_build_log_handle_t log = nullptr;
     const ze_result_t status =

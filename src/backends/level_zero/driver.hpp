@@ -32,6 +32,7 @@ inline void check(const char* call, ze_result_t status) {
   X(zeMemGetAddressRange) X(zeCommandListCreateImmediate) X(zeCommandListDestroy)                            \
   X(zeCommandListAppendBarrier) X(zeCommandListAppendLaunchKernel) X(zeCommandListAppendMemoryCopy)          \
   X(zeCommandListAppendMemoryFill) X(zeCommandListAppendMemoryPrefetch)                                      \
+  X(zeCommandListAppendMemoryCopyRegion)                                                                     \
   X(zeCommandListAppendWriteGlobalTimestamp) X(zeMemGetAllocProperties)                                      \
   X(zeEventPoolCreate) X(zeEventCreate) X(zeEventHostReset) X(zeEventHostSynchronize) X(zeEventQueryStatus)  \
   X(zeModuleCreate) X(zeModuleGetNativeBinary) X(zeModuleBuildLogGetString) X(zeModuleBuildLogDestroy)       \

@@ -140,6 +140,28 @@ void channel::copy(void* to, const void* from, std::size_t bytes) {
   zeCommandListAppendMemoryCopy(list_, to, from, bytes, nullptr, 0, nullptr);
 }
 
+void channel::copy_rows(const copy_command& command) {
+  // A region's sizes have 32 bits, and some drivers multiply them in as many.
+  const std::size_t pitch = std::max(command.to_pitch.row, command.from_pitch.row);
+  if (pitch > INT32_MAX || std::min(command.to_pitch.row, command.from_pitch.row) < command.row_bytes)
+    return spirv::channel::copy_rows(command);
+  const std::size_t most_rows = INT32_MAX / pitch;
+  const auto lock = next_command();
+  for (std::size_t slice = 0; slice < command.slices; ++slice) {
+    for (std::size_t row = 0; row < command.rows; row += most_rows) {
+      const auto [to, from] = row_of(command, slice * command.rows + row);
+      const ze_copy_region_t region{0,
+                                    0,
+                                    0,
+                                    static_cast<std::uint32_t>(command.row_bytes),
+                                    static_cast<std::uint32_t>(std::min(most_rows, command.rows - row)),
+                                    0};
+      zeCommandListAppendMemoryCopyRegion(list_, to, &region, command.to_pitch.row, 0, from, &region,
+                                          command.from_pitch.row, 0, nullptr, 0, nullptr);
+    }
+  }
+}
+
 void channel::fill(void* to, std::span<const std::byte> pattern, std::size_t bytes) {
   const auto lock = next_command();
   zeCommandListAppendMemoryFill(list_, to, pattern.data(), pattern.size(), bytes, nullptr, 0, nullptr);

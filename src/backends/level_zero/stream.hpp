@@ -77,6 +77,7 @@ private:
   void start(spirv::kernel& code, const grid& planned, std::span<const std::byte> parameters,
              std::size_t local_bytes) override;
   void copy(void* to, const void* from, std::size_t bytes) override;
+  void copy_rows(const copy_command& command) override;
   void fill(void* to, std::span<const std::byte> pattern, std::size_t bytes) override;
   void finish() override { record(false)->wait(); }
 

@@ -10,6 +10,8 @@ using sycl::aspect;
 using order = sycl::memory_order;
 using scope = sycl::memory_scope;
 
+constexpr cl_uint intel_vendor_id = 0x8086;
+
 // From cl_ext_float_atomics, which older headers lack.
 constexpr cl_device_info float_atomics_query = 0x4231;
 constexpr cl_device_info double_atomics_query = 0x4232;
@@ -114,6 +116,8 @@ void describe_memory(const queries& device, memory_model model, spirv::descripti
   found.error_correction_support = device.get<cl_bool>(CL_DEVICE_ERROR_CORRECTION_SUPPORT);
   found.host_unified_memory = device.get<cl_bool>(CL_DEVICE_HOST_UNIFIED_MEMORY);
   if (model == memory_model::none) return;
+  if (found.vendor_id == intel_vendor_id && found.device_type == sycl::info::device_type::gpu)
+    found.allow_large_allocations();
 
   const bool usm = model == memory_model::usm;
   const bool svm_atomics = device.has_all(CL_DEVICE_SVM_CAPABILITIES, CL_DEVICE_SVM_ATOMICS);
@@ -133,10 +137,11 @@ std::vector<std::size_t> sub_group_sizes(const queries& device) {
   // PoCL's CPU devices make a work-group barrier of each shuffle, so their sub-groups must never diverge.
   const bool in_lockstep = device.has_all(CL_DEVICE_TYPE, CL_DEVICE_TYPE_CPU) &&
                            device.platform_text(CL_PLATFORM_NAME) == "Portable Computing Language";
-  if (in_lockstep || !device.has("cl_intel_required_subgroup_size") ||
-      !device.has("cl_khr_subgroup_shuffle") || !device.has("cl_khr_subgroup_ballot")) {
-    return {};
-  }
+  const bool has_collectives =
+      device.newest_spirv_minor() >= format::spirv_version_with_collectives
+          ? device.has("cl_khr_subgroup_shuffle") && device.has("cl_khr_subgroup_ballot")
+          : device.has("cl_intel_subgroups");
+  if (in_lockstep || !has_collectives || !device.has("cl_intel_required_subgroup_size")) return {};
   return device.sizes(CL_DEVICE_SUB_GROUP_SIZES_INTEL);
 }
 

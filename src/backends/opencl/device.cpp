@@ -99,7 +99,7 @@ public:
 
 private:
   void* allocate_block(sycl::usm::alloc kind, std::size_t bytes) override {
-    return context_->allocate(model_, handle_, kind, bytes);
+    return context_->allocate(model_, handle_, kind, bytes, found().must_ask_for(bytes));
   }
   void free_block(void* start) override { context_->free(model_, start); }
 
@@ -122,9 +122,11 @@ private:
         request.is_native
             ? clCreateProgramWithBinary.make(context_->handle(), 1, &handle_, &size, &bytes, nullptr)
             : clCreateProgramWithIL.make(context_->handle(), bytes, size));
-    const char* const options = found().exact_division ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
+    const std::string options =
+        concat(found().exact_division ? "-cl-fp32-correctly-rounded-divide-sqrt" : "",
+               found().usual_allocation_limit ? " -cl-intel-greater-than-4GB-buffer-required" : "");
     if (const cl_int status =
-            clBuildProgram.unchecked(program.get(), 1, &handle_, options, nullptr, nullptr)) {
+            clBuildProgram.unchecked(program.get(), 1, &handle_, options.c_str(), nullptr, nullptr)) {
       fail(sycl::errc::build, "clBuildProgram failed with OpenCL error ", status, ". Its log:\n",
            text_info(clGetProgramBuildInfo, program.get(), handle_, CL_PROGRAM_BUILD_LOG));
     }

@@ -39,16 +39,21 @@ cl_context context::handle() {
   return handle_;
 }
 
-void* context::allocate(memory_model model, cl_device_id device, sycl::usm::alloc kind, std::size_t bytes) {
+void* context::allocate(memory_model model, cl_device_id device, sycl::usm::alloc kind, std::size_t bytes,
+                        bool is_large) {
   // 0 asks for that of the widest type.
   constexpr cl_uint alignment = 0;
+  // Intel's CL_MEM_ALLOW_UNRESTRICTED_SIZE_INTEL, which Khronos's headers lack.
+  const cl_mem_flags size_flag = is_large ? 1 << 23 : 0;
   if (model == memory_model::usm) {
+    const cl_mem_properties_intel large[] = {CL_MEM_FLAGS, size_flag, 0};
+    const cl_mem_properties_intel* const properties = is_large ? large : nullptr;
     if (kind == sycl::usm::alloc::host)
-      return clHostMemAllocINTEL.unchecked(handle(), nullptr, bytes, alignment, nullptr);
+      return clHostMemAllocINTEL.unchecked(handle(), properties, bytes, alignment, nullptr);
     const auto& call = kind == sycl::usm::alloc::device ? clDeviceMemAllocINTEL : clSharedMemAllocINTEL;
-    return call.unchecked(handle(), device, nullptr, bytes, alignment, nullptr);
+    return call.unchecked(handle(), device, properties, bytes, alignment, nullptr);
   }
-  cl_svm_mem_flags flags = CL_MEM_READ_WRITE;
+  cl_svm_mem_flags flags = CL_MEM_READ_WRITE | size_flag;
   if (kind != sycl::usm::alloc::device) {
     const auto can = info<cl_device_svm_capabilities>(clGetDeviceInfo, device, CL_DEVICE_SVM_CAPABILITIES);
     flags |= CL_MEM_SVM_FINE_GRAIN_BUFFER | (can & CL_DEVICE_SVM_ATOMICS ? CL_MEM_SVM_ATOMICS : 0);

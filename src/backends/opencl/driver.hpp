@@ -110,7 +110,8 @@ public:
   cl_context handle();
 
   /// Null if memory is short.
-  void* allocate(memory_model model, cl_device_id device, sycl::usm::alloc kind, std::size_t bytes);
+  void* allocate(memory_model model, cl_device_id device, sycl::usm::alloc kind, std::size_t bytes,
+                 bool is_large);
   void free(memory_model model, void* start);
   void copy(memory_model model, cl_command_queue queue, void* to, const void* from, std::size_t bytes) const;
   void fill(memory_model model, cl_command_queue queue, void* to, std::span<const std::byte> pattern,

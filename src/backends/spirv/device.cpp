@@ -17,8 +17,6 @@ namespace {
 
 /// What Intel's compilers choose for most kernels, on GPUs and with AVX-512.
 constexpr std::size_t preferred_sub_group_width = 16;
-/// The first with shuffles and ballots.
-constexpr std::uint32_t version_with_sub_groups = 3;
 /// The newest that LLVM's output has been tried with.
 constexpr std::uint32_t newest_version = 4;
 
@@ -63,17 +61,19 @@ void description::add_aspects(std::initializer_list<std::pair<sycl::aspect, unsi
   }
 }
 
+void description::allow_large_allocations() {
+  usual_allocation_limit = std::exchange(max_mem_alloc_size, std::max(global_mem_size, max_mem_alloc_size));
+}
+
 void description::adopt_limits(std::span<const std::size_t> driver_sub_group_sizes,
                                std::size_t parameter_bytes) {
   features.minor_version = std::min(features.minor_version, newest_version);
   // The pointer to local memory is a parameter too.
   features.parameter_bytes = std::min(parameter_bytes - sizeof(void*), device::most_parameter_bytes) / 8 * 8;
 
-  if (features.minor_version >= version_with_sub_groups) {
-    std::ranges::copy_if(driver_sub_group_sizes, std::back_inserter(sub_group_sizes), [](std::size_t size) {
-      return std::has_single_bit(size) && size <= max_sub_group_width;
-    });
-  }
+  std::ranges::copy_if(driver_sub_group_sizes, std::back_inserter(sub_group_sizes), [](std::size_t size) {
+    return std::has_single_bit(size) && size <= max_sub_group_width;
+  });
   if (sub_group_sizes.empty()) sub_group_sizes = {1};
   features.sub_group_width = std::ranges::min(sub_group_sizes, {}, [](std::size_t size) {
     return std::max(size, preferred_sub_group_width) / std::min(size, preferred_sub_group_width);

@@ -35,6 +35,11 @@ void channel::run(const launch& request) {
 }
 
 void channel::run(const copy_command& command) {
+  if (command.rows > 1 && command.to != command.from) return copy_rows(command);
+  channel::copy_rows(command);
+}
+
+void channel::copy_rows(const copy_command& command) {
   for (std::size_t row = 0; row < command.rows * command.slices; ++row) {
     const auto [to, from] = row_of(command, row);
     if (to != from) copy(to, from, command.row_bytes);

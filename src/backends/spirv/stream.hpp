@@ -38,6 +38,8 @@ public:
 protected:
   /// Holds on to something until the commands added so far have finished.
   void keep_while_busy(std::shared_ptr<const void> needed);
+  /// By default, one by one.
+  virtual void copy_rows(const copy_command& command);
 
 private:
   /// `local_bytes` is 0 if the kernel has no parameter for local memory.

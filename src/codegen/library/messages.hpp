@@ -15,6 +15,16 @@ uint64_t __spoke_text_length(const char* text, uint64_t limit) {
   return length;
 }
 
+uint64_t __spoke_bits_as_double(uint32_t real) {
+  const uint64_t sign = uint64_t{real >> 31} << 63;
+  const uint32_t size = real & 0x7fffffff;
+  if (size == 0) return sign;
+  if (size >= 0x7f800000) return sign | uint64_t{0x7ff} << 52 | uint64_t{size} << 29;
+  // A subnormal number moves up until its first bit is the hidden one.
+  const uint32_t shift = size < 0x800000 ? __builtin_clz(size) - 8 : 0;
+  return sign | ((uint64_t{size} << shift << 29) + (uint64_t{1023 - 127 - shift} << 52));
+}
+
 /// Returns zeroed room for a message.
 void* __spoke_begin_message(spoke::format::message_ring* ring, uint64_t bytes) {
   using namespace spoke;

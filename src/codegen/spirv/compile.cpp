@@ -37,7 +37,7 @@ void keep_to_one_variant(kernel_module& kernel) {
 
 std::string emit_spirv(kernel_module& kernel) {
   // The back end declares only those that a module uses.
-  set_llvm_option("spirv-ext", "+SPV_EXT_shader_atomic_float_add");
+  set_llvm_option("spirv-ext", "+SPV_EXT_shader_atomic_float_add,+SPV_INTEL_subgroups");
   const std::string triple = "spirv64v1." + std::to_string(kernel.job.target.spirv.minor_version);
   // The driver optimises, and the back end's own passes would undo our legalisation.
   const auto machine = create_target_machine(triple, "", "", llvm::CodeGenOptLevel::None);
@@ -53,6 +53,8 @@ std::string emit_spirv(kernel_module& kernel) {
 }
 
 }  // namespace
+
+void prepare_for_spirv(kernel_module& kernel) { spirv::hide_printed_floats(kernel); }
 
 void settle_for_spirv(kernel_module& kernel) { settle_floating_point(kernel, {.orders_zeros = false}); }
 

@@ -6,6 +6,7 @@
 namespace spoke::codegen {
 
 /// Settles floating point for the target's arithmetic.
+void prepare_for_spirv(kernel_module&);
 void settle_for_spirv(kernel_module&);
 
 format::kernel_binary compile_for_spirv(kernel_module&);

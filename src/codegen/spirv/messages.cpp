@@ -18,6 +18,8 @@ using llvm::StringRef;
 using llvm::Value;
 
 constexpr std::uint64_t word_bytes = sizeof(std::uint64_t);
+/// It is in library/messages.hpp.
+constexpr StringRef promotion = "__spoke_bits_as_double";
 
 /// Collects printf's arguments, then writes the code that posts them.
 class message {
@@ -154,6 +156,20 @@ void end_work_item(CallInst& call) {
 }
 
 }  // namespace
+
+void hide_printed_floats(kernel_module& kernel) {
+  for (CallInst* call : calls_to(*kernel.module, "printf")) {
+    builder_type builder(call);
+    for (llvm::Use& argument : call->args()) {
+      const auto* widened = llvm::dyn_cast<llvm::FPExtInst>(argument);
+      if (!widened || !widened->getType()->isDoubleTy()) continue;
+      Value* bits = builder.CreateBitCast(builder.CreateFPExt(widened->getOperand(0), builder.getFloatTy()),
+                                          builder.getInt32Ty());
+      argument.set(
+          builder.CreateCall(declare_pure(builder, promotion, builder.getInt64Ty(), bits->getType()), bits));
+    }
+  }
+}
 
 void lower_messages(kernel_module& kernel) {
   llvm::Module& module = *kernel.module;

@@ -9,6 +9,10 @@
 
 namespace spoke::codegen::spirv {
 
+/// C turns a printed `float` into a `double`, which a device may lack. This hides the conversion from LLVM
+/// until `lower_messages` does it with integers. It runs before any optimisation.
+void hide_printed_floats(kernel_module&);
+
 /// Lowers barriers, shuffles and ballots. Sets `facts.sub_group_width` if they need sub-groups.
 void lower_collectives(kernel_module&);
 

@@ -56,13 +56,42 @@ void lower_barrier(kernel_module& kernel, builtin which, scope waiting) {
   });
 }
 
-Value* among_lanes(const kernel_module& kernel, builder_type& builder, llvm::StringRef name,
-                   llvm::Type* result, llvm::SmallVector<Value*> arguments) {
-  arguments.insert(arguments.begin(), scope_operand(builder, kernel.job.target.spirv, scope::sub_group));
+Value* sub_group_scope(const kernel_module& kernel, builder_type& builder) {
+  return scope_operand(builder, kernel.job.target.spirv, scope::sub_group);
+}
+
+Value* among_lanes(builder_type& builder, llvm::StringRef name, llvm::Type* result,
+                   llvm::ArrayRef<Value*> arguments) {
   CallInst* call = instruction(builder, name, result, arguments);
   call->getCalledFunction()->setConvergent();
   call->setOnlyAccessesInaccessibleMemory();
   return call;
+}
+
+bool has_own_collectives(const kernel_module& kernel) {
+  return kernel.job.target.spirv.minor_version >= format::spirv_version_with_collectives;
+}
+
+Value* shuffle(const kernel_module& kernel, builder_type& builder, Value* value, Value* lane) {
+  if (has_own_collectives(kernel))
+    return among_lanes(builder, "GroupNonUniformShuffle", value->getType(),
+                       {sub_group_scope(kernel, builder), value, lane});
+  return among_lanes(builder, "SubgroupShuffleINTEL", value->getType(), {value, lane});
+}
+
+/// For up to 32 lanes.
+Value* ballot(const kernel_module& kernel, builder_type& builder, Value* vote) {
+  llvm::Type* word = builder.getInt32Ty();
+  if (has_own_collectives(kernel)) {
+    return builder.CreateExtractElement(
+        among_lanes(builder, "GroupNonUniformBallot", llvm::FixedVectorType::get(word, 4),
+                    {sub_group_scope(kernel, builder), vote}),
+        builder.getInt32(0));
+  }
+  Value* own_bit = builder.CreateShl(builder.CreateZExt(vote, word),
+                                     pure_instruction(builder, "BuiltInSubgroupLocalInvocationId", word, {}));
+  Value* reduce = builder.getInt32(0);
+  return among_lanes(builder, "GroupIAdd", word, {sub_group_scope(kernel, builder), reduce, own_bit});
 }
 
 /// Empty if SPIR-V has no instruction for it on this device.
@@ -241,18 +270,14 @@ void lower_collectives(kernel_module& kernel) {
   for (const builtin which : {builtin::shuffle32, builtin::shuffle64}) {
     replace_calls(module, which, [&](builder_type& builder, CallInst& call) {
       if (width == 1) return call.getArgOperand(0);
-      return among_lanes(kernel, builder, "GroupNonUniformShuffle", call.getType(),
-                         {call.getArgOperand(0), builder.CreateAnd(call.getArgOperand(1), width - 1)});
+      return shuffle(kernel, builder, call.getArgOperand(0),
+                     builder.CreateAnd(call.getArgOperand(1), width - 1));
     });
   }
   replace_calls(module, builtin::ballot64, [&](builder_type& builder, CallInst& call) {
-    if (width == 1) return builder.CreateZExt(call.getArgOperand(0), call.getType());
-    Value* words = among_lanes(kernel, builder, "GroupNonUniformBallot",
-                               llvm::FixedVectorType::get(builder.getInt32Ty(), 4), {call.getArgOperand(0)});
-    const auto word = [&](unsigned index) {
-      return builder.CreateZExt(builder.CreateExtractElement(words, builder.getInt32(index)), call.getType());
-    };
-    return width <= 32 ? word(0) : builder.CreateOr(word(0), builder.CreateShl(word(1), 32));
+    invariant(width <= 32, "a ballot fits a word");
+    Value* vote = call.getArgOperand(0);
+    return builder.CreateZExt(width == 1 ? vote : ballot(kernel, builder, vote), call.getType());
   });
 }
 

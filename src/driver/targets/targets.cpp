@@ -24,6 +24,8 @@ unsigned architecture_of(const std::string& name) {
 
 device_kind spirv_kind(std::uint32_t width) {
   format::target target{target_kind::spirv, "spirv", 0, {}};
+  // Intel's drivers took nothing later up to their release 24.09.
+  target.spirv.minor_version = 2;
   target.spirv.sub_group_width = width;
   // The least that OpenCL allows, less the pointer to local memory.
   target.spirv.parameter_bytes = 1016;

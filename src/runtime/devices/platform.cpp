@@ -81,15 +81,32 @@ std::vector<device*> visible_in(backend_entry& backend, device_type type) {
   return found;
 }
 
+constinit std::atomic<kernel_search> kernel_that_needs{nullptr};
+
+/// Why the device cannot run some kernel of the program, or nothing.
+std::string shortcoming_of(const device& candidate) {
+  const kernel_search search = kernel_that_needs.load();
+  for (const sycl::aspect aspect : {sycl::aspect::fp64, sycl::aspect::fp16, sycl::aspect::atomic64}) {
+    if (const auto kernel = search && !candidate.has(aspect) ? search(aspect) : std::nullopt)
+      return concat("kernel '", *kernel, "' needs aspect::", name_of(aspect), ", which ", candidate.title(),
+                    " lacks");
+  }
+  return {};
+}
+
+/// One that can run all the program's kernels, if any can.
 device* best_device(device_type type) {
   const auto speed = [](const device* d) {
     return std::uint64_t{d->max_compute_units()} * d->max_clock_frequency();
   };
-  for (backend_entry& candidate : all_backends()) {
-    const std::vector<device*> found = visible_in(candidate, type);
-    if (found.empty()) continue;
-    if (const std::optional<node_rank> rank = find_node_rank()) return for_rank(found, *rank);
-    return found.size() == 1 ? found.front() : std::ranges::max(found, {}, speed);
+  for (const bool must_run_all : {true, false}) {
+    for (backend_entry& candidate : all_backends()) {
+      std::vector<device*> found = visible_in(candidate, type);
+      if (must_run_all) std::erase_if(found, [](const device* one) { return !shortcoming_of(*one).empty(); });
+      if (found.empty()) continue;
+      if (const std::optional<node_rank> rank = find_node_rank()) return for_rank(found, *rank);
+      return found.size() == 1 ? found.front() : std::ranges::max(found, {}, speed);
+    }
   }
   return nullptr;
 }
@@ -124,11 +141,19 @@ device& named_device(std::string_view text) {
 }
 
 device& unnamed_device() {
-  if (device* best = best_device(device_type::gpu)) return *best;
+  device* const gpu = best_device(device_type::gpu);
+  const std::string shortcoming = gpu ? shortcoming_of(*gpu) : "";
+  if (gpu && shortcoming.empty()) return *gpu;
   // A mistake in the CPU device's variables is reported, instead of leading to another driver's CPU.
   if (cpu_backend().may_show(device_type::cpu)) host_device();
   for (const device_type type : {device_type::cpu, device_type::all}) {
-    if (device* best = best_device(type)) return *best;
+    device* const best = best_device(type);
+    if (!best) continue;
+    if (gpu && best != gpu) {
+      warn(concat("the default device is ", best->title(), ", because ", shortcoming,
+                  ". Set SPOKE_DEVICE to cpu or gpu to choose."));
+    }
+    return *best;
   }
   // The CPU is always there unless it is hidden.
   fail(sycl::errc::runtime, "ONEAPI_DEVICE_SELECTOR is \"",
@@ -213,6 +238,8 @@ device& default_device() {
   }();
   return chosen;
 }
+
+void set_kernel_search(kernel_search search) { kernel_that_needs = search; }
 
 bool is_device_numbered() {
   return environment::text("SPOKE_DEVICE").value_or("").find(':') != std::string_view::npos;

@@ -99,6 +99,11 @@ std::span<backend_entry> all_backends();
 /// backend comes first instead. It opens no driver that cannot have such a device.
 std::vector<device*> visible_devices(sycl::info::device_type type);
 
+/// Names one of the program's kernels that needs an aspect, if any does.
+using kernel_search = std::optional<std::string> (*)(sycl::aspect);
+/// Lets the choice of a device consider the program's kernels.
+void set_kernel_search(kernel_search search);
+
 /// Whether SPOKE_DEVICE names one device, and not only a backend.
 bool is_device_numbered();
 

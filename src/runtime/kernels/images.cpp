@@ -1,6 +1,7 @@
 #include "runtime/kernels/images.hpp"
 
 #include "format/archive.hpp"
+#include "runtime/devices/platform.hpp"
 #include "runtime/kernels/unit_records.hpp"
 #include "support/error.hpp"
 #include "support/immortal.hpp"
@@ -75,6 +76,19 @@ std::vector<const format::image*> all_images() {
   std::vector<const format::image*> images;
   for (const unit_records& unit : immortal<registry>().units) images.push_back(&image_of(unit.record()));
   return images;
+}
+
+std::optional<std::string> kernel_that_needs(sycl::aspect aspect) {
+  const std::lock_guard lock(immortal<registry>().mutex);
+  for (const format::image* unit : all_images()) {
+    for (const format::kernel_description& kernel : unit->kernels) {
+      if (std::ranges::count(kernel.needs.aspects, aspect) != 0) return kernel.name;
+    }
+    for (const format::exported_function& function : unit->exports) {
+      if (std::ranges::count(function.needs.aspects, aspect) != 0) return function.symbol;
+    }
+  }
+  return std::nullopt;
 }
 
 /// The host's object for each symbol.
@@ -170,6 +184,7 @@ void __spoke_register_unit(spoke::image_record* image, spoke::record_sizes sizes
   auto& all = spoke::immortal<spoke::registry>();
   const std::lock_guard lock(all.mutex);
   all.units.emplace_back(*image, sizes);
+  spoke::set_kernel_search(spoke::kernel_that_needs);
 }
 
 void __spoke_register_image(spoke::image_record* image) noexcept {
