@@ -130,9 +130,11 @@ described_kernel describe_kernel(FunctionDecl& entry, Sema& sema, const options&
     if (described.insert(function).second)
       is_sycl ? check_captures(sema, closure, given.as_dpcpp) : warn_about_captures(*function);
   }
-  // A wrapper states the kernel's properties as if they were its own attributes.
+  // A wrapper states the kernel's properties as if they were its own attributes. And what looks like a
+  // wrapper may be a kernel that its author has put in a library's namespace.
   for (const FunctionDecl* wrapper : seen) {
-    if (wrapper->getIdentifier() != nullptr && wrapper->getName() == "state_properties")
+    if (wrapper->getOverloadedOperator() == OO_Call ||
+        (wrapper->getIdentifier() != nullptr && wrapper->getName() == "state_properties"))
       read_attributes(*wrapper, kernel);
   }
   return {&entry, function != nullptr ? function->getLocation() : entry.getPointOfInstantiation(), kernel};

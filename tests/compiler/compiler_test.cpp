@@ -231,6 +231,7 @@ TEST_F(manifest, EverySpellingAndPositionOfAnAttributeIsRead) {
   EXPECT_EQ(kernel("gnu").required_group_size, (sizes{64, 1, 1}));
   EXPECT_EQ(kernel("prefixed").required_sub_group_size, 16);
   EXPECT_EQ(kernel("read_ahead").required_sub_group_size, 32);
+  EXPECT_EQ(kernel("among_kokkos").required_sub_group_size, 8);
   EXPECT_EQ(kernel("declared_apart").required_sub_group_size, 4);
   EXPECT_THAT(kernel("aspects").needs.aspects, ElementsAre(sycl::aspect::gpu, sycl::aspect::fp16));
 }

@@ -33,6 +33,12 @@ inline int only_for_kernels(int x) { return imported(x); }
 
 #define HINTED [[sycl::work_group_size_hint(32)]] [[sycl::vec_type_hint(float)]]
 
+namespace Kokkos {
+struct lodger {
+  void operator()() const [[sycl::reqd_sub_group_size(8)]] {}
+};
+}  // namespace Kokkos
+
 void solve(int* p, double* d) {
   launch([] {});
   launch<class three_sizes>([]() [[sycl::reqd_work_group_size(2, 4, 8)]] {});
@@ -48,6 +54,7 @@ void solve(int* p, double* d) {
   launch(functor<16>());
   launch(declared_apart());
   dependent<8>();
+  launch<class among_kokkos>(Kokkos::lodger());
 
   launch<class uses_double>([=] { *d += 1; });
   launch<class uses_atomic64>([=] { __spoke_atomic64(spoke::atomic_op::add, p, 1, {}, {}); });
