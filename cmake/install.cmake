@@ -28,7 +28,7 @@ endif()
 install(TARGETS spoke LIBRARY DESTINATION lib COMPONENT runtime NAMELINK_COMPONENT Unspecified)
 install(TARGETS spoke-kokkos-tool DESTINATION lib/spoke COMPONENT runtime)
 install(TARGETS spoke++ spoke_cli DESTINATION bin)
-install(TARGETS spoke-link DESTINATION libexec)
+install(TARGETS spoke-link random_kernels spoke-contracts DESTINATION libexec)
 install(TARGETS spoke-plugin spoke-codegen DESTINATION lib/spoke)
 # NVIDIA's maths library is not ours to pass on; codegen finds it in the machine's own toolkit.
 install(DIRECTORY "${SPOKE_PRIVATE_DIR}" DESTINATION lib USE_SOURCE_PERMISSIONS

@@ -5,6 +5,10 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR NOT CMAKE_CXX_COMPILER_VERSION 
                       "run ./dev build, or pass -DCMAKE_CXX_COMPILER=clang++-22 to a fresh build folder.")
 endif()
 
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
+  message(FATAL_ERROR "Spoke runs on x86-64 and aarch64, not on ${CMAKE_SYSTEM_PROCESSOR}.")
+endif()
+
 file(REAL_PATH "${CMAKE_CXX_COMPILER}" clang_path)
 cmake_path(GET clang_path PARENT_PATH clang_folder)
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS "${clang_folder}/..")
@@ -37,3 +41,11 @@ target_link_libraries(spoke_internal INTERFACE spoke_public_headers)
 
 add_library(spoke_llvm_headers INTERFACE)
 target_include_directories(spoke_llvm_headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+
+# Sets `result` to the list that llvm-config gives for a static link.
+function(spoke_llvm_config result)
+  execute_process(COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} "${LLVM_TOOLS_BINARY_DIR}/llvm-config" --link-static ${ARGN}
+    OUTPUT_VARIABLE words COMMAND_ERROR_IS_FATAL ANY)
+  separate_arguments(words UNIX_COMMAND "${words}")
+  set(${result} ${words} PARENT_SCOPE)
+endfunction()

@@ -77,3 +77,4 @@ spoke_layer(report ON format)
 target_link_libraries(spoke.report PRIVATE nlohmann_json::nlohmann_json)
 
 add_subdirectory(cli)
+add_subdirectory(selftest)

@@ -12,6 +12,7 @@ add_executable(spoke_cli
   inspect.cpp
   main.cpp
   profile.cpp
+  selftest.cpp
 )
 # It needs more of the runtime than the shared library exports.
 target_link_libraries(spoke_cli PRIVATE spoke_runtime spoke_cli_common spoke.report CLI11::CLI11)

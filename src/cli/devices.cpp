@@ -17,7 +17,9 @@ const char* name_of_scope(sycl::memory_scope scope) {
   return std::array{"work_item", "sub_group", "work_group", "device", "system"}.at(static_cast<int>(scope));
 }
 
-void describe(const device& d) {
+}  // namespace
+
+void describe_device(const device& d) {
   const backend_entry& backend = d.owner().backend();
   const std::string obstacle = d.driver().obstacle();
   std::cout << (obstacle.empty() ? d.selector() : backend.name()) << "  " << d.name() << '\n';
@@ -39,13 +41,11 @@ void describe(const device& d) {
   std::cout << '\n';
 }
 
-}  // namespace
-
 void list_devices() {
   for (backend_entry& backend : all_backends()) {
     const backend_entry::findings& found = backend.open();
-    for (const device* usable : found.visible) describe(*usable);
-    for (const device* unusable : found.unusable) describe(*unusable);
+    for (const device* usable : found.visible) describe_device(*usable);
+    for (const device* unusable : found.unusable) describe_device(*unusable);
     if (!found.visible.empty() || (found.usable.empty() && !found.unusable.empty())) continue;
     std::cout << backend.name() << "  no device: " << found.reason << '\n';
     if (!backend.caveat().empty()) print_field("note", backend.caveat());

@@ -4,6 +4,7 @@
 #include "cli/devices.hpp"
 #include "cli/inspect.hpp"
 #include "cli/profile.hpp"
+#include "cli/selftest.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -24,6 +25,7 @@ public:
     add_cache();
     add_profile();
     add_check();
+    add_selftest();
   }
 
   int run(int argc, char** argv) {
@@ -85,6 +87,18 @@ private:
     });
   }
 
+  void add_selftest() {
+    CLI::App& command = add("selftest", "Test that a device computes correctly, in about a minute");
+    command.footer("It tests the default device. Example: SPOKE_DEVICE=level_zero spoke selftest");
+    command.add_option("--seconds", selftest_.seconds, "How long to run random kernels")
+        ->capture_default_str()
+        ->check(CLI::Range(1, 1'000'000));
+    command.add_option("--seed", selftest_.first_seed, "That of the first random kernel")
+        ->capture_default_str()
+        ->check(CLI::NonNegativeNumber);
+    command.callback([this] { status_ = selftest(selftest_); });
+  }
+
   void add_profile() {
     CLI::App& command = add("profile", "Run the program after --, and say where its time and memory went");
     command.footer("Example: spoke profile --trace trace.json -- ./app input.txt");
@@ -117,6 +131,7 @@ private:
   /// The program to run, and its arguments.
   std::vector<std::string> program_;
   profile_options profile_;
+  selftest_options selftest_;
 };
 
 }  // namespace

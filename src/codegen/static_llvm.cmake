@@ -1,13 +1,10 @@
 # Links LLVM and LLD into spoke-codegen statically and at a fixed address: relocating libLLVM.so would take
 # longer than compiling a small kernel.
 
-set(used_targets X86 NVPTX SPIRV)
+set(used_targets ${LLVM_NATIVE_ARCH} NVPTX SPIRV)
 
 # LLVM's own CMake targets would bring in libLLVM.so, Z3 and Polly, so the archives are named directly.
-execute_process(
-  COMMAND "${LLVM_TOOLS_BINARY_DIR}/llvm-config" --link-static --libnames ${used_targets} passes lto dtlto option
-  OUTPUT_VARIABLE archives COMMAND_ERROR_IS_FATAL ANY)
-separate_arguments(archives UNIX_COMMAND "${archives}")
+spoke_llvm_config(archives --libnames ${used_targets} passes lto dtlto option)
 list(FILTER archives EXCLUDE REGEX Polly)
 list(PREPEND archives liblldELF.a liblldCommon.a)
 list(TRANSFORM archives PREPEND "${LLVM_LIBRARY_DIR}/")

@@ -37,7 +37,7 @@ TEST(readme, shows_the_example_that_the_tests_run) {
 }
 
 TEST_F(cli_test, every_command_has_help_and_a_version) {
-  for (const std::string name : {"", "devices", "inspect", "cache", "profile", "check"}) {
+  for (const std::string name : {"", "devices", "inspect", "cache", "profile", "check", "selftest"}) {
     expect_success("spoke " + name + " --help", {"Usage"});
     expect_success("spoke " + name + " --version", {"spoke " SPOKE_VERSION});
   }

@@ -160,6 +160,20 @@ int main(int count, char**) { sycl::queue().single_task([=] { printf("%d", f(cou
               testing::AllOf(HasSubstr("recursively"), HasSubstr("no kernel could be compiled for spirv")));
 }
 
+TEST_F(install_test, the_selftest_passes_on_the_cpu) {
+  EXPECT_THAT(output_of("spoke selftest --seconds 2"),
+              testing::AllOf(HasSubstr("ok      a sub-group multiplies matrices"), HasSubstr(", 0 failed"),
+                             Not(HasSubstr(" 0 kernels")), testing::EndsWith(" passed.\n")));
+}
+
+TEST_F(install_test, the_selftest_fails_on_a_device_that_runs_no_kernel) {
+  const outcome tested = run("SPOKE_DEVICE=cuda LD_LIBRARY_PATH='" SPOKE_FAKE_CUDA "' spoke selftest");
+  EXPECT_EQ(tested.status, 1);
+  EXPECT_THAT(tested.output,
+              testing::AllOf(HasSubstr("FAILED  a reduction counts every work-item once: element 0 of 50"),
+                             HasSubstr("seed 0 FAILED"), HasSubstr("Do not trust")));
+}
+
 TEST_F(install_test, the_compiler_and_its_linker_have_help_and_a_version) {
   EXPECT_THAT(output_of("spoke++ --help"), HasSubstr("--spoke-targets=LIST"));
   EXPECT_THAT(output_of("spoke++ --version"), HasSubstr("spoke++ " SPOKE_VERSION));

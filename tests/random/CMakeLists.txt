@@ -1,16 +1,4 @@
-# Kernels are written as IR, so the program needs no Clang, and with LLVM linked in it runs on any machine.
-execute_process(
-  COMMAND "${LLVM_TOOLS_BINARY_DIR}/llvm-config" --link-static --libfiles core bitwriter
-  OUTPUT_VARIABLE archives COMMAND_ERROR_IS_FATAL ANY)
-separate_arguments(archives UNIX_COMMAND "${archives}")
-
-spoke_add_test_program(random_kernels
-  calls.cpp comparison.cpp main.cpp memory.cpp plan.cpp runner.cpp saved_case.cpp statements.cpp values.cpp)
-target_link_libraries(random_kernels
-  PRIVATE spoke_runtime spoke_llvm_headers ${archives} ZLIB::ZLIB zstd::libzstd_shared)
-target_link_options(random_kernels PRIVATE LINKER:--gc-sections)
-add_dependencies(random_kernels spoke-codegen)
-
+# The generator is in src/selftest/random.
 spoke_test_on_each_device(random_kernels --count 300)
 
 function(spoke_test_random name device)

@@ -1,9 +1,9 @@
-#include "random/runner.hpp"
+#include "selftest/random/runner.hpp"
 
 #include "backends/cpu/reference_executor.hpp"
 #include "backends/cuda/grid.hpp"
-#include "random/dice.hpp"
 #include "runtime/devices/device.hpp"
+#include "selftest/random/dice.hpp"
 #include "support/arithmetic.hpp"
 #include "support/codegen_process.hpp"
 #include "support/error.hpp"
@@ -31,7 +31,8 @@ public:
   guarded_memory(std::size_t bytes, bool at_end) : usable_((bytes + page - 1) / page * page) {
     mapping_ = static_cast<std::byte*>(
         mmap(nullptr, usable_ + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-    if (mapping_ == MAP_FAILED || mprotect(mapping_ + page, usable_, PROT_READ | PROT_WRITE) != 0)
+    if (mapping_ == MAP_FAILED ||
+        (usable_ != 0 && mprotect(mapping_ + page, usable_, PROT_READ | PROT_WRITE) != 0))
       throw std::bad_alloc();
     std::memset(mapping_ + page, 0xa5, usable_);
     start = mapping_ + page + (at_end ? usable_ - bytes : 0);

@@ -1,6 +1,6 @@
-#include "random/plan.hpp"
+#include "selftest/random/plan.hpp"
 
-#include "random/dice.hpp"
+#include "selftest/random/dice.hpp"
 
 #include <algorithm>
 #include <bit>

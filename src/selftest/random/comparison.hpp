@@ -1,7 +1,7 @@
 // What a random kernel's results are compared with. Both run it on the default device.
 #pragma once
 
-#include "random/saved_case.hpp"
+#include "selftest/random/saved_case.hpp"
 
 namespace spoke::random {
 

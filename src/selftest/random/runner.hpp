@@ -1,7 +1,7 @@
 // Compiles one kernel with spoke-codegen and runs it, with no cache and no specialiser in between.
 #pragma once
 
-#include "random/plan.hpp"
+#include "selftest/random/plan.hpp"
 
 #include <array>
 #include <cstddef>

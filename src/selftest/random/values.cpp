@@ -1,6 +1,6 @@
 // Expressions. Unless the plan is inexact, floating-point operations are those that IEEE 754 rounds exactly.
 // A NaN's bits are never seen.
-#include "random/writer.hpp"
+#include "selftest/random/writer.hpp"
 
 #include <spoke/builtins.hpp>
 

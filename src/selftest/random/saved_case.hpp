@@ -2,7 +2,7 @@
 // change.
 #pragma once
 
-#include "random/plan.hpp"
+#include "selftest/random/plan.hpp"
 
 #include <filesystem>
 

@@ -1,5 +1,5 @@
 // Control flow, and the kernel as a whole. Every loop and tangle has a counter that ends it.
-#include "random/writer.hpp"
+#include "selftest/random/writer.hpp"
 
 #include <spoke/builtins.hpp>
 

@@ -1,6 +1,6 @@
 // Functions that stay functions: called by name, through a pointer, or by themselves.
 #include "format/indirect_calls.hpp"
-#include "random/writer.hpp"
+#include "selftest/random/writer.hpp"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 

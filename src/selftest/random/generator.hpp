@@ -1,7 +1,7 @@
 // Writes a random kernel as LLVM IR in the style of Clang's unoptimised output.
 #pragma once
 
-#include "random/plan.hpp"
+#include "selftest/random/plan.hpp"
 
 #include <cstdint>
 #include <set>

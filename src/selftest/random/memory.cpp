@@ -1,5 +1,5 @@
 // Addresses, and the statements and expressions that touch memory.
-#include "random/writer.hpp"
+#include "selftest/random/writer.hpp"
 
 #include <spoke/builtins.hpp>
 

@@ -1,4 +1,4 @@
-#include "random/saved_case.hpp"
+#include "selftest/random/saved_case.hpp"
 
 #include "format/version_1.hpp"
 

@@ -3,11 +3,11 @@
 //
 // Kernels run in child processes, so that a crash or a hang is one more failure and can be reduced like any
 // other.
-#include "random/comparison.hpp"
-#include "random/generator.hpp"
-#include "random/saved_case.hpp"
 #include "runtime/devices/device.hpp"
 #include "runtime/devices/platform.hpp"
+#include "selftest/random/comparison.hpp"
+#include "selftest/random/generator.hpp"
+#include "selftest/random/saved_case.hpp"
 #include "support/error.hpp"
 
 #include <llvm/Support/CommandLine.h>
@@ -36,6 +36,7 @@ cl::opt<unsigned> seconds("seconds", cl::init(0), cl::desc("Starts no kernel aft
                           cl::cat(category));
 cl::opt<unsigned> reductions("reduce", cl::init(1), cl::desc("How many failures to reduce and print"),
                              cl::cat(category));
+cl::opt<bool> brief("brief", cl::desc("Stops after a few failures, and reduces none"), cl::cat(category));
 cl::opt<bool> same_bits("same-bits", cl::desc("Adds fusing and maths functions, and compares variants"),
                         cl::cat(category));
 cl::opt<bool> show("show", cl::desc("Prints the first kernel instead of running any"), cl::cat(category));
@@ -50,11 +51,13 @@ constexpr int mismatch_status = 1;
 constexpr int error_status = 2;
 
 constexpr unsigned kernel_time_limit_seconds = 60;
+constexpr std::size_t most_brief_failures = 3;
 constexpr unsigned max_jobs = 256;
 
 /// Shared with the children. The parent never opens a device, because a driver does not survive a fork.
 struct ledger {
   abilities device;
+  std::atomic<bool> is_stopping;
   std::atomic<std::uint64_t> started;
   std::atomic<std::uint64_t> vectorised;
   std::atomic<std::uint64_t> coarsened;
@@ -99,7 +102,7 @@ std::map<std::uint64_t, int> run_seeds() {
   std::map<pid_t, unsigned> workers;
   const auto start_worker = [&](unsigned slot) {
     const pid_t worker = start_child([&] {
-      while (seconds == 0 || std::chrono::steady_clock::now() < deadline) {
+      while (!shared->is_stopping && (seconds == 0 || std::chrono::steady_clock::now() < deadline)) {
         const std::uint64_t number = shared->started++;
         if (number >= count) break;
         shared->current_seed[slot] = first + number;
@@ -119,6 +122,7 @@ std::map<std::uint64_t, int> run_seeds() {
     std::cout << "seed " << seed << " FAILED"
               << (WIFSIGNALED(status) ? concat(": ", strsignal(WTERMSIG(status))) : "") << '\n';
     failures[seed] = status;
+    if (brief && failures.size() >= most_brief_failures) shared->is_stopping = true;
     start_worker(workers[worker]);
   }
   return failures;
@@ -155,8 +159,7 @@ int run() {
     shared->device.recurses = kind != spirv;
     shared->device.has_segments = kind == cpu || kind == ptx || kind == check;
     shared->device.coarsens = kind == ptx;
-    std::cout << "; " << default_device().title()
-              << std::endl;  // NOLINT(performance-avoid-endl): before _exit
+    if (!brief) std::cout << "; " << default_device().title() << '\n' << std::flush;
     return EXIT_SUCCESS;
   });
   if (no_device != 0) return error_status;
@@ -173,11 +176,11 @@ int run() {
   }
 
   const std::map<std::uint64_t, int> failures = run_seeds();
-  std::cout << "; " << std::min<std::uint64_t>(shared->started, count) << " kernels from seed " << first
-            << ", " << shared->vectorised << " vectorised, " << shared->coarsened << " coarsened, "
-            << failures.size() << " failed\n";
+  std::cout << (brief ? "  " : "; ") << std::min<std::uint64_t>(shared->started, count)
+            << " kernels from seed " << first << ", " << shared->vectorised << " vectorised, "
+            << shared->coarsened << " coarsened, " << failures.size() << " failed\n";
   for (unsigned done = 0; const auto& [seed, status] : failures) {
-    if (done++ < reductions) print_reduced(seed, status);
+    if (!brief && done++ < reductions) print_reduced(seed, status);
   }
   return failures.empty() ? EXIT_SUCCESS : EXIT_FAILURE;
 }

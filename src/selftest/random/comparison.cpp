@@ -1,8 +1,8 @@
-#include "random/comparison.hpp"
+#include "selftest/random/comparison.hpp"
 
-#include "random/dice.hpp"
-#include "random/runner.hpp"
 #include "runtime/devices/device.hpp"
+#include "selftest/random/dice.hpp"
+#include "selftest/random/runner.hpp"
 #include "support/error.hpp"
 
 #include <cstdlib>
@@ -53,7 +53,7 @@ private:
 /// One of those that --spoke-targets names, and whose code the device runs.
 format::target older_target(dice d, const format::target& own) {
   std::vector<format::target> older;
-  for (const char* processor : {"x86-64", "x86-64-v3", "x86-64-v4", "sm_60", "sm_80"}) {
+  for (const char* processor : {"x86-64", "x86-64-v3", "x86-64-v4", "armv8-a", "sm_60", "sm_80"}) {
     const bool is_gpu = processor[0] == 's';
     const format::target other{
         is_gpu ? format::target_kind::ptx : format::target_kind::cpu, processor, is_gpu ? 74U : 0U, {}};

@@ -5,8 +5,8 @@
 // neither control nor the value has spread further than the variable may.
 #pragma once
 
-#include "random/dice.hpp"
-#include "random/generator.hpp"
+#include "selftest/random/dice.hpp"
+#include "selftest/random/generator.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
