@@ -1,6 +1,10 @@
 # How the tests, the examples and projects that use FetchContent are built: with the flags that spoke++ gives Clang.
 
 set(SPOKE_PLUGIN "${SPOKE_PRIVATE_DIR}/spoke-plugin.so")
+if(CMAKE_CROSSCOMPILING)
+  set(SPOKE_NATIVE_BUILD "" CACHE PATH "A build of Spoke for this machine, whose plugin Clang can load")
+  set(SPOKE_PLUGIN "${SPOKE_NATIVE_BUILD}/lib/spoke/spoke-plugin.so")
+endif()
 
 add_library(spoke_sycl INTERFACE)
 add_library(Spoke::sycl ALIAS spoke_sycl)

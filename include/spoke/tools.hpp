@@ -110,7 +110,7 @@ extern SPOKE_API unsigned listeners;
 
 /// Whether anything listens. Every event may be raised regardless; this saves building labels for nobody.
 inline bool active() noexcept {
-  return __builtin_expect(__atomic_load_n(&detail::listeners, __ATOMIC_RELAXED) != 0, 0);
+  return __builtin_expect(__atomic_load_n(&detail::listeners, __ATOMIC_ACQUIRE) != 0, 0);
 }
 
 // Events.

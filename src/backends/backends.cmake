@@ -4,6 +4,12 @@ function(spoke_leave_out)
   set_source_files_properties(${ARGN} PROPERTIES HEADER_FILE_ONLY ON)
 endfunction()
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  spoke_leave_out(backends/cpu/x86.cpp)
+else()
+  spoke_leave_out(backends/cpu/arm.cpp)
+endif()
+
 # The archive spares programs a library to find. conda-forge has only the shared one.
 find_library(SPOKE_BOOST_CONTEXT NAMES libboost_context.a boost_context REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG)

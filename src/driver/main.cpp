@@ -24,8 +24,9 @@ constexpr const char* help = R"(usage: spoke++ [CLANG'S OPTIONS] [--spoke-target
 Compiles and links SYCL and Kokkos programs. It takes every option of clang++, and accepts -fsycl.
 
   --spoke-targets=LIST  When linking, also embed ahead-of-time code for these targets, so that the program can
-                        run on them without compiling: x86-64, x86-64-v2, x86-64-v3, x86-64-v4, NVIDIA
-                        architectures such as sm_90, and spirv for OpenCL and Level Zero.
+                        run on them without compiling: x86-64, x86-64-v2, x86-64-v3, x86-64-v4 (or
+                        on Arm, armv8-a), NVIDIA architectures such as sm_90, and spirv for OpenCL and
+                        Level Zero.
 
 SPOKE_CLANG names the Clang 22 to run, if it is not where it was when Spoke was built. Its options follow.
 

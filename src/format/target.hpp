@@ -35,7 +35,8 @@ struct target {
   }
 };
 
-/// As sycl::ext::oneapi::experimental::architecture numbers it. Nothing tells that of a SPIR-V device.
+/// As sycl::ext::oneapi::experimental::architecture numbers it. It has no name for an Arm processor,
+/// and nothing tells that of a SPIR-V device.
 int architecture_number(const target& which);
 
 }  // namespace spoke::format

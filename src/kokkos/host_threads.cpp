@@ -6,6 +6,7 @@
 #include <kokkos/detail/runtime.hpp>
 
 #include "support/immortal.hpp"
+#include "support/spinning.hpp"
 
 #include <array>
 #include <atomic>
@@ -93,7 +94,7 @@ void run_on_threads(int threads, Body body, const void* argument) {
 
 void pause_for_others(unsigned& turns) {
   if (turns++ < turns_before_resting)
-    __builtin_ia32_pause();
+    spoke::pause_briefly();
   else
     std::this_thread::yield();
 }

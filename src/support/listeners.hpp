@@ -11,7 +11,7 @@ namespace spoke::tools {
 enum listener : unsigned { tool_callbacks = 1, profiler = 2, checking_device = 4 };
 
 inline bool is_listening(listener who) {
-  return (std::atomic_ref(detail::listeners).load(std::memory_order_relaxed) & who) != 0;
+  return (std::atomic_ref(detail::listeners).load(std::memory_order_acquire) & who) != 0;
 }
 
 inline void set_listening(listener who, bool listening) {

@@ -6,6 +6,9 @@
 #include <stdexcept>
 #include <typeinfo>
 
+// On Arm, Clang takes the operands of PTX for the host's.
+#pragma clang diagnostic ignored "-Wasm-operand-widths"
+
 namespace {
 
 constexpr std::size_t count = 203;

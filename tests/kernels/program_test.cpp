@@ -1,4 +1,5 @@
 // What belongs to a program as a whole: kernel bundles, specialisation constants and device variables.
+#include "format/host.hpp"
 #include "kernels/kernel_test.hpp"
 
 #include <array>
@@ -228,8 +229,8 @@ TEST_F(optional_features, TheArchitectureMatchesTheBackend) {
   const oneapi::architecture found = device.get_info<oneapi::info::device::architecture>();
   EXPECT_TRUE(device.ext_oneapi_architecture_is(found));
   EXPECT_EQ(found == oneapi::architecture::x86_64,
-            device.get_backend() == sycl::backend::ext_spoke_cpu ||
-                device.get_backend() == sycl::backend::ext_spoke_check);
+            !spoke::format::host_is_arm && (device.get_backend() == sycl::backend::ext_spoke_cpu ||
+                                            device.get_backend() == sycl::backend::ext_spoke_check));
   EXPECT_EQ(found >= oneapi::architecture::nvidia_gpu_sm_50,
             device.get_backend() == sycl::backend::ext_oneapi_cuda);
 }

@@ -2,8 +2,6 @@
 // state. These tests run with SPOKE_SPECIALISE=eager too.
 #include "kernels/kernel_test.hpp"
 
-#include <xmmintrin.h>
-
 #include <bit>
 #include <cfenv>
 #include <cmath>
@@ -15,6 +13,14 @@ using testing::Each;
 using testing::ElementsAre;
 
 using repeatable = kernel_test;
+
+#ifdef __aarch64__
+constexpr unsigned flush_to_zero = 1U << 24;
+unsigned& control_of(std::fenv_t& mode) { return mode.__fpcr; }
+#else
+constexpr unsigned flush_to_zero = 1U << 15;
+unsigned& control_of(std::fenv_t& mode) { return mode.__mxcsr; }
+#endif
 
 /// Enough work-items for any device to specialise.
 constexpr int count = 8192;
@@ -92,16 +98,22 @@ TEST_F(repeatable, the_hosts_rounding_flushing_and_traps_do_not_reach_a_kernel_a
     return std::vector(reinterpret_cast<std::uint32_t*>(x), reinterpret_cast<std::uint32_t*>(x) + many);
   };
   divide(1, 1);
-  const unsigned usual = _mm_getcsr();
+  std::fenv_t usual, unusual, after;
+  std::fegetenv(&usual);
+  std::feclearexcept(FE_ALL_EXCEPT);
   std::fesetround(FE_DOWNWARD);
-  _mm_setcsr((_mm_getcsr() | _MM_FLUSH_ZERO_ON) & ~(_MM_MASK_DIV_ZERO | _MM_EXCEPT_DIV_ZERO));
-  const unsigned unusual = _mm_getcsr();
+  feenableexcept(FE_DIVBYZERO);
+  std::fegetenv(&unusual);
+  control_of(unusual) |= flush_to_zero;
+  std::fesetenv(&unusual);
   const std::array found = {divide(1, 3), divide(0x1p-126F, 2), divide(1, 0)};
-  const unsigned after = _mm_getcsr();
-  std::fesetround(FE_TONEAREST);
-  _mm_setcsr(usual);
+  std::feclearexcept(FE_INEXACT);
+  const int raised = std::fetestexcept(FE_ALL_EXCEPT);
+  std::fegetenv(&after);
+  std::fesetenv(&usual);
   EXPECT_THAT(found, ElementsAre(Each(0x3eaaaaabU), Each(0x00400000U), Each(0x7f800000U)));
-  EXPECT_EQ(after & ~_MM_EXCEPT_INEXACT, unusual & ~_MM_EXCEPT_INEXACT);
+  EXPECT_EQ(control_of(after), control_of(unusual));
+  EXPECT_EQ(raised, 0);
 }
 
 TEST_F(repeatable, a_pointer_may_lie_in_one_array_and_be_used_for_another) {

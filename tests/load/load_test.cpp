@@ -1,7 +1,9 @@
 // The runtime under many threads, many commands and long chains.
-#include <sycl/sycl.hpp>
-
+#ifdef __x86_64__
 #include "load/instruction_count.hpp"
+#endif
+
+#include <sycl/sycl.hpp>
 
 #include <gtest/gtest.h>
 #include <malloc.h>
@@ -279,6 +281,8 @@ TEST(Load, OnTheCpuACommandsTimeLeavesOutItsWaitBehindAnotherQueue) {
   sycl::free(flags, first);
 }
 
+// Only x86 lets a program step through itself.
+#ifdef __x86_64__
 /// Counts the instructions of a submission when the runtime holds some number of things, and ten times as
 /// many. A host accessor holds every command back, so that none is run, or forgotten, meanwhile.
 class Cost : public testing::Test {
@@ -363,5 +367,6 @@ TEST_F(Cost, OfALaunchIsFlatInTheKernels) {
   std::size_t used = 0;
   expect_flat(2, [&] { kernels.at(used++)(ordered); }, [&] { kernels[0](ordered); });
 }
+#endif
 
 }  // namespace

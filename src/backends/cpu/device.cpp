@@ -1,6 +1,7 @@
 // The CPU as a device. It needs no driver, so it is always there.
 #include "backends/cpu/host_memory.hpp"
 #include "backends/cpu/host_processor.hpp"
+#include "backends/cpu/instruction_set.hpp"
 #include "backends/cpu/kernel.hpp"
 #include "backends/cpu/stream.hpp"
 #include "format/reference_abi.hpp"
@@ -16,11 +17,6 @@ namespace cpu {
 namespace {
 
 constexpr std::uint64_t most_threads = 8192;
-
-std::uint32_t most_vector_bytes() {
-  const std::string_view widest = environment::choice("SPOKE_CPU_VECTORS", {"avx512", "avx2", "sse2"});
-  return widest == "avx512" ? 64 : widest == "avx2" ? 32 : 16;
-}
 
 class device final : public backend::device {
 public:
@@ -53,13 +49,11 @@ public:
   std::uint64_t local_mem_size() const override { return 256 << 10; }
   std::vector<std::size_t> sub_group_sizes() const override { return {4, 8, 16, 32}; }
 
-  std::string name() const override { return processor_fact("model name"); }
-  std::string vendor() const override { return processor_fact("vendor_id"); }
-  std::uint32_t vendor_id() const override {
-    return __builtin_cpu_is("amd") ? 0x1022 : __builtin_cpu_is("intel") ? 0x8086 : 0;
-  }
+  std::string name() const override { return identify_processor().name; }
+  std::string vendor() const override { return identify_processor().vendor; }
+  std::uint32_t vendor_id() const override { return identify_processor().vendor_id; }
   std::string driver_version() const override { return SPOKE_VERSION; }
-  std::string version() const override { return "x86-64"; }
+  std::string version() const override { return identify_processor().architecture; }
   std::string backend_version() const override { return SPOKE_VERSION; }
   std::uint32_t max_clock_frequency() const override {
     return std::strtoul(processor_fact("cpu MHz").c_str(), nullptr, 10);
@@ -112,11 +106,7 @@ public:
   }
 
   bool runs_code_for(const format::target& other) const override {
-    const std::uint32_t needed = other.processor == "x86-64-v4"   ? 64
-                                 : other.processor == "x86-64-v3" ? 32
-                                                                  : 16;
-    return !reference_ && other.kind == format::target_kind::cpu && has_level(other.processor) &&
-           needed <= vector_bytes_;
+    return !reference_ && other.kind == format::target_kind::cpu && has_level(other.processor, vector_bytes_);
   }
 
   std::unique_ptr<backend::kernel> load(const format::kernel_description& description,
@@ -128,7 +118,7 @@ private:
   const unsigned threads_ =
       environment::number("SPOKE_CPU_THREADS", most_threads).value_or(own_cores().threads);
   const bool reference_ = environment::choice("SPOKE_CPU_EXECUTOR", {"vector", "reference"}) == "reference";
-  const std::uint32_t vector_bytes_ = std::min(vector_bytes(), most_vector_bytes());
+  const std::uint32_t vector_bytes_ = chosen_vector_bytes();
   host_memory memory_;
   thread_pool pool_{threads_, environment::choice("SPOKE_CPU_BIND", {"on", "off"}, "on") == "on"};
 };

@@ -7,6 +7,7 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <bit>
 #include <map>
@@ -29,15 +30,16 @@ struct pool {
 
 /// Boost's guarded allocator is not position-independent in its static library, so it cannot be used here.
 context::stack_context map_stack(std::size_t bytes, std::size_t serial) {
-  void* bottom = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
-  const std::size_t guard_bytes = 4096;
+  const std::size_t guard_bytes = sysconf(_SC_PAGESIZE);
+  void* bottom = mmap(nullptr, guard_bytes + bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
   if (bottom == MAP_FAILED || mprotect(bottom, guard_bytes, PROT_NONE) != 0) {
     warn(concat("out of memory: a kernel needs a stack of ", bytes, " bytes for its private variables"));
     std::abort();
   }
   // Stacks that all started at the top of a page would compete for the same few cache sets.
   const std::size_t size = bytes - serial * 768 % 4096;
-  return {.size = size, .sp = static_cast<char*>(bottom) + size};
+  return {.size = size, .sp = static_cast<char*>(bottom) + guard_bytes + size};
 }
 
 }  // namespace

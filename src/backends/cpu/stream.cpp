@@ -3,6 +3,7 @@
 #include "backends/cpu/kernel.hpp"
 #include "support/clock.hpp"
 #include "support/fill.hpp"
+#include "support/spinning.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -112,12 +113,11 @@ private:
     // Reading the counter costs as much as a short kernel, so most runs are not measured.
     const bool measured =
         work.cycles_per_unit && (++short_runs_ % 7 == 0 || work.cycles > job::short_cycles / 8);
-    const std::uint64_t start = measured ? __builtin_readcyclecounter() : 0;
+    const std::uint64_t start = measured ? cycles_now() : 0;
     work.run(arguments, 0, work.units);
     if (!measured) return;
-    work.cycles_per_unit->store(
-        static_cast<float>(__builtin_readcyclecounter() - start + 2) / static_cast<float>(work.units),
-        std::memory_order_relaxed);
+    work.cycles_per_unit->store(static_cast<float>(cycles_now() - start + 2) / static_cast<float>(work.units),
+                                std::memory_order_relaxed);
   }
 
   /// A run of short commands that has once been queued would never find its stream idle again, and queueing

@@ -3,6 +3,7 @@
 #include "support/arithmetic.hpp"
 #include "support/cores.hpp"
 #include "support/error.hpp"
+#include "support/spinning.hpp"
 
 #include <linux/futex.h>
 #include <pthread.h>
@@ -21,7 +22,7 @@
 namespace spoke::backend::cpu {
 namespace {
 
-// Times are in cycles of the time-stamp counter, of which there are 2 or 3 in a nanosecond.
+// Times are those of `cycles_now`.
 /// Claiming a chunk and starting its loop costs about a hundredth of this.
 constexpr std::uint64_t least_chunk_cycles = 6'000;
 /// After this a spinning thread offers its core to others between looks, so that busy processes can share
@@ -41,8 +42,6 @@ constexpr std::chrono::milliseconds stand_in_period(2);
 /// Private arrays live on the stack, once for each SIMD lane.
 constexpr std::size_t stack_bytes = std::size_t{64} << 20;
 
-std::uint64_t cycles_now() { return __builtin_readcyclecounter(); }
-
 /// Returns false if `ready` is still false after that many cycles.
 template <typename Ready>
 bool spin_until(Ready ready, std::uint64_t patience = spin_before_sleep) {
@@ -52,7 +51,7 @@ bool spin_until(Ready ready, std::uint64_t patience = spin_before_sleep) {
     if (spent > spin_before_yield) {
       sched_yield();
     } else {
-      __builtin_ia32_pause();
+      pause_briefly();
     }
   }
   return true;

@@ -20,7 +20,6 @@ constexpr std::size_t most_spare_blocks = 256;
 /// A smaller managed allocation arrives in a fault or two.
 constexpr std::size_t smallest_moved = 256 << 10;
 
-constexpr std::size_t page_bytes = 4096;
 constexpr std::size_t largest_result = 1024;
 
 /// Eight sizes for each doubling, so that requests that differ a little share their blocks.
@@ -67,8 +66,8 @@ void* memory_pool::allocate(alloc kind, std::size_t bytes, std::size_t alignment
   // The driver would promise any amount of managed memory, and fail only when it was touched.
   if (bytes > device_bytes_ || alignment > device_bytes_) return nullptr;
   const bool is_small_managed = kind == alloc::shared && bytes <= largest_result;
-  if (is_small_managed) alignment = std::max(alignment, page_bytes);
-  const std::size_t size = block_size_for((is_small_managed ? page_bytes : bytes) +
+  if (is_small_managed) alignment = std::max(alignment, page_bytes_);
+  const std::size_t size = block_size_for((is_small_managed ? page_bytes_ : bytes) +
                                           (alignment > driver_alignment ? alignment : 1));
   const std::lock_guard lock(mutex_);
   void* const start = take_block(kind, size);
@@ -87,8 +86,8 @@ void memory_pool::deallocate(void* address) {
   const std::lock_guard lock(mutex_);
   unmoved_count_ -= unmoved_.erase(address);
   if (const auto small = small_managed_.extract(address); small && small.mapped()) {
-    cuMemAdvise.unchecked(address, page_bytes, advice::stop_preferring, host_as_device);
-    cuMemAdvise.unchecked(address, page_bytes, advice::stop_mapping_for, device_);
+    cuMemAdvise.unchecked(address, page_bytes_, advice::stop_preferring, host_as_device);
+    cuMemAdvise.unchecked(address, page_bytes_, advice::stop_mapping_for, device_);
   }
   const block freed = in_use_.extract(address).mapped();
   // One that is too large to keep goes first, so that it does not push out all the others.
@@ -115,13 +114,13 @@ std::size_t memory_pool::spare_device_bytes() {
 
 void memory_pool::expect_result_at(const void* address) {
   const std::byte* page =
-      static_cast<const std::byte*>(address) - reinterpret_cast<std::uintptr_t>(address) % page_bytes;
+      static_cast<const std::byte*>(address) - reinterpret_cast<std::uintptr_t>(address) % page_bytes_;
   const std::lock_guard lock(mutex_);
   const auto small = small_managed_.find(page);
   if (small == small_managed_.end() || std::exchange(small->second, true)) return;
   // These are hints, so a driver that refuses them does no harm.
-  cuMemAdvise.unchecked(page, page_bytes, advice::prefer, host_as_device);
-  cuMemAdvise.unchecked(page, page_bytes, advice::map_for, device_);
+  cuMemAdvise.unchecked(page, page_bytes_, advice::prefer, host_as_device);
+  cuMemAdvise.unchecked(page, page_bytes_, advice::map_for, device_);
 }
 
 std::span<const std::byte> memory_pool::take_unmoved(const void* address) {

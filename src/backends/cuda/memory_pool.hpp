@@ -3,6 +3,8 @@
 #include "backends/cuda/gpu.hpp"
 #include "backends/interface/backend.hpp"
 
+#include <unistd.h>
+
 #include <list>
 #include <map>
 #include <mutex>
@@ -47,6 +49,7 @@ private:
 
   const int device_;
   const std::size_t device_bytes_;
+  const std::size_t page_bytes_ = sysconf(_SC_PAGESIZE);
   const bool has_concurrent_access_;
 
   std::mutex mutex_;

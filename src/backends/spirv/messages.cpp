@@ -21,16 +21,19 @@ T* allocate_zeroed(backend::device& owner, sycl::usm::alloc kind) {
   return new (memory) T{};
 }
 
-/// A message's words are laid out as x86-64 lays out the arguments that find no register.
+/// A message's words are laid out as the host lays out the arguments that find no register.
 void print_message(message_header& message) {
   auto* const words = reinterpret_cast<const char**>(&message + 1);
+  std::va_list arguments{};
+#ifdef __aarch64__
+  arguments.__stack = static_cast<void*>(words + 1);
+#else
   constexpr unsigned integer_registers_end = 48;
   constexpr unsigned all_registers_end = 176;
-  std::va_list arguments;
   arguments->gp_offset = integer_registers_end;
   arguments->fp_offset = all_registers_end;
   arguments->overflow_arg_area = static_cast<void*>(words + 1);
-  arguments->reg_save_area = nullptr;
+#endif
   std::vfprintf(message.is_failure ? stderr : stdout, words[0], arguments);
 }
 

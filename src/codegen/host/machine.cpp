@@ -2,6 +2,7 @@
 
 #include "codegen/core/errors.hpp"
 #include "codegen/core/target_machine.hpp"
+#include "format/host.hpp"
 
 #include <spoke/position.hpp>
 
@@ -24,10 +25,21 @@ std::unique_ptr<llvm::TargetMachine> create_machine(const format::target& target
       features.AddFeature(feature.first(), feature.second);
     }
   }
-  auto machine = create_target_machine("x86_64-unknown-linux-gnu", processor, features.getString(), level);
-  if (!machine->getMCSubtargetInfo()->isCPUStringValid(processor)) {
-    refuse("'" + processor + "' is not an x86-64 processor; try native or x86-64-v3");
+  if (format::host_is_arm) {
+    if (processor == format::arm_baseline) processor = "generic";
+    // Frames must have fixed sizes, and vectors are NEON's.
+    for (const char* scalable : {"sve", "sme"}) features.AddFeature(scalable, false);
   }
+  auto machine =
+      create_target_machine(format::host_is_arm ? "aarch64-unknown-linux-gnu" : "x86_64-unknown-linux-gnu",
+                            processor, features.getString(), level);
+  if (!machine->getMCSubtargetInfo()->isCPUStringValid(processor)) {
+    refuse("'" + processor +
+           (format::host_is_arm ? "' is not an Arm processor; try native or armv8-a"
+                                : "' is not an x86-64 processor; try native or x86-64-v3"));
+  }
+  // Unoptimised code would otherwise go through GlobalISel, which differs on odd types.
+  machine->setGlobalISel(false);
   // A prologue that probes a large frame overwrites r11, even when it has been moved to where that is in use.
   static const bool once = (set_llvm_option("enable-shrink-wrap", "false"), true);
   static_cast<void>(once);

@@ -1,4 +1,4 @@
-// The x86-64 machine that CPU kernels are compiled for.
+// The x86-64 or Arm machine that CPU kernels are compiled for.
 #pragma once
 
 #include "codegen/core/kernel_module.hpp"

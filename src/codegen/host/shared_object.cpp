@@ -85,7 +85,7 @@ std::vector<std::string> library_arguments(llvm::StringRef object) {
   // The archive has the helpers for half, bfloat, 128-bit and complex arithmetic.
   std::vector<std::string> arguments = {"--as-needed", installed_library(LIBM_SO), installed_library(LIBC_SO),
                                         private_file("cpu-helpers.a")};
-  if (uses_libmvec) arguments.push_back(installed_library(LIBMVEC_SO));
+  if (uses_libmvec) arguments.push_back(installed_library("libmvec.so.1"));
   if (uses_sleef) {
     const std::filesystem::path sleef = installed_library(format::vector_maths_library);
     arguments.insert(arguments.end(), {sleef, "-rpath", sleef.parent_path()});

@@ -1,5 +1,6 @@
 #include "driver/targets/targets.hpp"
 
+#include "format/host.hpp"
 #include "format/typed_text.hpp"
 
 #include <algorithm>
@@ -36,17 +37,22 @@ device_kind spirv_kind(std::uint32_t width) {
 
 std::vector<device_kind> kinds_of(const std::string& name) {
   const format::target cpu{target_kind::cpu, name, 0, {}};
-  if (name == "x86-64" || name == "x86-64-v2") return {{cpu, 4}, {cpu, 8}, {cpu, 16}};
-  if (name == "x86-64-v3") return {{cpu, 8}, {cpu, 16}};
-  if (name == "x86-64-v4") return {{cpu, 16}};
+  if (format::host_is_arm) {
+    if (name == format::arm_baseline) return {{cpu, 4}};
+  } else {
+    if (name == "x86-64" || name == "x86-64-v2") return {{cpu, 4}, {cpu, 8}, {cpu, 16}};
+    if (name == "x86-64-v3") return {{cpu, 8}, {cpu, 16}};
+    if (name == "x86-64-v4") return {{cpu, 16}};
+  }
   if (name == "spirv") return {spirv_kind(16), spirv_kind(8), spirv_kind(1)};
   if (architecture_of(name) >= format::ptx_oldest_architecture) {
     return {{{target_kind::ptx, name, oldest_ptx_version, {}}, 0}};
   }
   throw std::runtime_error(
-      "--spoke-targets has no target called '" + name +
-      "'; it takes x86-64, x86-64-v2, x86-64-v3, x86-64-v4, spirv, and NVIDIA architectures from sm_" +
-      std::to_string(format::ptx_oldest_architecture) + " on, with commas between");
+      "--spoke-targets has no target called '" + name + "'; it takes " +
+      (format::host_is_arm ? format::arm_baseline : "x86-64, x86-64-v2, x86-64-v3, x86-64-v4") +
+      ", spirv, and NVIDIA architectures from sm_" + std::to_string(format::ptx_oldest_architecture) +
+      " on, with commas between");
 }
 
 std::vector<std::string> parse_targets(const std::string& list) {

@@ -6,6 +6,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <algorithm>
+#include <array>
+#include <cstdint>
 
 #include <chrono>
 #include <cstdlib>
@@ -41,12 +43,19 @@ bool host_workers::are_asleep() {
   const std::lock_guard lock(mutex_);
   return std::ranges::all_of(busy_, [](pid_t thread) {
     if (thread == gettid()) return true;
-    // The number of the system call that it is in, and then the arguments. A futex's fourth is a time limit.
+    // The number of the system call that it is in, and then the arguments.
     long call = -1;
-    std::string argument;
-    std::ifstream(concat("/proc/self/task/", thread, "/syscall")) >> call >> argument >> argument >>
-        argument >> argument;
-    return call == SYS_pause || call == SYS_rt_sigsuspend || (call == SYS_futex && argument == "0x0");
+    std::array<std::uintptr_t, 4> arguments{};
+    std::ifstream state(concat("/proc/self/task/", thread, "/syscall"));
+    state >> call >> std::hex;
+    for (std::uintptr_t& argument : arguments) state >> argument;
+#ifdef SYS_pause
+    if (call == SYS_pause) return true;
+#endif
+    // Elsewhere `pause` polls no files. That call's time limit is its third argument, and a futex's its
+    // fourth.
+    return call == SYS_rt_sigsuspend || (call == SYS_ppoll && arguments[1] == 0 && arguments[2] == 0) ||
+           (call == SYS_futex && arguments[3] == 0);
   });
 }
 

@@ -76,6 +76,8 @@ private:
   BasicBlock* new_block(const Twine& name = "") { return BasicBlock::Create(Context, name, &function_); }
 
   void decide_streaming() {
+    // Arm's cores notice by themselves that whole lines are being written.
+    if (format::host_is_arm) return;
     const region_plan& only = plans_.front();
     const pattern_analysis* patterns = only.fast ? only.fast.get() : only.general.get();
     const std::uint64_t bytes = space_.kind == traversal::flat && patterns ? streamed_bytes(*patterns) : 0;

@@ -55,15 +55,19 @@ const vector_function* function_for(StringRef name) {
 std::string symbol_for(const vector_function& function, const FixedVectorType& type, unsigned arguments) {
   const bool is_float = type.getElementType()->isFloatTy();
   const unsigned generation = Log2_64(type.getPrimitiveSizeInBits() / 128);
-  if (const StringRef accuracy = is_float ? function.for_float : function.for_double; accuracy != libmvec) {
+  StringRef accuracy = is_float ? function.for_float : function.for_double;
+  // On Arm, only recent C libraries have libmvec.
+  if (format::host_is_arm && accuracy == libmvec)
+    accuracy = function.name == "erfc" ? "u15" : function.name == "hypot" ? u05 : u10;
+  if (accuracy != libmvec) {
     // SLEEF's ordinary versions of these reduce every lane's angle in the way that the largest needs.
     const bool takes_angle = is_contained({"sin", "cos", "tan"}, function.name);
     return formatv("Sleef_{0}{1}{2}{3}_{4}{5}",
-                   !takes_angle      ? ""
-                   : generation == 0 ? "cinz_"
-                                     : "finz_",
+                   !takes_angle                              ? ""
+                   : generation == 0 && !format::host_is_arm ? "cinz_"
+                                                             : "finz_",
                    function.name, is_float ? 'f' : 'd', type.getNumElements(), accuracy,
-                   std::array{"sse2", "avx2", "avx512f"}[generation]);
+                   format::host_is_arm ? "advsimd" : std::array{"sse2", "avx2", "avx512f"}[generation]);
   }
   return formatv("_ZGV{0}N{1}{2}_{3}{4}", std::array{'b', 'd', 'e'}[generation], type.getNumElements(),
                  std::string(arguments, 'v'), function.name, is_float ? "f" : "");

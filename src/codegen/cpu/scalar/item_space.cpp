@@ -39,7 +39,7 @@ void remove_collectives(Module& module) {
   }
 }
 
-/// x86 never reorders accesses in a way that acquire or release forbids, so this only restrains the compiler.
+/// One thread runs a whole work-group, so only a wider scope needs a fence.
 void order_memory_at_barriers(Module& module) {
   for (const builtin barrier : {builtin::group_barrier, builtin::sub_group_barrier}) {
     for (CallInst* call : calls_to(module, barrier)) {

@@ -17,6 +17,7 @@ namespace spoke::codegen::cpu {
 using namespace llvm;
 
 static unsigned register_bits_of(const TargetMachine& machine) {
+  if (format::host_is_arm) return 128;
   const MCSubtargetInfo& features = *machine.getMCSubtargetInfo();
   if (features.checkFeatures("+avx512f,+avx512vl,+avx512bw,+avx512dq")) return 512;
   return features.checkFeatures("+avx2,+fma") ? 256 : 128;
@@ -37,7 +38,7 @@ processor::~processor() = default;
 void processor::claim(Function& function) const {
   // Where LLVM thinks gathers slow it expands a masked one to a branch for each lane, which is slower still.
   std::string features = machine_->getTargetFeatureString().str();
-  features += features.empty() ? "+fast-gather" : ",+fast-gather";
+  if (!format::host_is_arm) features += features.empty() ? "+fast-gather" : ",+fast-gather";
   function.addFnAttr("target-cpu", machine_->getTargetCPU());
   function.addFnAttr("target-features", features);
   function.addFnAttr("probe-stack", "inline-asm");

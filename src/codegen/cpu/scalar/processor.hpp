@@ -1,6 +1,7 @@
 // What the CPU target needs to know about the processor, and LLVM's passes and analyses set up for it.
 #pragma once
 
+#include "format/host.hpp"
 #include "format/job.hpp"
 #include "ir/pass_runner.hpp"
 
@@ -28,15 +29,15 @@ public:
 
   llvm::TargetMachine& machine() const { return *machine_; }
 
-  /// 128 (SSE), 256 (AVX2) or 512 (AVX-512).
+  /// 128 (SSE or NEON), 256 (AVX2) or 512 (AVX-512).
   unsigned register_bits() const { return register_bits_; }
-  unsigned register_count() const { return has_mask_registers() ? 32 : 16; }
+  unsigned register_count() const { return has_mask_registers() || format::host_is_arm ? 32 : 16; }
   /// How many 32-bit values a register holds.
   unsigned lanes() const { return register_bits_ / 32; }
   bool has_mask_registers() const { return register_bits_ == 512; }
   /// The width of the registers whose instructions and library functions decide floating-point results.
   unsigned arithmetic_bits() const { return arithmetic_bits_; }
-  bool fuses() const { return arithmetic_bits_ >= 256; }
+  bool fuses() const { return arithmetic_bits_ >= 256 || format::host_is_arm; }
   /// Whether there are gathers, and masked loads and stores of some kind, for elements of this size.
   bool gathers(std::uint64_t bytes) const { return register_bits_ >= 256 && bytes >= 4; }
   bool scatters(std::uint64_t bytes) const { return has_mask_registers() && bytes >= 4; }

@@ -4,6 +4,10 @@
 #include <sycl/ext/oneapi/device_architecture.hpp>
 #include <sycl/ext/oneapi/matrix/types.hpp>
 
+// On Arm, Clang takes the operands for the host's.
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wasm-operand-widths"
+
 namespace sycl::detail {
 
 struct tensor_cores {
@@ -91,3 +95,5 @@ private:
 };
 
 }  // namespace sycl::detail
+
+#pragma clang diagnostic pop
