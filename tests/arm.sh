@@ -34,15 +34,20 @@ configure() {
     -DLLVM_DIR="$root/usr/lib/llvm-22/lib/cmake/llvm" -DSPOKE_NATIVE_BUILD="$PWD/build" -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON
 }
 
-# Without binfmt_misc, an emulated program cannot start another, but it can start a script.
+# Without binfmt_misc, an emulated program cannot start another, or itself as a death test does. But it can start a script.
+wrap() {
+  # shellcheck disable=SC2016
+  printf '#!/bin/sh\nexec qemu-aarch64 -0 "$0" "%s" "$@"\n' "$1" >"$2"
+  chmod +x "$2"
+}
+
 wrap_codegen() {
   local folder=$here/run/lib/spoke
   rm -rf "$here/run" && mkdir -p "$folder" "$here/run/tests"
   cp "$here"/lib/libspoke.so.0 "$here/run/lib"
   cp "$here"/libexec/spoke-random-kernels "$here/run/tests"
   ln -s "$here/lib/spoke/codegen.id" "$folder"
-  printf '#!/bin/sh\nexec qemu-aarch64 "%s" "$@"\n' "$here/lib/spoke/spoke-codegen" >"$folder/spoke-codegen"
-  chmod +x "$folder/spoke-codegen"
+  wrap "$here/lib/spoke/spoke-codegen" "$folder/spoke-codegen"
 }
 
 [[ -f $here/build.ninja ]] || { unpack_packages && configure; }
@@ -53,5 +58,6 @@ export QEMU_LD_PREFIX=$root QEMU_CPU=neoverse-n1 QEMU_SET_ENV=LD_LIBRARY_PATH=$h
 export SPOKE_DEVICE=cpu SPOKE_CACHE_DIR=$here/test-cache
 qemu-aarch64 "$here/run/tests/spoke-random-kernels" --count "$1" --jobs "$(nproc)" --reduce 0
 for program in "${@:2}"; do
-  qemu-aarch64 "$here/tests/$program" --gtest_brief=1
+  wrap "$here/tests/$program" "$here/run/tests/$program"
+  "$here/run/tests/$program" --gtest_brief=1
 done

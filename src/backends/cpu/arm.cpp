@@ -13,8 +13,8 @@ namespace spoke::backend::cpu {
 processor_identity identify_processor() {
   const std::string part = processor_fact("CPU part");
   const std::string designer = processor_fact("CPU implementer");
-  return {"AArch64 processor" + (part.empty() ? "" : ", part " + part), designer == "0x41" ? "Arm" : designer,
-          0, "aarch64"};
+  const std::string vendor = designer == "0x41" ? "Arm" : designer.empty() ? "unknown" : designer;
+  return {"AArch64 processor" + (part.empty() ? "" : ", part " + part), vendor, 0, "aarch64"};
 }
 
 std::uint32_t vector_bytes() { return 16; }

@@ -5,6 +5,7 @@
 #include "codegen/host/machine.hpp"
 #include "codegen/passes/launch_geometry.hpp"
 #include "codegen/passes/local_variables.hpp"
+#include "format/host.hpp"
 #include "format/launch_abi.hpp"
 
 #include <spoke/builtins.hpp>
@@ -256,7 +257,10 @@ void lower_address_spaces(kernel_module& kernel, const item_space& space,
     // A function that calls no other keeps variables below the stack pointer too.
     constexpr int red_zone_bytes = 128;
     Value* stack = builder.CreatePtrAdd(builder.CreateStackSave(), builder.getInt64(-red_zone_bytes));
-    Value* frame = builder.CreateIntrinsic(Intrinsic::frameaddress, builder.getPtrTy(), builder.getInt32(0));
+    // On Arm there may be variables above the frame's address.
+    Value* frame = format::host_is_arm ? builder.CreateIntrinsic(builder.getPtrTy(), Intrinsic::sponentry, {})
+                                       : builder.CreateIntrinsic(Intrinsic::frameaddress, builder.getPtrTy(),
+                                                                 builder.getInt32(0));
     Value* context_bytes =
         builder.CreateMul(space.context_capacity(builder, launch), builder.getInt64(context_bytes_per_slot));
     Value* own = builder.CreateOr(inside(stack, builder.CreatePtrDiff(builder.getInt8Ty(), frame, stack)),
