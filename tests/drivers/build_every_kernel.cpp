@@ -56,7 +56,7 @@ int build_all(std::span<char*> programs) {
           if (suits(linked.description, target) && seen.insert(kernel.symbol).second)
             built += build(linked, target.driver()) ? 1 : 0;
         } catch (const std::exception& error) {
-          std::cout << error.what() << std::endl;
+          std::cout << error.what() << '\n' << std::flush;
           ++failed;
         }
     }

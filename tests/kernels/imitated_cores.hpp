@@ -44,7 +44,7 @@ struct imitated_cores {
 
   template <typename T, typename Word>
   static T element(Word word, unsigned line, unsigned place) {
-    constexpr unsigned count = sizeof(Word) / sizeof(T);
+    constexpr unsigned count = sizeof(Word) / sizeof(T);  // NOLINT(bugprone-sizeof-expression)
     return sycl::bit_cast<std::array<T, count>>(
         spoke::shuffle(word, 4 * line + place / count))[place % count];
   }

@@ -91,6 +91,7 @@ void compute_twice() {
 void compute_around_a_command() {
   compute();
   std::fflush(stdout);
+  // NOLINTNEXTLINE(bugprone-command-processor): the test chooses it
   if (const char* command = std::getenv("COMMAND"); command && std::system(command) == 0) compute();
 }
 

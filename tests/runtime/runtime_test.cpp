@@ -17,10 +17,8 @@ namespace spoke {
 namespace {
 
 using testing::ElementsAre;
-using testing::FieldsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-using testing::Optional;
 using testing::ThrowsMessage;
 using testing::UnorderedElementsAre;
 

@@ -157,7 +157,8 @@ void fusion::adopt(const group& parts) {
 bool fusion::advance() {
   const bool is_eager = policy() == "eager";
   // A graph that runs once, or that is updated for each run, would not repay the search.
-  if (calls_ < 2 && ++calls_ == (is_eager ? 1 : 2) && policy() != "off") find_groups();
+  if (calls_ == (is_eager ? 0 : 1) && policy() != "off") find_groups();
+  if (calls_ < 2) ++calls_;
   const auto is_settled = [&](const group& parts) {
     if (!parts.fused->has_code(/*waits=*/is_eager)) return false;
     adopt(parts);

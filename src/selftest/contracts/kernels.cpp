@@ -45,7 +45,8 @@ void atomics(sycl::queue& q) {
   q.parallel_for(count, [=](size_t i) {
      sycl::atomic_ref<T, sycl::memory_order::relaxed, sycl::memory_scope::device>{totals[i % 5]} += T{2};
    }).wait_and_throw();
-  require_each(totals, 5, [](size_t) { return static_cast<T>(2 * (count / 5)); });
+  constexpr size_t each = 2 * (count / 5);
+  require_each(totals, 5, [](size_t) { return static_cast<T>(each); });
 }
 
 /// The last work-group to finish reads what all the others wrote, so this needs ordered atomics too.

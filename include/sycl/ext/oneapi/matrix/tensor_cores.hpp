@@ -24,6 +24,7 @@ struct tensor_cores {
     return tile;
   }
 
+  // NOLINTBEGIN(bugprone-branch-clone): it does not read the instructions
   /// Lanes 8 i to 8 i + 7 point to the lines of tile i, in local memory.
   template <unsigned Count>
   static void load_tiles(std::uint32_t (&tiles)[Count], const void* line, bool turns) {
@@ -87,6 +88,7 @@ struct tensor_cores {
 #undef SPOKE_BYTES
 #undef SPOKE_FLOATS
   }
+  // NOLINTEND(bugprone-branch-clone)
 
 private:
   static bool is_at_least(architecture oldest) {
