@@ -3,7 +3,8 @@
 
 include(CMakePackageConfigHelpers)
 set(package "${PROJECT_SOURCE_DIR}/cmake/package")
-foreach(file IN ITEMS Spoke/SpokeConfig Spoke/add_sycl_to_target Kokkos/KokkosConfig Kokkos/KokkosConfigVersion)
+foreach(file IN ITEMS Spoke/SpokeConfig Spoke/add_sycl_to_target Spoke/replace_kokkos Kokkos/KokkosConfig
+    Kokkos/KokkosConfigVersion)
   cmake_path(GET file FILENAME name)
   configure_file("${package}/${name}.cmake" "${SPOKE_LIB_DIR}/cmake/${file}.cmake" COPYONLY)
 endforeach()
@@ -28,7 +29,7 @@ endif()
 install(TARGETS spoke LIBRARY DESTINATION lib COMPONENT runtime NAMELINK_COMPONENT Unspecified)
 install(TARGETS spoke-kokkos-tool DESTINATION lib/spoke COMPONENT runtime)
 install(TARGETS spoke++ spoke_cli DESTINATION bin)
-install(TARGETS spoke-link random_kernels spoke-contracts DESTINATION libexec)
+install(TARGETS spoke-link random_kernels spoke-contracts spoke-limits DESTINATION libexec)
 install(TARGETS spoke-plugin spoke-codegen DESTINATION lib/spoke)
 # NVIDIA's maths library is not ours to pass on; codegen finds it in the machine's own toolkit.
 install(DIRECTORY "${SPOKE_PRIVATE_DIR}" DESTINATION lib USE_SOURCE_PERMISSIONS

@@ -76,5 +76,11 @@ find_package(nlohmann_json 3.11 REQUIRED)
 spoke_layer(report ON format)
 target_link_libraries(spoke.report PRIVATE nlohmann_json::nlohmann_json)
 
+add_executable(spoke-limits probe/main.cpp)
+spoke_enable_kernels(spoke-limits)
+target_link_libraries(spoke-limits PRIVATE spoke_internal)
+set_target_properties(spoke-limits PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec" INSTALL_RPATH "$ORIGIN/../lib")
+
 add_subdirectory(cli)
 add_subdirectory(selftest)

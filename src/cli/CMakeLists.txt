@@ -10,6 +10,7 @@ add_executable(spoke_cli
   check.cpp
   devices.cpp
   inspect.cpp
+  limits.cpp
   main.cpp
   profile.cpp
   selftest.cpp

@@ -101,7 +101,7 @@ private:
 
   void add_profile() {
     CLI::App& command = add("profile", "Run the program after --, and say where its time and memory went");
-    command.footer("Example: spoke profile --trace trace.json -- ./app input.txt");
+    command.footer("Example: spoke profile --html profile.html -- ./app input.txt");
     auto* const trace =
         command.add_option("--trace", profile_.trace, "Also write Chrome trace JSON, which Perfetto opens");
     auto* const rows =
@@ -110,13 +110,27 @@ private:
         command.add_option("--save", profile_.save, "Keep the logs in this folder, in place of a report");
     auto* const load =
         command.add_option("--load", profile_.load, "Report on the logs in this folder, and run nothing");
-    trace->type_name("FILE");
+    auto* const page =
+        command.add_option("--html", profile_.page, "Also write a page, with a timeline and a roofline");
+    auto* const json =
+        command.add_option("--json", profile_.json, "Also write the report's figures for scripts");
+    auto* const limits =
+        command.add_flag("--limits", profile_.measures_limits,
+                         "Afterwards measure the devices, and compare kernels with their limits");
+    auto* const compare = command.add_option("--compare", profile_.compared,
+                                             "Set two saved runs side by side, and run nothing");
+    for (auto* const file : {trace, page, json}) file->type_name("FILE");
     rows->check(CLI::Range(1, 1'000'000));
-    save->type_name("FOLDER")->excludes(trace, rows, load);
+    save->type_name("FOLDER")->excludes(trace, page, json, limits, rows, load);
+    compare->type_name("FOLDER")
+        ->expected(2)
+        ->check(CLI::ExistingDirectory)
+        ->excludes(trace, page, json, limits, save, load);
     load->check(CLI::ExistingDirectory);
     command.callback([this] {
-      if (program_.empty() == profile_.load.empty()) {
-        throw CLI::ValidationError("Give either a program, as in `spoke profile -- ./app`, or --load.");
+      if (program_.empty() == (profile_.load.empty() && profile_.compared.empty())) {
+        throw CLI::ValidationError(
+            "Give either a program, as in `spoke profile -- ./app`, or --load or --compare.");
       }
       profile_.command = program_;
       status_ = profile(profile_);

@@ -1,7 +1,11 @@
 #include "cli/profile.hpp"
 
 #include "cli/child_process.hpp"
+#include "cli/limits.hpp"
 #include "cli/temporary_folder.hpp"
+#include "report/comparison.hpp"
+#include "report/json_report.hpp"
+#include "report/page.hpp"
 #include "report/summary.hpp"
 #include "report/trace.hpp"
 #include "support/error.hpp"
@@ -18,8 +22,7 @@ namespace fs = std::filesystem;
 namespace spoke::cli {
 namespace {
 
-using tools::report::process_profile;
-using tools::report::read_logs;
+using namespace tools::report;
 
 [[noreturn]] void fail_to_write(const fs::path& file) {
   throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
@@ -31,24 +34,25 @@ int record(const profile_options& options, const fs::path& folder) {
   return run_child(options.command);
 }
 
-void print_summaries(const std::vector<process_profile>& processes, std::size_t rows, std::ostream& out) {
+void print_summaries(const std::vector<overview>& processes, std::size_t rows, std::ostream& out) {
   // In one piece, so that the reports of ranks that end together do not mix.
   std::string text;
-  for (const process_profile& process : processes) text += '\n' + tools::report::summarise(process, rows);
+  for (const overview& sums : processes) text += '\n' + summarise(sums, rows);
   out << (processes.empty() ? "spoke: there is nothing to report, as no process used Spoke.\n" : text)
       << std::flush;
 }
 
-void write_trace(const std::vector<process_profile>& processes, const fs::path& file) {
+/// Does nothing if no file was asked for.
+template <typename Part>
+void write_file(const fs::path& file, void (*write)(std::span<const Part>, std::ostream&),
+                const std::vector<Part>& parts) {
+  if (file.empty()) return;
   std::ofstream out(file);
-  tools::report::write_trace(processes, out);
+  write(parts, out);
   if (!out.flush()) fail_to_write(file);
 }
 
-void report(const std::vector<process_profile>& processes, const profile_options& options,
-            std::ostream& out) {
-  print_summaries(processes, options.rows, out);
-  if (!options.trace.empty()) write_trace(processes, options.trace);
+void fail_if_cut(const std::vector<process_profile>& processes) {
   std::string cut;
   for (const process_profile& process : processes)
     cut += process.is_cut ? "\n  " + process.file.string() : "";
@@ -56,6 +60,34 @@ void report(const std::vector<process_profile>& processes, const profile_options
     throw std::runtime_error(
         "the report is incomplete, because these logs are cut short. Copy them again, or rerun the program:" +
         cut);
+}
+
+void report(const std::vector<process_profile>& processes, const profile_options& options,
+            std::ostream& out) {
+  const std::vector<overview> sums = sum_up(processes, options.measures_limits || !options.page.empty());
+  print_summaries(sums, options.rows, out);
+  write_file(options.trace, write_trace, processes);
+  write_file(options.page, write_page, sums);
+  write_file(options.json, write_json, sums);
+  fail_if_cut(processes);
+}
+
+std::vector<process_profile> load(const fs::path& folder) {
+  std::vector<process_profile> processes = read_logs(folder);
+  if (processes.empty()) {
+    throw std::runtime_error(folder.string() +
+                             " has no logs; give the folder that --save wrote for a program that uses Spoke");
+  }
+  return processes;
+}
+
+void print_comparison(const profile_options& options) {
+  const std::vector<process_profile> before = load(options.compared[0]);
+  const std::vector<process_profile> after = load(options.compared[1]);
+  for (const table& one : compare(sum_up(before, false), sum_up(after, false)))
+    std::cout << text_of(one, options.rows);
+  fail_if_cut(before);
+  fail_if_cut(after);
 }
 
 /// The program's own status matters more than a failure to report on it.
@@ -77,7 +109,7 @@ int profile_one_rank(const profile_options& options, const tools::job_rank& plac
   const auto folder_of = [&](long rank) { return shared / std::to_string(rank); };
   fs::remove_all(folder_of(place.rank));
   return after_reporting(record(options, folder_of(place.rank)), [&] {
-    print_summaries(read_logs(folder_of(place.rank)), options.rows, std::cerr);
+    print_summaries(sum_up(read_logs(folder_of(place.rank)), false), options.rows, std::cerr);
     fs::create_directory(folder_of(place.rank) / "finished");
     std::error_code taken;
     for (long rank = 0; rank < place.size; ++rank) {
@@ -93,7 +125,7 @@ int profile_one_rank(const profile_options& options, const tools::job_rank& plac
     for (long rank = 0; rank < place.size; ++rank) {
       std::ranges::move(read_logs(won / std::to_string(rank)), std::back_inserter(job));
     }
-    write_trace(job, options.trace);
+    write_file(options.trace, write_trace, job);
     fs::remove_all(won);
   });
 }
@@ -101,23 +133,27 @@ int profile_one_rank(const profile_options& options, const tools::job_rank& plac
 }  // namespace
 
 int profile(const profile_options& options) {
+  if (!options.compared.empty()) {
+    print_comparison(options);
+    return EXIT_SUCCESS;
+  }
   if (!options.load.empty()) {
-    const std::vector<process_profile> processes = read_logs(options.load);
-    if (processes.empty()) {
-      throw std::runtime_error(
-          options.load.string() +
-          " has no logs; give the folder that --save wrote for a program that uses Spoke");
-    }
-    report(processes, options, std::cout);
+    report(load(options.load), options, std::cout);
     return EXIT_SUCCESS;
   }
   if (!options.save.empty()) return record(options, options.save);
-  if (!options.trace.empty()) {
-    // Finding this out after the run would lose it.
-    if (!std::ofstream(options.trace, std::ios::app)) fail_to_write(options.trace);
-    if (const auto place = tools::find_job_rank(); place && place->size > 1)
-      return profile_one_rank(options, *place);
+  const auto place = tools::find_job_rank();
+  const bool is_one_of_many = place && place->size > 1;
+  if (is_one_of_many && (options.measures_limits || !options.page.empty() || !options.json.empty())) {
+    throw std::runtime_error(
+        "--html, --json and --limits are for a whole job, and this is one of its ranks. Run the ranks with "
+        "`--save FOLDER`, and then give these options to `spoke profile --load FOLDER`.");
   }
+  // Finding this out after the run would lose it.
+  for (const fs::path& file : {options.trace, options.page, options.json}) {
+    if (!file.empty() && !std::ofstream(file, std::ios::app)) fail_to_write(file);
+  }
+  if (is_one_of_many && !options.trace.empty()) return profile_one_rank(options, *place);
   const temporary_folder logs;
   return after_reporting(record(options, logs.path()),
                          [&] { report(read_logs(logs.path()), options, std::cerr); });

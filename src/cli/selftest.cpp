@@ -2,11 +2,11 @@
 
 #include "cli/child_process.hpp"
 #include "cli/devices.hpp"
+#include "cli/helper_program.hpp"
 #include "cli/temporary_folder.hpp"
 #include "runtime/devices/device.hpp"
 #include "runtime/devices/platform.hpp"
 #include "support/cores.hpp"
-#include "support/installation.hpp"
 
 #include <gnu/libc-version.h>
 #include <sys/utsname.h>
@@ -22,7 +22,7 @@ constexpr unsigned most_processes = 4;
 
 bool passes(const char* heading, std::vector<std::string> command) {
   std::cout << heading << std::endl;  // NOLINT(performance-avoid-endl): the child writes next.
-  command.front() = private_folder().parent_path().parent_path() / "libexec" / command.front();
+  command.front() = helper_program(command.front());
   return run_child(std::move(command)) == 0;
 }
 

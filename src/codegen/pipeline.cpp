@@ -28,10 +28,12 @@
 #include "codegen/passes/load.hpp"
 #include "codegen/passes/opportunities.hpp"
 #include "codegen/passes/simplify.hpp"
+#include "codegen/passes/work.hpp"
 #include "codegen/ptx/compile.hpp"
 #include "codegen/ptx/constant_arguments.hpp"
 #include "codegen/reference/compile.hpp"
 #include "codegen/spirv/compile.hpp"
+#include "format/archive.hpp"
 
 namespace spoke::codegen {
 namespace {
@@ -80,7 +82,13 @@ void settle(kernel_module& kernel) {
   kernel.step("axes", fix_axes);
   kernel.step("atomics", relax_atomics);
   kernel.step("closure", mark_closure_loads);
+  if (kernel.job.variant.is_work_model) return;
   kernel.step("floating-point", target.settle_floating_point);
+}
+
+format::kernel_binary compile_work_model(kernel_module& kernel) {
+  kernel.step("optimise", optimise);
+  return {format::encode(model_work(kernel)), {}};
 }
 
 }  // namespace
@@ -106,6 +114,7 @@ void load(kernel_module& kernel) {
 format::kernel_binary compile_loaded(kernel_module& kernel) {
   const target_steps& target = steps_for(kernel);
   if (kernel.job.parts.empty()) settle(kernel);
+  if (kernel.job.variant.is_work_model) return compile_work_model(kernel);
   if (target.takes_over != target_steps::at_end) return target.compile(kernel);
   kernel.step("opportunities", find_opportunities);
   kernel.step("footprint", find_footprint);

@@ -60,11 +60,13 @@ struct variant {
   std::string arithmetic;
   /// What recursion may use of a GPU thread's stack.
   std::uint32_t stack_kb = default_stack_kb;
+  /// In place of code, the result holds an encoded work_model.
+  bool is_work_model = false;
 
   friend bool operator==(const variant&, const variant&) = default;
   static void fields(auto& self, auto& visit) {
     visit(self.local_size, self.small_range, self.global_size, self.values, self.pointers, self.constants,
-          self.arithmetic, self.stack_kb);
+          self.arithmetic, self.stack_kb, self.is_work_model);
   }
 };
 

@@ -16,7 +16,8 @@ inline constexpr const char* folder_variable = "SPOKE_PROFILE_DIR";
 inline constexpr std::string_view suffix = ".spoke-profile";
 
 inline constexpr std::array<char, 8> magic{'S', 'P', 'O', 'K', 'E', 'P', 'R', 'F'};
-inline constexpr std::uint32_t version = 1;
+/// Version 1 had no estimates, no `profiling` spans and no labels of allocations, and is read as it is.
+inline constexpr std::uint32_t version = 2;
 
 enum class event : std::uint16_t {
   /// The end of the log.
@@ -30,10 +31,16 @@ enum class event : std::uint16_t {
   end,
   /// A command was submitted to the queue in `id`.
   command,
-  /// `name` is the memory space.
+  /// `name` is the memory space, and `started` the address.
   allocation,
   release,
   mark,
+  /// Of the thread's next command: `bytes`, then single-precision operations in `started`, and double in
+  /// `ended`.
+  /// `id` is 1 if some of its work is left out, and `name` says what may hold it back.
+  estimate,
+  /// Gives the allocation at the address `started` a label, which replaces any earlier one.
+  label,
 };
 
 enum class category : std::uint16_t {
@@ -47,6 +54,8 @@ enum class category : std::uint16_t {
   section,
   compile,
   cache_load,
+  /// The profiler's own work.
+  profiling,
 };
 
 /// Times are nanoseconds of the writer's steady clock.

@@ -3,13 +3,13 @@
 #include "format/archive.hpp"
 #include "plugin/captures.hpp"
 #include "plugin/front_end_marks.hpp"
+#include "plugin/kernel_names.hpp"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Sema/Sema.h>
-#include <llvm/Support/Path.h>
 
 using namespace clang;
 
@@ -76,33 +76,6 @@ void read_attributes(const FunctionDecl& function, format::kernel_description& k
   }
 }
 
-std::string name_of_lambda(const CXXRecordDecl& lambda) {
-  std::string name = "lambda";
-  for (const DeclContext* scope = lambda.getDeclContext(); scope != nullptr; scope = scope->getParent()) {
-    const auto* function = dyn_cast<FunctionDecl>(scope);
-    const auto* method = dyn_cast<CXXMethodDecl>(scope);
-    if (function == nullptr || (method != nullptr && method->getParent()->isLambda())) continue;
-    name += " in " + (method != nullptr ? method->getParent()->getNameAsString() + "::" : "") +
-            function->getNameAsString();
-    break;
-  }
-  return name + " (" +
-         llvm::sys::path::filename(place_of(lambda.getLocation(), lambda.getASTContext())).str() + ")";
-}
-
-std::string name_of(QualType type, const ASTContext& context) {
-  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  if (record != nullptr && record->isLambda()) return name_of_lambda(*record);
-  const auto* instance = dyn_cast_if_present<ClassTemplateSpecializationDecl>(record);
-  if (instance != nullptr && is_in_library(*instance) && instance->getName() == "with_offset") {
-    return name_of(instance->getTemplateArgs()[0].getAsType(), context) + " with an offset";
-  }
-  PrintingPolicy policy = context.getPrintingPolicy();
-  policy.SuppressUnwrittenScope = true;
-  policy.AnonymousTagLocations = false;
-  return type.getAsString(policy);
-}
-
 /// Whether the library chose the work-groups, for the device's own sub-group size.
 bool has_planned_groups(const CXXRecordDecl& closure) {
   return closure.getName() == "index_walk" || llvm::any_of(closure.fields(), [](const FieldDecl* field) {
@@ -116,7 +89,7 @@ described_kernel describe_kernel(FunctionDecl& entry, Sema& sema, const options&
   ASTContext& context = entry.getASTContext();
   format::kernel_description kernel;
   const TemplateArgumentList& arguments = *entry.getTemplateSpecializationArgs();
-  kernel.name = name_of(arguments[1].getAsType(), context);
+  kernel.name = name_of_kernel(arguments[1].getAsType(), context);
   const CXXRecordDecl& closure = *arguments[2].getAsType()->getAsCXXRecordDecl();
   const bool is_sycl = namespace_of(closure) == "sycl";
   if (is_sycl && arguments[0].getAsIntegral() == static_cast<int>(kernel_kind::nd_range) &&

@@ -36,6 +36,15 @@ public:
       case log::event::allocation:
       case log::event::release: change_memory(entry); break;
       case log::event::mark: append(entry); break;
+      case log::event::label:
+        if (const auto live = allocations_.find(entry.started); live != allocations_.end())
+          result_.memory[live->second].label = entry.name;
+        break;
+      case log::event::estimate:
+        estimates_[entry.thread] = {{static_cast<double>(entry.bytes), static_cast<double>(entry.started),
+                                     static_cast<double>(entry.ended), entry.id != 0},
+                                    entry.name};
+        break;
       default: throw format::malformed("a record is of an unknown kind");
     }
   }
@@ -83,6 +92,9 @@ private:
       if (is_operation(entry.kind) && outer->kind == category::copy) outer->delegated = true;
     }
     if (entry.kind == category::fence && is_queue(entry.id)) span.needless = !take_work(entry.id, span.begin);
+    for (const std::size_t index : open_spans(entry)) {
+      if (result_.activities[index].kind == category::region) span.parent = index;
+    }
     open_spans(entry).push_back(result_.activities.size() - 1);
   }
 
@@ -97,8 +109,16 @@ private:
     span.end = result_.end;
     span.unfinished = false;
     spans.erase(std::next(found).base());
+    if (span.kind >= category::compile)
+      add_to_open_spans(entry.thread, &activity::compile_time, span.duration());
     if (span.kind != category::fence) return;
     if (activity* outer = enclosing_operation(entry.thread)) outer->fence_time += span.duration();
+  }
+
+  void add_to_open_spans(std::uint32_t thread, std::uint64_t activity::* sum, std::uint64_t time) {
+    for (const std::uint32_t owner : {thread, 0U}) {
+      for (const std::size_t index : open_[owner]) result_.activities[index].*sum += time;
+    }
   }
 
   /// Returns whether a fence has anything to wait for, and notes that it has then been waited for.
@@ -127,15 +147,17 @@ private:
     if (entry.kind == category::host_task) return;
 
     command.on_queue = true;
-    for (const std::uint32_t owner : {entry.thread, 0U}) {
-      for (const std::size_t index : open_[owner])
-        result_.activities[index].device_time += command.duration();
-    }
+    if (auto waiting = estimates_.extract(entry.thread)) command.estimated = waiting.mapped();
+    add_to_open_spans(entry.thread, &activity::device_time, command.duration());
     if (activity* call = enclosing_operation(entry.thread)) {
       command.kind = call->kind;
       command.name = call->name;
       command.continues_call = std::exchange(call->delegated, true);
       command.bytes = command.continues_call ? 0 : call->bytes;
+      if (!command.continues_call) first_commands_[entry.thread] = result_.activities.size() - 1;
+      if (const auto first = first_commands_.find(entry.thread);
+          first != first_commands_.end() && command.continues_call)
+        command.parent = first->second;
     }
   }
 
@@ -144,8 +166,15 @@ private:
     if (is_queue(entry.id)) where += " on " + result_.device_of(entry.id);
     std::uint64_t& bytes = in_use_[where];
     // A forked child can release what its parent allocated.
-    bytes = entry.what == log::event::allocation ? bytes + entry.bytes : bytes - std::min(bytes, entry.bytes);
-    result_.memory.emplace_back(result_.end, std::move(where), bytes);
+    const std::uint64_t change =
+        entry.what == log::event::allocation ? entry.bytes : -std::min(bytes, entry.bytes);
+    bytes += change;
+    result_.memory.emplace_back(result_.end, std::move(where), bytes, change);
+    if (entry.what == log::event::allocation) {
+      allocations_[entry.started] = result_.memory.size() - 1;
+    } else if (const auto freed = allocations_.extract(entry.started)) {
+      result_.memory.back().label = result_.memory[freed.mapped()].label;
+    }
   }
 
   process_profile& result_;
@@ -155,6 +184,11 @@ private:
   /// Only the queues that a fence could have a reason to wait for.
   std::map<std::uint32_t, queue_state> queues_;
   std::map<std::string, std::uint64_t> in_use_;
+  /// By address, the position of the change that made each live allocation.
+  std::map<std::uint64_t, std::size_t> allocations_;
+  // For each thread: what its next command is estimated to do, and the first command of its latest call.
+  std::map<std::uint32_t, estimate> estimates_;
+  std::map<std::uint32_t, std::size_t> first_commands_;
 };
 
 template <typename T>
@@ -188,9 +222,9 @@ process_profile read_log(std::string_view bytes) {
   if (bytes.size() < sizeof(log::header)) throw format::malformed("it ends early");
   const auto header = take<log::header>(bytes);
   if (header.magic != log::magic) throw format::malformed("it is not a Spoke profile");
-  if (header.version != log::version) {
+  if (header.version == 0 || header.version > log::version) {
     throw format::malformed("it has format version " + std::to_string(header.version) +
-                            ", and this Spoke reads version " + std::to_string(log::version) +
+                            ", and this Spoke reads up to version " + std::to_string(log::version) +
                             "; use the Spoke that the program runs on, or a newer one");
   }
   process_profile result;

@@ -6,12 +6,36 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace spoke::tools::report {
 
 using log::category;
+
+inline constexpr std::size_t no_parent = SIZE_MAX;
+
+/// What Spoke worked out from a kernel's code and arguments. None of it was measured.
+struct work {
+  double bytes = 0;
+  double singles = 0;
+  double doubles = 0;
+  /// Some of the work is left out.
+  bool is_partial = false;
+
+  double operations() const { return singles + doubles; }
+  void operator+=(const work& more) {
+    *this = {bytes + more.bytes, singles + more.singles, doubles + more.doubles,
+             is_partial || more.is_partial};
+  }
+};
+
+struct estimate {
+  work amount;
+  /// An index into the process's names.
+  std::uint32_t advice = 0;
+};
 
 /// Something that took time. Times are nanoseconds since 1970.
 struct activity {
@@ -27,6 +51,11 @@ struct activity {
   std::uint64_t device_time = 0;
   /// For a kernel or copy on the host: the time in its fences, which is other work's.
   std::uint64_t fence_time = 0;
+  /// For a span on the host: the time that went on getting kernels' code, and on the profiler itself.
+  std::uint64_t compile_time = 0;
+  /// For a region, the position of the one around it. For a command that continues a call, that of its first.
+  std::size_t parent = no_parent;
+  std::optional<estimate> estimated = {};
 
   /// It ran on the queue in `id`, and not on `thread`.
   bool on_queue = false;
@@ -47,6 +76,10 @@ struct memory_change {
   /// The memory space and its device.
   std::string where;
   std::uint64_t bytes_in_use;
+  /// Negative for a release.
+  std::int64_t bytes;
+  /// Of the allocation. Logs of version 1 have none.
+  std::optional<std::uint32_t> label = {};
 };
 
 struct process_profile {

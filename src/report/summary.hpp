@@ -1,13 +1,13 @@
+// The report for a terminal.
 #pragma once
 
-#include "report/process_profile.hpp"
-
-#include <cstddef>
-#include <string>
+#include "report/tables.hpp"
 
 namespace spoke::tools::report {
 
-/// Tables for people, each of at most `rows` rows.
-std::string summarise(const process_profile& process, std::size_t rows);
+/// With at most `rows` rows.
+std::string text_of(const table& whole, std::size_t rows);
+
+std::string summarise(const overview& sums, std::size_t rows);
 
 }  // namespace spoke::tools::report

@@ -32,6 +32,7 @@ const char* name_of(const activity& one) {
     case category::section: return "section";
     case category::compile: return "compile";
     case category::cache_load: return "cache_load";
+    case category::profiling: return "profiling";
     default: return "mark";
   }
 }

@@ -101,4 +101,25 @@ TEST_F(kokkos_program, find_package_gives_a_target_that_builds_kernels) {
               HasSubstr("index 0\n"));
 }
 
+TEST_F(kokkos_program, a_project_with_its_own_copy_of_kokkos_gets_spokes_in_its_place) {
+  run_quietly("mkdir -p lib/copy/core/src app");
+  write("lib/copy/CMakeLists.txt", "message(FATAL_ERROR built)");
+  write("lib/copy/core/src/Kokkos_Core.hpp", "#error included");
+  write("lib/CMakeLists.txt", "add_subdirectory(copy)");
+  write("app/CMakeLists.txt", R"(add_executable(app main.cpp)
+    target_include_directories(app PRIVATE ../lib/copy/core/src)
+    target_link_libraries(app kokkos))");
+  write("app/main.cpp", "#include <Kokkos_Core.hpp>\nint main() { const Kokkos::ScopeGuard running; }");
+  for (const std::string how : {"add_subdirectory(lib)",
+                                "include(FetchContent)\nFetchContent_Declare(Kokkos URL "
+                                "/absent.zip)\nFetchContent_MakeAvailable(Kokkos)"}) {
+    write("CMakeLists.txt",
+          "cmake_minimum_required(VERSION 3.24)\nproject(app CXX)\n" + how + "\nadd_subdirectory(app)");
+    const auto built =
+        run("cmake -B build -DCMAKE_CXX_COMPILER=spoke++ -DCMAKE_PROJECT_INCLUDE='" SPOKE_PREFIX
+            "/lib/cmake/Spoke/replace_kokkos.cmake' && cmake --build build && build/app/app");
+    EXPECT_TRUE(built.succeeded) << built.output;
+  }
+}
+
 }  // namespace

@@ -24,6 +24,7 @@ add_library(fuzzed_parsers OBJECT EXCLUDE_FROM_ALL
   ../../src/format/image.cpp
   ../../src/format/kernel_binary.cpp
   ../../src/runtime/devices/device_choice.cpp
+  ../../src/report/overview.cpp
   ../../src/report/process_profile.cpp
 )
 target_link_libraries(fuzzed_parsers PUBLIC spoke_internal)

@@ -6,7 +6,7 @@
 #include "format/archive.hpp"
 #include "format/image.hpp"
 #include "format/job.hpp"
-#include "report/process_profile.hpp"
+#include "report/overview.hpp"
 #include "runtime/devices/device_choice.hpp"
 
 #include <cstdio>
@@ -83,16 +83,19 @@ void profile(std::string_view input) {
   namespace log = tools::log;
   const struct {
     log::header header;
-    log::record records[5];
+    log::record records[7];
   } sample{{},
            {{.what = log::event::name},
             {.what = log::event::begin, .kind = log::category::kernel},
+            {.what = log::event::estimate},
             {.what = log::event::command, .kind = log::category::kernel, .started = 1, .ended = 2},
             {.what = log::event::end, .kind = log::category::kernel},
-            {.what = log::event::allocation}}};
+            {.what = log::event::allocation},
+            {.what = log::event::label}}};
   const auto process =
       tools::report::read_log(alter({reinterpret_cast<const char*>(&sample), sizeof sample}, input));
   for (const auto& one : process.activities) require(one.name < process.names.size());
+  require(tools::report::overview(process, {}).kernels.size() <= process.activities.size());
 }
 
 using target = void (*)(std::string_view);

@@ -139,8 +139,8 @@ void model() {
 }
 
 void labels() {
-  for (const char* label :
-       {"say \"hi\" \\ there", "two\nlines\x1b[2J", "\xc3\xa9t\xc3\xa9 \xf0\x9f\x8c\x9e", "bad \xff byte"}) {
+  for (const char* label : {"say \"hi\" \\ there", "two\nlines\x1b[2J", "\xc3\xa9t\xc3\xa9 \xf0\x9f\x8c\x9e",
+                            "bad \xff byte", "</td><script>document.title = 1</script><!--"}) {
     tools::push_region(label);
     tools::pop_region();
   }

@@ -45,14 +45,12 @@ void launch_grid(function_handle function, bool starts_early, const grid& plan, 
 }
 
 /// The driver sizes the stack by itself only for code that is not recursive.
-void make_room_for_recursion(function_handle function, std::size_t bytes) {
-  int own_bytes = 0;
-  cuFuncGetAttribute(&own_bytes, function_attribute::private_bytes, function);
+void make_room_for_recursion(std::size_t bytes) {
   static std::mutex growing;
   const std::lock_guard lock(growing);
   std::size_t present = 0;
   cuCtxGetLimit(&present, limit::stack_bytes);
-  const std::size_t wanted = round_up(bytes + own_bytes, 1024);
+  const std::size_t wanted = round_up(bytes, 1024);
   if (present < wanted) cuCtxSetLimit(limit::stack_bytes, wanted);
 }
 
@@ -70,7 +68,8 @@ kernel::kernel(const gpu& owner, const format::kernel_description& description, 
                 owner.attribute(device_attribute::max_multiprocessor_threads),
                 owner.attribute(device_attribute::max_block_shared_bytes), !trial::is_always_coarse()} {
   plain_ = find_entry(module, facts_.entry);
-  if (facts_.recursion_bytes != 0) make_room_for_recursion(plain_.function, facts_.recursion_bytes);
+  cuFuncGetAttribute(&private_bytes_, function_attribute::private_bytes, plain_.function);
+  if (facts_.recursion_bytes != 0) make_room_for_recursion(facts_.recursion_bytes + private_bytes_);
   if (facts_.ptx.coarsening > 1) coarse_ = find_entry(module, facts_.entry + format::ptx_coarse_suffix);
 }
 

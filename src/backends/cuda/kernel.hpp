@@ -18,6 +18,7 @@ public:
          module_handle module);
 
   std::size_t max_group_size() const override { return plain_.max_block_threads; }
+  std::size_t private_bytes() const override { return private_bytes_; }
   const format::kernel_facts& facts() const { return facts_; }
 
   /// `closure` is the second parameter of format/ptx_abi.hpp.
@@ -41,6 +42,7 @@ private:
   const gpu_capacity capacity_;
   entry plain_;
   entry coarse_;
+  int private_bytes_ = 0;
   trial trial_;
 };
 

@@ -46,6 +46,8 @@ public:
   virtual std::size_t max_group_size() const = 0;
   /// What a recent launch took of the host's cores, or 0 if that is not known.
   virtual std::uint64_t host_cycles() const { return 0; }
+  /// What a GPU keeps in memory for each work-item, because its registers cannot hold it.
+  virtual std::size_t private_bytes() const { return 0; }
   // For OpenCL and Level Zero.
   virtual native_handle native() { return nullptr; }
   virtual native_handle native_program() { return nullptr; }

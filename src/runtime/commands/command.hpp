@@ -6,6 +6,7 @@
 #include "backends/interface/backend.hpp"
 #include "backends/interface/checker.hpp"
 #include "format/profile_log.hpp"
+#include "runtime/kernels/kernel.hpp"
 #include "runtime/kernels/launch_check.hpp"
 
 #include <functional>
@@ -25,7 +26,7 @@ struct kernel_command {
   // Set when the launch has been checked.
   backend::kernel* code = nullptr;
   format::launch_parameters parameters = {};
-  bool may_wait = false;
+  const loaded_variant* variant = nullptr;
 };
 
 using host_task = std::function<void()>;

@@ -17,7 +17,7 @@ struct preparer {
     launch.parameters = *parameters;
     const loaded_variant& chosen = variants.select(launch.shape, work.payload, work.constants);
     launch.code = chosen.code.get();
-    launch.may_wait = chosen.facts.may_wait;
+    launch.variant = &chosen;
     return true;
   }
   bool operator()(const copy_command& copy) const {

@@ -1,7 +1,7 @@
 #include "runtime/commands/reports.hpp"
 
 #include "runtime/commands/queue.hpp"
-#include "runtime/kernels/kernel.hpp"
+#include "runtime/kernels/work_record.hpp"
 #include "runtime/memory/allocations.hpp"
 #include "runtime/memory/reports.hpp"
 #include "runtime/tools/events.hpp"
@@ -59,11 +59,12 @@ const char* label_of(const command& work, const kernel_command& launch) {
   return work.label ? work.label : launch.source->name().c_str();
 }
 
-log::record* record(const command& work, std::uint32_t id) {
-  const auto add = [id](log::category kind, std::string_view label, std::uint64_t bytes = 0) {
+log::record* record(const command& work, const timeline& line) {
+  const auto add = [id = line.id](log::category kind, std::string_view label, std::uint64_t bytes = 0) {
     return recorder::add({.what = log::event::command, .kind = kind, .id = id, .bytes = bytes}, label);
   };
   if (const auto* launch = std::get_if<kernel_command>(&work.action)) {
+    record_work(*launch->source, line.target, *launch->variant, launch->shape, work.payload);
     return add(log::category::kernel, label_of(work, *launch));
   }
   if (const auto copy = described_copy::of(work)) {
@@ -120,7 +121,7 @@ void reports::queue_created(const timeline& line) {
 }
 
 void reports::submitted(command& work, const timeline& line) {
-  if (is_listening(profiler)) work.watch.record = record(work, line.id);
+  if (is_listening(profiler)) work.watch.record = record(work, line);
   // A tool's own commands are not reported to it.
   work.watch.to_report =
       is_listening(tool_callbacks) && open_scopes.operations == 0 && open_scopes.runtime_events == 0;

@@ -37,7 +37,7 @@ struct timeline::dispatcher {
     if (launch.shape.workspace_bytes > 0)
       call.parameters.workspace = line.workspace(launch.shape.workspace_bytes);
     line.stream->run(call);
-    if (launch.may_wait) line.last_that_may_wait = line.issued + 1;
+    if (launch.variant->facts.may_wait) line.last_that_may_wait = line.issued + 1;
   }
   void operator()(const copy_command& copy) const { line.stream->run(copy); }
   void operator()(fill_command fill) const {

@@ -28,7 +28,9 @@ public:
     if (!replay_ || now_ns() - chosen_ns_ > ns_between_choices) choose_code();
     void* const workspace = workspace_bytes_ == 0 ? nullptr : line.workspace(workspace_bytes_);
     if (std::exchange(workspace_, workspace) != workspace) start_afresh();
-    if (runs_ <= runs_before_replay && runs_++ == runs_before_replay) {
+    const bool is_due = runs_ == runs_before_replay;
+    if (runs_ <= runs_before_replay) ++runs_;
+    if (is_due) {
       replay_ = target_.driver().prepare_replay(steps_for_driver());
       chosen_ns_ = now_ns();
     }
@@ -64,7 +66,7 @@ private:
       part.is_idle = !prepare(part.work, target_);
       if (!launch) continue;
       if (launch->code != earlier) start_afresh();
-      may_wait_ |= launch->may_wait;
+      may_wait_ |= launch->variant->facts.may_wait;
       workspace_bytes_ = std::max(workspace_bytes_, launch->shape.workspace_bytes);
     }
     if (replay_) chosen_ns_ = now_ns();

@@ -62,7 +62,8 @@ std::string compilation::reuse_or_compile(bool is_background) const {
   for (const bool with_name : {false, true}) {
     std::optional<format::kernel_binary> earlier = cache.find_by_content(content_key(with_name));
     if (!earlier) continue;
-    if (job_.target.kind == format::target_kind::ptx) rename_entry(*earlier, job_.kernel.name);
+    if (job_.target.kind == format::target_kind::ptx && !job_.variant.is_work_model)
+      rename_entry(*earlier, job_.kernel.name);
     return format::seal(*earlier);
   }
   std::string sealed = started.finish();

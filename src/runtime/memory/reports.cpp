@@ -61,7 +61,7 @@ void reports::host_block_deallocating(const place& where, std::uint64_t bytes) {
 }
 
 void tools::name_memory(const place& where, std::uint64_t bytes) {
-  if (!relabel(where.address, where.label)) reports::host_block_allocated(where, bytes);
+  relabel(where.address, where.label) ? note_label(where) : reports::host_block_allocated(where, bytes);
 }
 
 void tools::forget_memory(const place& where, std::uint64_t bytes) {

@@ -35,6 +35,13 @@ void record_end(category kind, std::uint32_t id = 0) {
   recorder::add({.what = log::event::end, .kind = kind, .id = id});
 }
 
+void record_memory(log::event what, const place& where, const char* name, std::uint64_t bytes = 0,
+                   std::uint32_t id = 0) {
+  recorder::add(
+      {.what = what, .id = id, .bytes = bytes, .started = reinterpret_cast<std::uintptr_t>(where.address)},
+      name);
+}
+
 /// Users can end what they never began.
 void close_scope(unsigned& depth) {
   if (depth > 0) --depth;
@@ -147,11 +154,14 @@ void end_fence(std::uint64_t handle) {
 
 void note_allocation(const place& where, std::uint64_t bytes, std::uint32_t id) {
   library::call(&callbacks::allocate_data, make_space_handle(where.space), where.label, where.address, bytes);
-  recorder::add({.what = log::event::allocation, .id = id, .bytes = bytes}, where.space);
+  record_memory(log::event::allocation, where, where.space, bytes, id);
+  note_label(where);
 }
 
+void note_label(const place& where) { record_memory(log::event::label, where, where.label); }
+
 void note_release(const place& where, std::uint64_t bytes, std::uint32_t id) {
-  recorder::add({.what = log::event::release, .id = id, .bytes = bytes}, where.space);
+  record_memory(log::event::release, where, where.space, bytes, id);
   library::call(&callbacks::deallocate_data, make_space_handle(where.space), where.label, where.address,
                 bytes);
 }

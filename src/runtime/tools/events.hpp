@@ -16,6 +16,8 @@ void conclude_copy();
 std::string copy_label(const place& to, const place& from);
 
 void note_allocation(const place& where, std::uint64_t bytes, std::uint32_t id);
+/// For an allocation that gets its label later.
+void note_label(const place& where);
 void note_release(const place& where, std::uint64_t bytes, std::uint32_t id);
 
 }  // namespace spoke::tools
