@@ -13,10 +13,12 @@ add_executable(spoke_cli
   limits.cpp
   main.cpp
   profile.cpp
+  sarif.cpp
   selftest.cpp
 )
 # It needs more of the runtime than the shared library exports.
-target_link_libraries(spoke_cli PRIVATE spoke_runtime spoke_cli_common spoke.report CLI11::CLI11)
+target_link_libraries(spoke_cli PRIVATE spoke_runtime spoke_cli_common spoke.report CLI11::CLI11
+  nlohmann_json::nlohmann_json)
 set_target_properties(spoke_cli PROPERTIES OUTPUT_NAME spoke RUNTIME_OUTPUT_DIRECTORY "${SPOKE_BIN_DIR}")
 # Optimising CLI11 takes longer than building the rest of the command.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

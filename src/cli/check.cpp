@@ -2,29 +2,57 @@
 
 #include "backends/check/findings.hpp"
 #include "cli/child_process.hpp"
+#include "cli/sarif.hpp"
 #include "cli/temporary_folder.hpp"
+#include "support/environment.hpp"
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
 #include <fstream>
 #include <iostream>
 
 namespace spoke::cli {
+namespace {
 
-int check(const std::vector<std::string>& command) {
-  using namespace backend::check;
+using namespace backend::check;
+using standing = tally_entry::standing;
+
+[[noreturn]] void fail_to_write(const std::filesystem::path& file) {
+  throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
+}
+
+void describe_suppressions(const std::string& path, std::span<const suppression> rules,
+                           std::span<const tally_entry> tally) {
+  if (const auto count = std::ranges::count(tally, standing::suppressed, &tally_entry::what))
+    std::cerr << "spoke check: " << count << " suppressed\n";
+  for (const suppression& rule : rules) {
+    if (std::ranges::count(tally, rule.line, &tally_entry::suppression) == 0)
+      std::cerr << "spoke check: " << path << ':' << rule.line << " suppressed nothing\n";
+  }
+}
+
+}  // namespace
+
+int check(const check_options& options) {
+  const std::string path = options.suppressions.empty()
+                               ? std::string(environment::text(suppressions_variable).value_or(""))
+                               : options.suppressions.string();
+  // Finding out after the run that either file is wrong would waste it.
+  const std::vector<suppression> rules = path.empty() ? std::vector<suppression>() : read_suppressions(path);
+  if (!options.sarif.empty() && !std::ofstream(options.sarif, std::ios::app)) fail_to_write(options.sarif);
+
   const temporary_folder scratch;
-  const std::filesystem::path tally = scratch.path() / "tally";
+  const std::filesystem::path tally_file = scratch.path() / "tally";
   setenv("SPOKE_DEVICE", "check", 1);
-  setenv(tally_variable, tally.c_str(), 1);
-  const int status = run_child(command);
+  setenv(tally_variable, tally_file.c_str(), 1);
+  if (!path.empty()) setenv(suppressions_variable, std::filesystem::absolute(path).c_str(), 1);
+  const int status = run_child(options.command);
 
-  std::string marks;
-  std::ifstream(tally) >> marks;
-  const auto found = std::ranges::count(marks, finding_mark);
-  if (marks.empty()) {
-    std::cerr << "spoke check: nothing was checked, because " << command.front()
+  const std::vector<tally_entry> tally = read_tally(tally_file);
+  const auto found = std::ranges::count(tally, standing::problem, &tally_entry::what);
+  describe_suppressions(path, rules, tally);
+  if (tally.empty()) {
+    std::cerr << "spoke check: nothing was checked, because " << options.command.front()
               << " opened no device. Was it built with spoke++?\n";
   } else if (found == 0) {
     std::cerr << "spoke check: no problems found"
@@ -33,6 +61,8 @@ int check(const std::vector<std::string>& command) {
     // The program died, or a script ran it, so its own summary is missing or is not the whole.
     std::cerr << "spoke check: " << found << (found == 1 ? " problem" : " problems") << " in all\n";
   }
+  if (!options.sarif.empty() && !(std::ofstream(options.sarif) << sarif_of(tally) << std::flush))
+    fail_to_write(options.sarif);
   return found != 0 && status == 0 ? findings_exit_status : status;
 }
 

@@ -81,9 +81,15 @@ private:
     CLI::App& command = add("check", "Run the program after --, and report the mistakes in its kernels");
     command.footer(
         "Example: spoke check -- ./app input.txt\nCompile with -g to see the line of each mistake.");
+    command
+        .add_option("--suppress", check_.suppressions,
+                    "Lines such as `data race: solver.cpp:42`, for reports to leave out")
+        ->type_name("FILE");
+    command.add_option("--sarif", check_.sarif, "Also write the reports for a CI service")->type_name("FILE");
     command.callback([this] {
       if (program_.empty()) throw CLI::ValidationError("Give a program, as in `spoke check -- ./app`.");
-      status_ = check(program_);
+      check_.command = program_;
+      status_ = check(check_);
     });
   }
 
@@ -144,6 +150,7 @@ private:
   std::string cache_action_;
   /// The program to run, and its arguments.
   std::vector<std::string> program_;
+  check_options check_;
   profile_options profile_;
   selftest_options selftest_;
 };

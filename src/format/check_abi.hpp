@@ -29,8 +29,12 @@ struct check_facts {
   std::vector<std::string> sites;
   /// In the order of their addresses.
   std::vector<local_variable> local_variables;
+  /// The sites, in order, of reads whose value only some paths use.
+  std::vector<std::uint32_t> doubtful_reads;
 
-  static void fields(auto& self, auto& visit) { visit(self.sites, self.local_variables); }
+  static void fields(auto& self, auto& visit) {
+    visit(self.sites, self.local_variables, self.doubtful_reads);
+  }
 };
 
 enum class access_kind : std::uint32_t {
@@ -69,6 +73,8 @@ struct check_hooks {
   void (*departure)(work_item* item, std::uint32_t site);
   /// The kernel is about to end the program.
   void (*aborting)(work_item* item);
+  /// The work-item uses a value from one of check_facts::doubtful_reads.
+  void (*use)(work_item* item, std::uint32_t site);
 };
 
 inline constexpr const char* check_hooks_symbol = "spoke_check_hooks";

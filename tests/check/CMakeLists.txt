@@ -1,5 +1,7 @@
 spoke_add_unit_test(check_test check_test.cpp)
 target_compile_definitions(check_test PRIVATE SPOKE_TEST_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}")
+find_package(nlohmann_json 3.11 REQUIRED)
+target_link_libraries(check_test PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(check_test spoke_cli)
 
 foreach(program IN ITEMS sycl_mistakes kokkos_mistakes)

@@ -3,6 +3,8 @@
 
 #include <gmock/gmock.h>
 
+#include <nlohmann/json.hpp>
+
 #include <sstream>
 #include <string>
 #include <vector>
@@ -92,6 +94,7 @@ const mistake mistakes[] = {
     {"barrier_across_groups", "data race between work-groups", {"work-item 63", "work-item 64"}},
     {"narrow_atomic_scope", "data race between work-groups", {"work_group scope", "memory scope"}},
     {"relaxed_flag", "data race between work-items", {}},
+    {"racing_read_that_is_used", "data race between work-items", {}},
     {"missing_dependency", "data race between commands", {"depend on"}},
     {"copy_on_another_queue", "data race between commands", {"read by a copy"}},
     {"barrier_in_a_branch", "divergent barrier", {"work-item 6 ", "instead", "whole work-group"}},
@@ -102,7 +105,17 @@ const mistake mistakes[] = {
     {"view_without_initializing", unwritten, {"'bins'"}, kokkos},
     {"view_outlived_by_its_pointer", "use after free", {"'short-lived'"}, kokkos},
     {"kokkos_double_free", "double free", {"'raw'"}, kokkos},
-    {"missing_team_barrier", inside_group, {"scratch"}, kokkos},
+    {"missing_team_barrier", "data race inside a team", {"scratch", "team_barrier()"}, kokkos},
+    {"threads_share_a_sum",
+     "data race inside a team",
+     {"by thread 1 of team 0", "nested parallel_reduce"},
+     kokkos},
+    {"lanes_share_a_sum",
+     "data race between lanes",
+     {"by lane 1 of thread 0 of team 0", "PerThread"},
+     kokkos},
+    {"teams_share_a_sum", "data race between teams", {"by thread 0 of team 1"}, kokkos},
+    {"iterations_share_a_sum", "data race between iterations", {"by iteration 1", "ScatterView"}, kokkos},
     {"instances_without_a_fence", "data race between commands", {"'both'"}, kokkos},
 };
 
@@ -119,6 +132,61 @@ TEST(SpokeCheck, AnySelectorFindsTheCheckingDeviceAndACorrectProgramPasses) {
 TEST(SpokeCheck, VectorLanesMayDivergeFromOtherThreadsAndAllStoreTheSameResult) {
   const outcome result = check(kokkos + " lanes_store_their_threads_result");
   EXPECT_EQ(result.output, "spoke check: no problems found\n");
+}
+
+TEST(SpokeCheck, ARaceThatCannotChangeAResultIsOnlyANote) {
+  for (const auto& [name, note] :
+       {std::pair{"same_value_from_two_places", "note: two stores of the same value"},
+        {"racing_read_that_is_not_used", "note: racing read of a value that is never used"}}) {
+    const outcome result = check(std::string("sycl_mistakes ") + name);
+    EXPECT_EQ(result.status, 0) << result.output;
+    EXPECT_THAT(result.output, AllOf(HasSubstr(note), HasSubstr("no problems")));
+  }
+}
+
+TEST(SpokeCheck, ASuppressionGoesByTheKindAndByALineAFileOrAKernel) {
+  const mistake race{"iterations_share_a_sum", "", {}, kokkos};
+  const std::string line = marked_lines(race).at(0);
+  const workspace here;
+  const auto run_with = [&](const std::string& rules) {
+    here.write("known", rules);
+    return here.run("spoke check --suppress known -- sh -c 'cd / && kokkos_mistakes iterations_share_a_sum'");
+  };
+  for (const std::string& rules : std::vector<std::string>{
+           "data race: " + line,
+           "\xef\xbb\xbf# known\r\n\r\n  Data  Race Between iterations :\tkokkos_mistakes.cpp \r\n",
+           "*: add [all]", "data race: add*"}) {
+    EXPECT_EQ(run_with(rules).output, "spoke check: 1 suppressed\nspoke check: no problems found\n") << rules;
+  }
+  for (const std::string& rules : {"use after free: " + line, "data race: " + line.substr(0, line.size() - 1),
+                                   std::string("data race: mistakes.cpp")}) {
+    const outcome result = run_with(rules);
+    EXPECT_EQ(result.status, findings_status) << rules;
+    EXPECT_THAT(result.output, HasSubstr("known:1 suppressed nothing"));
+  }
+  EXPECT_THAT(run_with("\ndata race").output,
+              AllOf(HasSubstr("known:2: a suppression is"), Not(HasSubstr("spoke check:"))));
+  EXPECT_THAT(here.run("spoke check --suppress absent -- true").output,
+              HasSubstr("Cannot read the suppressions in absent"));
+}
+
+TEST(SpokeCheck, WritesEachFindingOnceAsSarifWithPathsFromTheCurrentFolder) {
+  const workspace here;
+  here.run("out=$PWD/found.sarif; cd '" SPOKE_TEST_SOURCES
+           "/..' && spoke check --sarif \"$out\" -- sh -c "
+           "'kokkos_mistakes iterations_share_a_sum; kokkos_mistakes iterations_share_a_sum; sycl_mistakes "
+           "same_value_from_two_places'");
+  const auto results = nlohmann::json::parse(here.read("found.sarif")).at("runs").at(0).at("results");
+  ASSERT_EQ(results.size(), 2);
+  EXPECT_EQ(results[0].at("ruleId"), "data-race-between-iterations");
+  EXPECT_EQ(results[0].at("level"), "error");
+  EXPECT_THAT(results[0].at("message").at("text").get<std::string>(), HasSubstr(R"('add \[all\]')"));
+  const auto& place = results[0].at("locations").at(0).at("physicalLocation");
+  EXPECT_EQ(place.at("artifactLocation").at("uri").get<std::string>() + ':' +
+                place.at("region").at("startLine").dump(),
+            "check/" + marked_lines({"iterations_share_a_sum", "", {}, kokkos}).at(0));
+  EXPECT_EQ(results[1].at("level"), "note");
+  EXPECT_EQ(results[1].at("relatedLocations").size(), 1);
 }
 
 TEST(SpokeCheck, TheVariableAloneFailsTheProgramAndKeepsItsOutput) {

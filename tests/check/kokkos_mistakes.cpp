@@ -80,6 +80,40 @@ CASE(missing_team_barrier) {
       });
 }
 
+CASE(threads_share_a_sum) {
+  const Kokkos::View<int> sum("sum");
+  Kokkos::parallel_for(
+      team_policy(1, 8), KOKKOS_LAMBDA(const member& team) {
+        Kokkos::parallel_for(Kokkos::TeamThreadRange(team, 8), [&](int i) {
+          sum() += i + 1;  // BUG threads_share_a_sum
+        });
+      });
+}
+
+CASE(lanes_share_a_sum) {
+  const Kokkos::View<int*> sums("sums", 8);
+  Kokkos::parallel_for(
+      team_policy(1, 8, 4), KOKKOS_LAMBDA(const member& team) {
+        sums(team.team_rank()) += 1;  // BUG lanes_share_a_sum
+      });
+}
+
+CASE(teams_share_a_sum) {
+  const Kokkos::View<int> sum("sum");
+  Kokkos::parallel_for(
+      team_policy(2, 1), KOKKOS_LAMBDA(const member&) {
+        sum() += 1;  // BUG teams_share_a_sum
+      });
+}
+
+CASE(iterations_share_a_sum) {
+  const Kokkos::View<int> sum("sum");
+  Kokkos::parallel_for(
+      "add [all]", 8, KOKKOS_LAMBDA(int) {
+        sum() += 1;  // BUG iterations_share_a_sum
+      });
+}
+
 CASE(instances_without_a_fence) {
   const Kokkos::View<int*> shared("both", 8);
   for (const auto& instance : Kokkos::Experimental::partition_space(Kokkos::DefaultExecutionSpace(), 1, 1)) {

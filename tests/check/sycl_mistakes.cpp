@@ -336,6 +336,31 @@ CASE(copy_on_another_queue) {
   other.wait();
 }
 
+// Races that cannot change a result.
+
+CASE(same_value_from_two_places) {
+  sycl::queue q;
+  int* flag = zeros(q);
+  q.parallel_for(n, [=](sycl::id<1> i) {
+     if (i == 3) *flag = 1;
+     if (i == 5) *flag = 1;
+   }).wait();
+}
+
+static void read_the_next_element(std::size_t user) {
+  sycl::queue q;
+  int* data = zeros(q);
+  int* out = zeros(q);
+  q.parallel_for(n - 1, [=](sycl::id<1> i) {
+     const int next = data[i + 1];  // BUG racing_read_that_is_used
+     if (i % 2 == 0) data[i] = 1;   // BUG racing_read_that_is_used
+     if (i == user) out[i] = next;
+   }).wait();
+}
+
+CASE(racing_read_that_is_used) { read_the_next_element(7); }
+CASE(racing_read_that_is_not_used) { read_the_next_element(8); }
+
 // Barriers and collectives.
 
 CASE(barrier_in_a_branch) {

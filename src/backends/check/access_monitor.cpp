@@ -23,22 +23,6 @@ std::string describe_memory(const block& owner, const access& now) {
                 now.address - owner.start(), " of ", owner.description());
 }
 
-struct race_kind {
-  const char* name;
-  const char* advice;
-};
-
-constexpr race_kind between_commands{"data race between commands",
-                                     "Nothing orders the two. Make one depend on the other's event, wait "
-                                     "between them, or use an in-order queue."};
-constexpr race_kind inside_group{"data race inside a work-group",
-                                 "Put a barrier between the two, or make both atomic."};
-constexpr race_kind between_groups{"data race between work-groups",
-                                   "No barrier orders work-groups. Make both atomic, or use two kernels."};
-constexpr race_kind between_items{
-    "data race between work-items",
-    "Make both atomic, use a reduction, or give each work-item its own element."};
-
 }  // namespace
 
 access_monitor::access_monitor(session& state, const activity& running)
@@ -47,7 +31,8 @@ access_monitor::access_monitor(session& state, const activity& running)
       state_(state),
       running_(running),
       start_(running.start),
-      windows_(running.code != nullptr ? running.code->facts.check.sites.size() : 0) {}
+      windows_(running.code != nullptr ? running.code->facts.check.sites.size() : 0),
+      uses_(windows_.size()) {}
 
 void access_monitor::begin_use(block& owner) {
   while (!owner.users.empty() && state_.commands.precedes(owner.users.back()->command, running_.command)) {
@@ -134,26 +119,83 @@ void access_monitor::check_pair(const block& owner, const access_record& earlier
   if (!ordered && !group_has_diverged) report_race(owner, earlier, now);
 }
 
+const verdict& access_monitor::verdict_on(const access_record& earlier, const access& now) const {
+  const vocabulary& words = running_.words();
+  if (earlier.time < start_) return words.between_commands;
+  if (!running_.has_groups()) return words.between_items;
+  if (order.common_scope(earlier.item, now.item) == scope::device) return words.between_groups;
+  const std::uint32_t row_length = running_.shape.local_size[0];
+  if (words.inside_row.kind != nullptr && earlier.item / row_length == now.item / row_length)
+    return words.inside_row;
+  const std::vector<std::string>& lines = running_.code->facts.check.sites;
+  const bool is_one_place =
+      earlier.site == now.site || (!lines[now.site].empty() && lines[earlier.site] == lines[now.site]);
+  return is_one_place ? words.inside_group_at_one_place : words.inside_group;
+}
+
 void access_monitor::report_race(const block& owner, const access_record& earlier, const access& now) {
   const activity& other = earlier.time >= start_ ? running_ : state_.activity_at(earlier.time);
-  const race_kind& kind = &other != &running_                                           ? between_commands
-                          : !running_.has_groups()                                      ? between_items
-                          : order.common_scope(earlier.item, now.item) == scope::device ? between_groups
-                                                                                        : inside_group;
-  const finding_key key{kind.name, running_.origin(), now.site, other.origin(),
-                        static_cast<std::uint32_t>(earlier.site)};
-  state_.found.add(key, findings::treatment::race, [&] {
-    const bool both_atomic = earlier.atomic != 0 && now.atomic != 0;
-    finding text =
-        describe(now, {describe_memory(owner, now),
-                       both_atomic ? "Give both a memory scope that holds both work-items." : kind.advice});
+  const auto describe_both = [&](const char* advice) {
+    finding text = describe(now, {describe_memory(owner, now), advice});
     text.locations.insert(other.location(earlier.site));
+    text.kernels.push_back(other.title());
     // The earlier side comes first, and one kernel is named once.
     if (&other != &running_ && other.code != nullptr)
       text.lines.insert(text.lines.begin(), "  in " + other.name());
     text.lines.insert(text.lines.begin(), describe_side(other, earlier));
     return text;
-  });
+  };
+  finding_key key{"two stores of the same value", running_.origin(), now.site, other.origin(),
+                  static_cast<std::uint32_t>(earlier.site)};
+  if (&other == &running_ && earlier.writes && earlier.atomic == 0 && now.value != nullptr &&
+      std::memcmp(now.address, now.value, now.bytes) == 0)
+    return state_.found.add(key, findings::treatment::note, [&] {
+      return describe_both("Nothing orders them, but either order gives one result.");
+    });
+
+  const verdict& judged = verdict_on(earlier, now);
+  key.kind = judged.kind;
+  const auto describe_race = [&] {
+    return describe_both(earlier.atomic != 0 && now.atomic != 0
+                             ? "Give both a memory scope that holds both work-items."
+                             : judged.advice);
+  };
+  const access_record read = now.writes() ? earlier : record_of(now);
+  if (read.writes || read.time < start_ || !may_go_unused(read.site))
+    return state_.found.add(key, findings::treatment::race, describe_race);
+  const auto [doubtful, is_new] = doubtful_races_.try_emplace(key);
+  if (is_new)
+    doubtful->second = {describe_race(),
+                        describe_both("Nothing orders them, but the value that is read goes unused.")};
+  doubtful->second.reads.emplace(std::uint32_t(read.site), std::uint32_t{read.item});
+  ++doubtful->second.count;
+}
+
+bool access_monitor::may_go_unused(std::uint32_t site) const {
+  return running_.code != nullptr &&
+         std::ranges::binary_search(running_.code->facts.check.doubtful_reads, site);
+}
+
+void access_monitor::note_use(std::uint32_t site, std::uint32_t item) {
+  std::vector<bool>& by_item = uses_[site];
+  if (by_item.size() <= item) by_item.resize(2 * std::size_t{item} + 1);
+  by_item[item] = true;
+}
+
+void access_monitor::conclude() {
+  const auto was_used = [&](const auto& read) {
+    return read.second < uses_[read.first].size() && uses_[read.first][read.second];
+  };
+  for (auto& [key, race] : std::exchange(doubtful_races_, {})) {
+    if (std::ranges::any_of(race.reads, was_used)) {
+      state_.found.add(key, findings::treatment::race, [&] { return race.as_problem; }, race.count);
+    } else {
+      finding_key harmless = key;
+      harmless.kind = "racing read of a value that is never used";
+      state_.found.add(harmless, findings::treatment::note, [&] { return race.as_note; });
+    }
+  }
+  state_.found.release_held();
 }
 
 void access_monitor::report_outside(const block& owner, const access& now) {
@@ -162,7 +204,7 @@ void access_monitor::report_outside(const block& owner, const access& now) {
 }
 
 finding access_monitor::describe(const access& now, const std::vector<std::string>& explanation) const {
-  finding text{{running_.location(now.site)}, {describe_side(running_, record_of(now))}};
+  finding text{{running_.location(now.site)}, {describe_side(running_, record_of(now))}, {running_.title()}};
   if (running_.code != nullptr) text.lines.push_back("  in " + running_.name());
   text.lines.insert(text.lines.end(), explanation.begin(), explanation.end());
   running_.add_hint_about_lines(text.lines);

@@ -59,6 +59,11 @@ public:
   /// For one side of a copy or a fill. Returns how many of the bytes it may use.
   std::size_t touch_block(const std::byte* address, std::size_t bytes, format::access_kind kind);
 
+  /// The work-item has used a value that it read at one of the kernel's `doubtful_reads`.
+  void note_use(std::uint32_t site, std::uint32_t item);
+  /// Reports what had to wait until the kernel's end.
+  void conclude();
+
   /// For an access that is near `owner` but not inside it, or to memory that has been freed.
   void report_outside(const block& owner, const access& now);
   /// `explain` returns the lines that follow the access's own.
@@ -76,11 +81,22 @@ public:
   bool group_has_diverged = false;
 
 private:
+  /// A race with a read whose value may go unused.
+  struct doubtful_race {
+    finding as_problem;
+    finding as_note;
+    /// Each has a site and a work-item.
+    std::set<std::pair<std::uint32_t, std::uint32_t>> reads = {};
+    std::uint64_t count = 0;
+  };
+
   void begin_use(block& owner);
   void check_cells(block& owner, const access& now);
   bool repeats_write(const access_record& earlier, const access& now) const;
   bool follows_command_of(const access_record& earlier);
   void check_pair(const block& owner, const access_record& earlier, const access& now);
+  const verdict& verdict_on(const access_record& earlier, const access& now) const;
+  bool may_go_unused(std::uint32_t site) const;
   void report_race(const block& owner, const access_record& earlier, const access& now);
   finding describe(const access& now, const std::vector<std::string>& explanation) const;
   access_record record_of(const access& now) const {
@@ -92,6 +108,9 @@ private:
   const moment start_;
   /// By site.
   std::vector<block::window> windows_;
+  /// By site, and then by work-item.
+  std::vector<std::vector<bool>> uses_;
+  std::map<finding_key, doubtful_race> doubtful_races_;
   /// The last answer of `follows_command_of`.
   moment asked_about_ = 0;
   bool follows_ = true;

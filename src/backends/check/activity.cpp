@@ -82,15 +82,21 @@ std::string activity::item_name(std::uint64_t number) const {
     global[axis] = group[axis] * shape.local_size[axis] + local[axis];
   }
   const unsigned dimensions = source->dimensions;
+  if (source->is_kokkos && has_groups()) {
+    return concat(shape.local_size[0] > 1 ? concat("lane ", local[0], " of ") : "", "thread ", local[1],
+                  " of team ", number / group_size());
+  }
+  // A reduction's or a scan's thread takes many iterations.
+  if (source->is_kokkos)
+    return (code->description.kind == kernel_kind::range && dimensions == 1 ? "iteration " : "thread ") +
+           concat(number);
   std::string name = "work-item " + spell(global, dimensions);
   if (!has_groups()) return name;
   return concat(name, " (local ", spell(local, dimensions), ", group ", spell(group, dimensions), ')');
 }
 
 std::string activity::name() const {
-  const std::string& title =
-      source->label.empty() && code != nullptr ? code->description.name : source->label;
-  return (title.empty() ? concat("a ", noun) : concat(noun, " '", title, '\'')) +
+  return (title().empty() ? concat("a ", noun) : concat(noun, " '", title(), '\'')) +
          (source->stack != nullptr ? source->stack->mention("submitted") : "");
 }
 

@@ -3,6 +3,7 @@
 
 #include "backends/check/block.hpp"
 #include "backends/check/call_stack.hpp"
+#include "backends/check/vocabulary.hpp"
 #include "backends/interface/backend.hpp"
 #include "backends/interface/checker.hpp"
 #include "format/check_abi.hpp"
@@ -30,6 +31,7 @@ public:
 struct submission {
   const call_stack* stack = nullptr;
   std::string label;
+  bool is_kokkos = false;
   unsigned dimensions = 3;
   std::vector<std::size_t> local_accessor_bytes;
   std::size_t scratch_bytes = 0;
@@ -46,7 +48,13 @@ struct activity {
   format::launch_parameters shape{{1, 1, 1}, {1, 1, 1}, {1, 1, 1}, 0, 0, nullptr};
 
   std::uint32_t group_size() const { return shape.local_size[0] * shape.local_size[1] * shape.local_size[2]; }
-  bool has_groups() const { return code != nullptr && code->description.kind == kernel_kind::nd_range; }
+  /// Whether it has groups that the program knows of. In Kokkos only teams are, whose two axes are lanes and
+  /// threads.
+  bool has_groups() const {
+    return code != nullptr && code->description.kind == kernel_kind::nd_range &&
+           (!source->is_kokkos || source->dimensions == 2);
+  }
+  const vocabulary& words() const { return source->is_kokkos ? kokkos_words : sycl_words; }
   /// The same for every run of one piece of code.
   const void* origin() const { return code != nullptr ? static_cast<const void*>(code) : source->stack; }
 
@@ -54,8 +62,12 @@ struct activity {
   std::string location(std::uint32_t site) const;
   /// Says so if the kernel was compiled without -g.
   void add_hint_about_lines(std::vector<std::string>& report) const;
-  /// Such as "work-item 70 (local 6, group 1)".
+  /// Such as "work-item 70 (local 6, group 1)", or "thread 6 of team 1".
   std::string item_name(std::uint64_t number) const;
+  /// Its label, or its kernel's name, or nothing.
+  const std::string& title() const {
+    return source->label.empty() && code != nullptr ? code->description.name : source->label;
+  }
   /// Such as "kernel 'scale', submitted at a.cpp:9".
   std::string name() const;
 };

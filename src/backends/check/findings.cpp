@@ -1,32 +1,31 @@
 #include "backends/check/findings.hpp"
 
+#include "backends/check/tally.hpp"
 #include "support/environment.hpp"
 #include "support/error.hpp"
 
 #include <cstdio>
-#include <fstream>
 #include <utility>
 
 namespace spoke::backend::check {
 namespace {
 
-void tally(char mark) {
-  if (const auto file = environment::text(tally_variable))
-    std::ofstream(std::string(*file), std::ios::app) << mark;
-}
-
 void say(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
 }  // namespace
 
-findings::findings() { tally(opened_mark); }
+findings::findings() {
+  if (const auto path = environment::text(suppressions_variable))
+    suppressions_ = read_suppressions(std::string(*path));
+  add_to_tally({});
+}
 
 findings::entry& findings::enter(std::string_view kind, treatment how, finding text) {
   const auto [position, is_new] = by_location_.try_emplace({kind, text.locations});
   entry& found = position->second;
   if (!is_new) return found;
   if (how == treatment::race) raced_locations_.insert(text.locations.begin(), text.locations.end());
-  found = {kind, std::move(text)};
+  found = {kind, std::move(text), how == treatment::note};
   if (how == treatment::held) {
     held_.push_back(&found);
   } else {
@@ -43,11 +42,22 @@ void findings::release_held() {
 }
 
 void findings::print(const entry& found) {
-  std::string text = concat("spoke check: ", found.kind, '\n');
+  using standing = tally_entry::standing;
+  tally_entry told{found.is_note ? standing::note : standing::problem,
+                   std::string(found.kind),
+                   {found.text.locations.begin(), found.text.locations.end()},
+                   found.text.lines};
+  for (const suppression& rule : suppressions_) {
+    if (!rule.covers(told.kind, told.locations) && !rule.covers(told.kind, found.text.kernels)) continue;
+    told.what = standing::suppressed;
+    told.suppression = rule.line;
+    return add_to_tally(told);
+  }
+  std::string text = concat("spoke check: ", found.is_note ? "note: " : "", found.kind, '\n');
   for (const std::string& line : found.text.lines) text += concat("  ", line, '\n');
   say(text);
-  printed_.push_back(&found);
-  tally(finding_mark);
+  if (!found.is_note) printed_.push_back(&found);
+  add_to_tally(told);
 }
 
 bool findings::summarise() {

@@ -1,6 +1,8 @@
 // Prints each mistake once, counts its repeats, and fails the process at its exit.
 #pragma once
 
+#include "backends/check/suppressions.hpp"
+
 #include <cstdint>
 #include <map>
 #include <mutex>
@@ -13,16 +15,12 @@ namespace spoke::backend::check {
 
 inline constexpr int findings_exit_status = 66;
 
-/// `spoke check` names a file in this variable, to hear from every process that its program starts. Each
-/// appends a mark when it opens the device, and another for each finding.
-inline constexpr const char* tally_variable = "SPOKE_CHECK_TALLY";
-inline constexpr char opened_mark = '.';
-inline constexpr char finding_mark = '!';
-
 struct finding {
   /// The `file:line` of each side. Findings of one kind with the same locations are repeats.
   std::set<std::string> locations;
   std::vector<std::string> lines;
+  /// The names of the kernels, which suppressions may go by.
+  std::vector<std::string> kernels = {};
 };
 
 /// Tells most repeats from a new finding before any text is made.
@@ -41,34 +39,38 @@ class findings {
 public:
   /// A read of unwritten memory may only have run before the write that it races with. So it is `held` until
   /// the kernel ends, and dropped if a `race` has its location.
-  enum class treatment { ordinary, race, held };
+  /// A `note` is a race that cannot change a result, and is no problem.
+  enum class treatment { ordinary, race, held, note };
 
+  /// Throws errc::invalid if the suppressions cannot be read.
   findings();
 
   /// `describe` returns a finding, and is called only for a new key.
   template <typename Describe>
-  void add(const finding_key& key, treatment how, Describe describe) {
+  void add(const finding_key& key, treatment how, Describe describe, std::uint64_t times = 1) {
     const std::lock_guard lock(mutex_);
     entry*& known = by_key_[key];
     if (known == nullptr) known = &enter(key.kind, how, describe());
-    ++known->count;
+    known->count += times;
   }
 
   void release_held();
 
-  /// Prints the counts. Returns false, in silence, if nothing was found.
+  /// Prints the counts. Returns false if there was no problem.
   bool summarise();
 
 private:
   struct entry {
     std::string_view kind;
     finding text;
+    bool is_note = false;
     std::uint64_t count = 0;
   };
 
   entry& enter(std::string_view kind, treatment how, finding text);
   void print(const entry& found);
 
+  std::vector<suppression> suppressions_;
   std::mutex mutex_;
   std::map<finding_key, entry*> by_key_;
   std::map<std::pair<std::string_view, std::set<std::string>>, entry> by_location_;

@@ -30,7 +30,8 @@ public:
                     on_outside_variable,
                     on_bad_subscript,
                     on_departure,
-                    on_aborting};
+                    on_aborting,
+                    on_use};
     current = this;
   }
   launch_monitor(const launch_monitor&) = delete;
@@ -51,7 +52,7 @@ public:
         parameters.global_size[0] * parameters.global_size[1] * parameters.global_size[2];
     run_reference_kernel(*code_.code, copy.data(), parameters, 0, items / running_.group_size(), arena,
                          *this);
-    state_.found.release_held();
+    accesses_.conclude();
   }
 
 private:
@@ -135,9 +136,9 @@ private:
       finding text{{location},
                    {concat("wait", at(location), " by ", running_.item_name(present.item->number)),
                     running_.item_name(absent.item->number) + instead, "  in " + running_.name(),
-                    concat("It is not reached by the whole ",
-                           present.kind == meeting_kind::group_barrier ? "work-group" : "sub-group",
-                           ". Move it out of the branch, and let no work-item return before it.")}};
+                    present.kind == meeting_kind::group_barrier ? running_.words().on_group_divergence
+                                                                : running_.words().on_sub_group_divergence},
+                   {running_.title()}};
       running_.add_hint_about_lines(text.lines);
       return text;
     });
@@ -178,9 +179,7 @@ private:
       });
     } else {
       accesses_.report("host pointer in a kernel", now, [&] {
-        return lines{"memory: " + state_.describe_host_memory(now.address),
-                     "A device cannot reach ordinary host memory. Use sycl::malloc_shared, a buffer or a "
-                     "device View."};
+        return lines{"memory: " + state_.describe_host_memory(now.address), running_.words().on_host_pointer};
       });
     }
     if (base != nullptr) last_refused_item_ = now.item;
@@ -264,7 +263,9 @@ private:
     current->departures_[item->sub_group_id * current->code_.facts.sub_group_width + item->lane] = site;
   }
 
-  static void on_aborting(work_item* /*item*/) { current->state_.found.release_held(); }
+  static void on_aborting(work_item* /*item*/) { current->accesses_.conclude(); }
+
+  static void on_use(work_item* item, std::uint32_t site) { current->accesses_.note_use(site, item->number); }
 
   access_monitor accesses_;
   session& state_;

@@ -111,8 +111,9 @@ bool session::note_freeing(const void* address, call_site site) {
 
 command_id session::note_submitted(std::uint32_t stream, command_note&& command) {
   const std::lock_guard lock(mutex_);
-  submissions_.emplace_back(call_stack::here(), std::move(command.label), command.dimensions,
-                            std::move(command.local_accessor_bytes), command.scratch_bytes);
+  submissions_.emplace_back(call_stack::here(), std::move(command.label), command.is_kokkos,
+                            command.dimensions, std::move(command.local_accessor_bytes),
+                            command.scratch_bytes);
   return commands.add(streams_[stream], std::move(command.after), command.after_all, command.before_all);
 }
 

@@ -25,6 +25,7 @@ struct command_note {
   bool before_all = false;
   std::string label;
   // For a kernel.
+  bool is_kokkos = false;
   unsigned dimensions = 1;
   std::vector<std::size_t> local_accessor_bytes;
   std::size_t scratch_bytes = 0;

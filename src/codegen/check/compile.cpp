@@ -56,6 +56,12 @@ public:
     for (llvm::Function* function : defined_functions(*kernel_.module))
       llvm::append_range(accesses, check::find_accesses(*function));
     drop_subscripts(kernel_);
+    // Guards split blocks.
+    for (const access& each : accesses) {
+      auto* load = llvm::dyn_cast<llvm::LoadInst>(each.address->getUser());
+      if (load != nullptr && each.order == nullptr)
+        doubtful_uses_[load] = check::places_of_doubtful_use(*load);
+    }
     for (const access& each : accesses) guard(each);
     report_departures();
     report_fences_and_aborts();
@@ -181,6 +187,7 @@ private:
     auto* instruction = llvm::cast<Instruction>(each.address->getUser());
     builder_type builder(instruction);
     Value* site = add_site(*instruction);
+    report_uses(*instruction, site);
     Value* allowed =
         check_element(builder, each, each.subscripts, site, builder.getInt32(static_cast<int>(each.kind)));
 
@@ -190,6 +197,15 @@ private:
     } else {
       Value* spare = add_zeroed_global(llvm::cast<llvm::ConstantInt>(each.bytes)->getZExtValue(), "spare");
       each.address->set(builder.CreateSelect(allowed, each.address->get(), spare));
+    }
+  }
+
+  void report_uses(const Instruction& read, Value* site) {
+    const std::vector<Instruction*> places = doubtful_uses_.lookup(&read);
+    if (!places.empty()) kernel_.facts.check.doubtful_reads.push_back(kernel_.facts.check.sites.size() - 1);
+    for (Instruction* place : places) {
+      builder_type builder(place);
+      call_hook(builder, offsetof(check_hooks, use), builder.getVoidTy(), site);
     }
   }
 
@@ -236,6 +252,7 @@ private:
   const llvm::DataLayout& layout_;
   llvm::GlobalVariable* hooks_;
   llvm::DenseMap<std::pair<llvm::Function*, llvm::Type*>, Value*> value_slots_;
+  llvm::DenseMap<const Instruction*, std::vector<Instruction*>> doubtful_uses_;
 };
 
 /// An address that is out of bounds must still be computed, where LLVM's flags would make it poison.

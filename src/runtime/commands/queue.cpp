@@ -18,6 +18,7 @@ backend::command_note describe_to_checker(const command& work, bool in_order) {
   note.after_all = in_order || work.after_all;
   note.before_all = in_order || work.before_all;
   if (const char* label = work.label ? work.label : tools::open_scopes.kernel_label) note.label = label;
+  note.is_kokkos = tools::open_scopes.kernel_label != nullptr;
   if (const auto* launch = std::get_if<kernel_command>(&work.action))
     note.dimensions = launch->shape.dimensions;
   note.local_accessor_bytes = work.local_accessor_bytes;
