@@ -1,6 +1,7 @@
 # Each example checks its own result, and runs with the tests on every device.
-function(spoke_add_example name)
-  add_executable(${name} EXCLUDE_FROM_ALL ${name}.cpp)
+function(spoke_add_example path)
+  cmake_path(GET path FILENAME name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${path}.cpp)
   spoke_enable_kernels(${name})
   set_target_properties(${name} PROPERTIES CXX_STANDARD 17)
   spoke_test_on_each_device(${name} ${ARGN})
@@ -8,6 +9,12 @@ endfunction()
 
 spoke_add_example(squares)
 spoke_add_example(transpose)
+
+spoke_add_example(tutorial/first_kernel)
+spoke_add_example(tutorial/count_cells atomic)
+spoke_add_example(tutorial/layout arrays)
+target_compile_options(count_cells PRIVATE -g1)
+target_compile_options(layout PRIVATE -g1)
 
 spoke_add_example(heat heat-test.png 100 200)
 find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)

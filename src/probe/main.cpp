@@ -13,9 +13,9 @@ namespace {
 double best_rate(double amount, const std::function<sycl::event()>& run) {
   using clock = std::chrono::steady_clock;
   run().wait();
-  const auto until = clock::now() + std::chrono::milliseconds(300);
+  const auto until = clock::now() + std::chrono::milliseconds(600);
   std::chrono::duration<double, std::nano> best = std::chrono::hours(1);
-  for (int runs = 0; runs < 5 || clock::now() < until; ++runs) {
+  for (int runs = 0; runs < 10 || clock::now() < until; ++runs) {
     const auto start = clock::now();
     run().wait();
     best = std::min<decltype(best)>(best, clock::now() - start);

@@ -46,7 +46,8 @@ void follow_moved_lines(run& before, const run& after) {
   for (const auto& [label, sum] : after) alike[without_line_numbers(label)][1].push_back(label);
   run moved;
   for (auto& [stem, labels] : alike) {
-    if (labels[0].size() != labels[1].size() || stem.find(":)") == std::string::npos) continue;
+    const bool has_line = stem.find(":)") != std::string::npos || stem.starts_with("sycl::");
+    if (labels[0].size() != labels[1].size() || !has_line) continue;
     for (auto& list : labels)
       std::ranges::sort(list, {}, [](const std::string& label) { return std::pair{label.size(), label}; });
     for (std::size_t i = 0; i < labels[0].size(); ++i)

@@ -13,3 +13,8 @@ find_package(nlohmann_json 3.11 REQUIRED)
 spoke_add_device_test(tools_test profiler_test.cpp tools_test.cpp)
 target_link_libraries(tools_test PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(tools_test printing_tool tools_subject upstream_subject workloads spoke-kokkos-tool spoke-limits spoke_cli)
+
+spoke_add_unit_test(tutorial_test tutorial_test.cpp)
+target_compile_definitions(tutorial_test PRIVATE
+  SPOKE_TUTORIAL="${PROJECT_SOURCE_DIR}/docs/tutorial.md" SPOKE_EXAMPLES="${PROJECT_BINARY_DIR}/examples")
+add_dependencies(tutorial_test count_cells layout spoke_cli)
