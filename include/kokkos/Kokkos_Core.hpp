@@ -1,10 +1,12 @@
 // Spoke's implementation of the Kokkos 4 programming model: see docs/kokkos.md.
 #pragma once
 
-#include <kokkos/detail/mirror.hpp>
+#include <kokkos/detail/crs.hpp>
+#include <kokkos/detail/memory_pool.hpp>
 #include <kokkos/detail/nested.hpp>
 #include <kokkos/detail/parallel.hpp>
 #include <kokkos/detail/reducers.hpp>
+#include <kokkos/detail/special_functions.hpp>
 #include <kokkos/detail/unique_token.hpp>
 
 // Kokkos programs count on getting these too.

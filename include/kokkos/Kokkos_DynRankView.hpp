@@ -18,8 +18,14 @@ public:
   using non_const_type = DynRankView<std::remove_const_t<T>, Properties...>;
   using HostMirror =
       DynRankView<std::remove_const_t<T>, array_layout, typename view_type::HostMirror::device_type>;
+  using host_mirror_type = HostMirror;
 
   DynRankView() = default;
+  /// The rank is the number of extents that the layout has.
+  template <class Source>
+  explicit DynRankView(const Source& source, const array_layout& layout)
+      : view_type(source, impl_padded(layout)),
+        rank_(std::find(layout.dimension, layout.dimension + most, Impl::no_extent) - layout.dimension) {}
 
   /// `source` is a label, the result of view_alloc, a pointer or scratch memory.
   template <class Source, class... Extents,
@@ -93,16 +99,18 @@ unsigned rank(const DynRankView<Properties...>& view) {
   return view.rank();
 }
 
-namespace Impl {
-
 template <class T>
-inline constexpr bool is_dyn_rank_view = false;
+struct is_dyn_rank_view : std::false_type {};
 template <class... Properties>
-inline constexpr bool is_dyn_rank_view<DynRankView<Properties...>> = true;
+struct is_dyn_rank_view<DynRankView<Properties...>> : std::true_type {};
+template <class T>
+inline constexpr bool is_dyn_rank_view_v = is_dyn_rank_view<std::remove_const_t<T>>::value;
+
+namespace Impl {
 
 template <class To, class From>
 using when_ranks_mix =
-    when<(is_dyn_rank_view<To> && is_view_v<From>) || (is_view_v<To> && is_dyn_rank_view<From>)>;
+    when<(is_dyn_rank_view_v<To> && is_view_v<From>) || (is_view_v<To> && is_dyn_rank_view_v<From>)>;
 
 template <class V>
 auto with_rank_7(const V& view) {
@@ -118,6 +126,14 @@ void deep_copy(const To& to, const From& from) {
 template <class Space, class To, class From, Impl::when_ranks_mix<To, From> = 0>
 void deep_copy(const Space& space, const To& to, const From& from) {
   Kokkos::deep_copy(space, Impl::with_rank_7(to), Impl::with_rank_7(from));
+}
+
+template <class T, class... Properties>
+void deep_copy(std::remove_const_t<T>& value, const DynRankView<T, Properties...>& from) {
+  if (from.rank() != 0)
+    Impl::throw_runtime_exception(
+        "Kokkos::deep_copy: only a DynRankView of rank 0 can be copied to a scalar.");
+  Kokkos::deep_copy(value, Kokkos::subview(from.impl_view(), 0, 0, 0, 0, 0, 0, 0));
 }
 
 // The number of extents becomes the rank.

@@ -3,10 +3,10 @@
 
 #include <spoke/builtins.hpp>
 
-#define KOKKOS_VERSION 40600
+#define KOKKOS_VERSION 40602
 #define KOKKOS_VERSION_MAJOR 4
 #define KOKKOS_VERSION_MINOR 6
-#define KOKKOS_VERSION_PATCH 0
+#define KOKKOS_VERSION_PATCH 2
 #define KOKKOS_VERSION_LESS(major, minor, patch) (KOKKOS_VERSION < (major) * 10000 + (minor) * 100 + (patch))
 #define KOKKOS_VERSION_EQUAL(major, minor, patch) \
   (KOKKOS_VERSION == (major) * 10000 + (minor) * 100 + (patch))
@@ -68,13 +68,21 @@
 #define KOKKOS_IMPL_ON_DEVICE (!__builtin_is_constant_evaluated() && __spoke_is_device())
 #define KOKKOS_IMPL_STRIP_PARENS(...) __VA_ARGS__
 
+namespace Kokkos::Impl {
+enum class Branch { taken = 1 };
+}
+
+// Clang's warnings take a switch over every enumerator to be exhaustive. So they see no path round the code,
+// and a function may return from nowhere but a pair of these.
+#define KOKKOS_IMPL_IF(condition, code)                            \
+  if (condition) {                                                 \
+    KOKKOS_IMPL_STRIP_PARENS code                                  \
+  } else                                                           \
+    switch (static_cast<::Kokkos::Impl::Branch>(condition)) {      \
+      case ::Kokkos::Impl::Branch::taken: __builtin_unreachable(); \
+    }
+
 // Each takes its code in a second pair of parentheses. The other side's code is dropped before anything asks
 // whether it could run there.
-#define KOKKOS_IF_ON_DEVICE(code) \
-  if (KOKKOS_IMPL_ON_DEVICE) {    \
-    KOKKOS_IMPL_STRIP_PARENS code \
-  }
-#define KOKKOS_IF_ON_HOST(code)   \
-  if (!KOKKOS_IMPL_ON_DEVICE) {   \
-    KOKKOS_IMPL_STRIP_PARENS code \
-  }
+#define KOKKOS_IF_ON_DEVICE(code) KOKKOS_IMPL_IF(KOKKOS_IMPL_ON_DEVICE, code)
+#define KOKKOS_IF_ON_HOST(code) KOKKOS_IMPL_IF(!KOKKOS_IMPL_ON_DEVICE, code)

@@ -34,8 +34,12 @@ public:
   using non_const_type = OffsetView<typename traits::non_const_data_type, Properties...>;
   using HostMirror = OffsetView<typename traits::non_const_data_type, typename traits::array_layout,
                                 typename view_type::HostMirror::device_type>;
+  using host_mirror_type = HostMirror;
 
   OffsetView() = default;
+  /// The ends are not included.
+  OffsetView(typename view_type::pointer_type data, const begins_type& begins, const begins_type& ends)
+      : view_type(data, layout_between(begins, ends)), begins_(begins) {}
   template <class Label,
             Impl::when<std::is_convertible_v<Label, std::string> || Impl::is_view_ctor_prop<Label>> = 0>
   OffsetView(const Label& label, Bounds b0, Bounds b1 = {}, Bounds b2 = {}, Bounds b3 = {}, Bounds b4 = {},
@@ -74,6 +78,16 @@ public:
   }
 
 private:
+  static auto layout_between(const begins_type& begins, const begins_type& ends) {
+    typename traits::array_layout layout;
+    for (unsigned r = 0; r != traits::rank; ++r) {
+      if (ends[r] < begins[r])
+        Kokkos::abort("A Kokkos::Experimental::OffsetView cannot end before it begins.");
+      layout.dimension[r] = ends[r] - begins[r];
+    }
+    return layout;
+  }
+
   template <std::size_t... R, class... Indices>
   KOKKOS_FORCEINLINE_FUNCTION reference_type at(std::index_sequence<R...>, Indices... indices) const {
     return view_type::operator()(indices - begins_[R]...);
@@ -82,10 +96,51 @@ private:
   begins_type begins_{};
 };
 
+template <class T>
+struct is_offset_view : std::false_type {};
+template <class... Properties>
+struct is_offset_view<OffsetView<Properties...>> : std::true_type {};
+template <class T>
+inline constexpr bool is_offset_view_v = is_offset_view<std::remove_const_t<T>>::value;
+
 }  // namespace Experimental
 
-/// Refused, because it would silently count from 0.
-template <class... Properties, class... Arguments>
-void subview(const Experimental::OffsetView<Properties...>&, Arguments...) = delete;
+namespace Impl {
+
+template <class Argument>
+auto counted_from(std::int64_t begin, const Argument& argument) {
+  if constexpr (cut_of<Argument> == Cut::all)
+    return argument;
+  else if constexpr (cut_of<Argument> == Cut::range)
+    return pair<std::int64_t, std::int64_t>(argument.first - begin, argument.second - begin);
+  else
+    return argument - begin;
+}
+
+template <class Whole, std::size_t... R, class... Arguments>
+auto offset_subview(const Whole& whole, std::index_sequence<R...>, const Arguments&... arguments) {
+  const auto part = Kokkos::subview(whole.view(), counted_from(whole.begin(R), arguments)...);
+  using Part = decltype(part);
+  Array<std::int64_t, Part::rank> begins{};
+  [[maybe_unused]] unsigned next = 0;
+  ((cut_of<Arguments> == Cut::index
+        ? void()
+        : void(begins[next++] = cut_of<Arguments> == Cut::all ? whole.begin(R) : 0)),
+   ...);
+  return Experimental::OffsetView<typename Part::data_type, typename Part::array_layout,
+                                  typename Part::device_type>(part, begins);
+}
+
+}  // namespace Impl
+
+/// A dimension that is kept whole keeps its first index, and a range starts at 0.
+template <class DataType, class... Properties, class... Arguments>
+auto subview(const Experimental::OffsetView<DataType, Properties...>& whole, Arguments... arguments) {
+  return Impl::offset_subview(whole, std::index_sequence_for<Arguments...>(), arguments...);
+}
+
+namespace Experimental {
+using Kokkos::subview;
+}
 
 }  // namespace Kokkos

@@ -163,11 +163,15 @@ struct Random_XorShift1024_Pool : Impl::RandomPool<Random_XorShift1024<Space>, S
 
 template <class Generator, class T>
 struct rand {
-  static T max() { return std::is_integral_v<T> ? std::numeric_limits<T>::max() : 1; }
+  static T max() { return std::is_integral_v<T> ? std::numeric_limits<T>::max() : T(1); }
   static T draw(Generator& generator) { return draw(generator, max()); }
   static T draw(Generator& generator, const T& range) { return draw(generator, T(), range); }
   static T draw(Generator& generator, const T& start, const T& end) {
-    if constexpr (std::is_same_v<T, float>)
+    if constexpr (Impl::is_half<T>) {
+      // Rounding must not reach the end.
+      const T drawn = generator.frand(start, end);
+      return drawn == end ? Kokkos::nextafter(end, start) : drawn;
+    } else if constexpr (std::is_same_v<T, float>)
       return generator.frand(start, end);
     else if constexpr (std::is_floating_point_v<T>)
       return generator.drand(start, end);

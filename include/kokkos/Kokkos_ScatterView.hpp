@@ -280,4 +280,15 @@ void realloc(const Option& option, Experimental::ScatterView<Properties...>& vie
   view.realloc(option, extents...);
 }
 
+namespace Experimental {
+
+template <class T>
+struct is_scatter_view : std::false_type {};
+template <class... Properties>
+struct is_scatter_view<ScatterView<Properties...>> : std::true_type {};
+template <class T>
+inline constexpr bool is_scatter_view_v = is_scatter_view<std::remove_const_t<T>>::value;
+
+}  // namespace Experimental
+
 }  // namespace Kokkos

@@ -106,6 +106,20 @@ void sort(const View<Properties...>& view, const Rest&... rest) {
   space.fence("Kokkos::sort: fence after sorting");
 }
 
+/// For a DynamicView, which is sorted in a copy.
+template <class Chunked, class... Rest, class Plain = typename Chunked::impl_chunk_type>
+void sort(const Chunked& view, const Rest&... rest) {
+  const Plain copy(view_alloc(WithoutInitializing, "Kokkos::sort packed"), view.size());
+  deep_copy(copy, view);
+  Kokkos::sort(copy, rest...);
+  deep_copy(view, copy);
+}
+template <class Space, class Chunked, class... Rest, class = typename Chunked::impl_chunk_type,
+          Impl::when_execution_space<Space> = 0>
+void sort(const Space&, const Chunked& view, const Rest&... rest) {
+  Kokkos::sort(view, rest...);
+}
+
 namespace Experimental {
 
 template <class Space, class Keys, class Values, class Less = std::less<>>

@@ -55,6 +55,24 @@ public:
     if (size_ == this->span()) reserve(2 * size_ + 1);
     data()[size_++] = value;
   }
+  template <class Iterator, Impl::when<!std::is_integral_v<Iterator>> = 0>
+  T* insert(T* place, Iterator first, Iterator last) {
+    const std::ptrdiff_t position = place - begin();
+    const std::vector<T> values(first, last);
+    for (const T& value : values) push_back(value);
+    std::rotate(begin() + position, end() - values.size(), end());
+    return begin() + position;
+  }
+  T* insert(T* place, size_type count, const T& value) {
+    const std::vector<T> values(count, value);
+    return insert(place, values.begin(), values.end());
+  }
+  T* insert(T* place, const T& value) { return insert(place, 1, value); }
+  /// The elements must be sorted.
+  T* find(const T& value) const {
+    T* const found = std::lower_bound(begin(), end(), value);
+    return found != end() && *found == value ? found : end();
+  }
   void pop_back() { --size_; }
   void clear() { size_ = 0; }
 

@@ -70,7 +70,8 @@ void finalize() {
   for (auto& hooks = spoke::immortal<FinalizeHooks>(); !hooks.empty();) {
     const std::function<void()> hook = std::move(hooks.back());
     hooks.pop_back();
-    hook();
+    // As Kokkos specifies, one that throws ends the program.
+    [&]() noexcept { hook(); }();
   }
   Impl::fence_all("Kokkos::finalize: fence on finalization");
   Impl::close_default_instance();

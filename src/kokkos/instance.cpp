@@ -56,7 +56,11 @@ Instance::Instance(sycl::queue given, bool is_own)
 Instance::~Instance() {
   spoke::report_failure_of("ending a Kokkos::SYCL instance",
                            [this] { queue.wait({"Kokkos::SYCL: fence before ending an instance"}); });
+  if (graph_)
+    spoke::report_failure_of("ending a Kokkos graph",
+                             [] { fence_all("Kokkos::Graph: fence before ending a graph"); });
   spoke::deallocate(device_memory_.start);
+  for (const Buffer& buffer : outgrown_) spoke::deallocate(buffer.start);
   for (const Buffer& buffer : result_memory_) spoke::deallocate(buffer.start);
   const std::lock_guard lock(instances().mutex);
   std::erase(instances().live, this);
@@ -64,7 +68,7 @@ Instance::~Instance() {
 
 void Instance::submit(spoke::command_group& group) {
   group.submit();
-  if (is_synchronous_) queue.wait(spoke::end_of_reported_work);
+  if (is_synchronous_ && !queue.is_recording()) queue.wait(spoke::end_of_reported_work);
 }
 
 void Instance::launch(spoke::kernel_slot& kernel, const void* closure, std::size_t closure_bytes,
@@ -86,6 +90,36 @@ void Instance::run(const spoke::fill_command& fill) {
   group.set_fill(fill);
   submit(group);
 }
+
+void Instance::run(std::function<void()> host_task) {
+  spoke::command_group group(queue);
+  group.set_host_task(std::move(host_task));
+  submit(group);
+}
+
+void Instance::record(const std::function<void()>& submit) {
+  {
+    // A global fence must not wait for a queue that is recording.
+    const std::lock_guard lock(instances().mutex);
+    std::erase(instances().live, this);
+  }
+  sycl::ext::oneapi::experimental::command_graph recording(handle);
+  recording.begin_recording(handle);
+  submit();
+  recording.end_recording();
+  graph_ = recording.finalize();
+}
+
+void Instance::run(const Instance& recorded) {
+  handle.ext_oneapi_graph(*recorded.graph_);
+  if (is_synchronous_) queue.wait(spoke::end_of_reported_work);
+}
+
+void record_graph(Instance* recorder, const std::function<void()>& submit) { recorder->record(submit); }
+
+void run_graph(Instance* instance, Instance* recorded) { resolve(instance).run(*recorded); }
+
+void run_host_task(Instance* instance, std::function<void()> task) { resolve(instance).run(std::move(task)); }
 
 Instance& resolve(Instance* instance) {
   if (instance) return *instance;
@@ -167,6 +201,7 @@ void* Lease::device_memory(std::size_t bytes) {
   Instance& instance = hold();
   Instance::Buffer& memory = instance.device_memory_;
   if (bytes > memory.bytes) {
+    if (instance.queue.is_recording()) instance.outgrown_.push_back(std::exchange(memory, {}));
     if (memory.start) instance.queue.wait({"Kokkos::SYCL: fence before enlarging scratch memory"});
     spoke::deallocate(std::exchange(memory, {}).start);
     memory = {spoke::allocate(instance.device, bytes, "Kokkos::SYCL scratch memory"), bytes};
@@ -178,6 +213,8 @@ void* Lease::stage(void* result, std::size_t bytes) {
   constexpr std::size_t alignment = 64;
   constexpr std::size_t smallest_buffer = 4096;
   Instance& instance = hold();
+  if (instance.queue.is_recording())
+    refuse("In a Kokkos graph, a reduction's result must be in memory that the device can access.");
   std::size_t& used = instance.result_bytes_used_;
   if (instance.result_memory_.empty() || used + bytes > instance.result_memory_.back().bytes) {
     const std::size_t size = std::max(2 * (used + bytes), smallest_buffer);

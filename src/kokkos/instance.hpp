@@ -1,12 +1,14 @@
 #pragma once
 
-#include <kokkos/detail/runtime.hpp>
+#include <kokkos/detail/graph_runtime.hpp>
 #include <spoke/command.hpp>
+#include <sycl/ext/oneapi/experimental/graph.hpp>
 #include <sycl/queue.hpp>
 
 #include "support/counted.hpp"
 
 #include <mutex>
+#include <optional>
 #include <vector>
 
 namespace Kokkos::Impl {
@@ -29,6 +31,11 @@ public:
               const spoke::launch_shape& shape, std::size_t scratch_bytes);
   void run(const spoke::copy_command& copy);
   void run(const spoke::fill_command& fill);
+  void run(std::function<void()> host_task);
+
+  /// Makes a graph of what `submit` gives this instance, which then serves only to hold that.
+  void record(const std::function<void()>& submit);
+  void run(const Instance& recorded);
 
 private:
   friend class Lease;
@@ -47,6 +54,12 @@ private:
   /// On the CPU the launching thread has nothing better to do than to take part. Finishing before a launch
   /// returns also lets programs run that were only ever tried with a host backend, and so lack fences.
   const bool is_synchronous_;
+
+  using Graph = sycl::ext::oneapi::experimental::command_graph<
+      sycl::ext::oneapi::experimental::graph_state::executable>;
+  std::optional<Graph> graph_;
+  /// Device memory that has been outgrown, but that recorded commands use.
+  std::vector<Buffer> outgrown_;
 
   /// Guards the rest.
   std::mutex lease_;

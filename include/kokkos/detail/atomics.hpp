@@ -3,6 +3,7 @@
 
 #include <kokkos/detail/complex.hpp>
 #include <spoke/atomics.hpp>
+#include <spoke/variables.hpp>
 
 #include <cstdint>
 
@@ -21,8 +22,7 @@ using Operand = identity_t<std::remove_cv_t<T>>;
 template <class T>
 inline constexpr bool is_word = sizeof(T) == 4 || sizeof(T) == 8;
 
-/// Holds the lock for an address. Only the host has locks, so a kernel that gets here is refused when it is
-/// compiled, with an error that quotes this name.
+/// Holds the host's lock for an address.
 struct SPOKE_API HostOnlyAtomicWiderThan8Bytes {
   explicit HostOnlyAtomicWiderThan8Bytes(const void* address);
   HostOnlyAtomicWiderThan8Bytes(const HostOnlyAtomicWiderThan8Bytes&) = delete;
@@ -45,6 +45,37 @@ bool compare_exchange_word(T* object, T& expected, T desired) {
                                         spoke::scope::device);
 }
 
+struct LockTable {
+  static constexpr std::size_t size = 1 << 14;
+
+  std::uint32_t locks[size];
+  spoke::device_variable on_each_device;
+};
+/// A template, so that only programs that need it have it.
+template <class = void>
+inline LockTable device_locks{};
+
+/// The lock is taken and given up in one turn of the loop, so lanes that run in step cannot wait for each
+/// other.
+template <class T, class Change>
+T update_on_device(T* object, const Change& change) {
+  using Table = std::enable_if_t<sizeof(T) != 0>;
+  std::uint32_t* const lock =
+      &device_locks<Table>.locks[reinterpret_cast<std::uintptr_t>(object) / sizeof(T) % LockTable::size];
+  alignas(T) unsigned char old[sizeof(T)];
+  for (bool is_done = false; !is_done;) {
+    if (spoke::atomic_apply<spoke::atomic_op::exchange>(lock, 1U, spoke::order::acquire,
+                                                        spoke::scope::device) != 0)
+      continue;
+    const T found = *object;
+    *object = change(found);
+    spoke::atomic_apply<spoke::atomic_op::store>(lock, 0U, spoke::order::release, spoke::scope::device);
+    __builtin_memcpy(old, static_cast<const void*>(&found), sizeof(T));
+    is_done = true;
+  }
+  return *reinterpret_cast<const T*>(old);
+}
+
 /// Replaces a value of any size by `change(old)`, and returns the old one.
 template <class T, class Change>
 T atomic_update(T* object, const Change& change) {
@@ -63,6 +94,7 @@ T atomic_update(T* object, const Change& change) {
       if (wanted == seen || compare_exchange_word(word, seen, wanted)) return old;
     }
   } else {
+    if (__spoke_is_device()) return update_on_device(object, change);
     const HostOnlyAtomicWiderThan8Bytes lock(object);
     const T old = *object;
     *object = change(old);

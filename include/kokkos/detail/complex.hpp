@@ -29,6 +29,12 @@ public:
   constexpr void real(Part value) noexcept { real_ = value; }
   constexpr void imag(Part value) noexcept { imaginary_ = value; }
 
+  template <std::size_t I>
+  constexpr const Part& impl_part() const noexcept {
+    static_assert(I < 2, "A complex number has two parts.");
+    return I == 0 ? real_ : imaginary_;
+  }
+
   template <class T>
   constexpr complex& operator+=(const T& x) noexcept {
     return *this = *this + x;
@@ -175,6 +181,23 @@ KOKKOS_IMPL_MIX_WITH_STD(==)
 KOKKOS_IMPL_MIX_WITH_STD(!=)
 #undef KOKKOS_IMPL_MIX_WITH_STD
 
+template <std::size_t I, class T>
+constexpr const T& get(const complex<T>& z) noexcept {
+  return z.template impl_part<I>();
+}
+template <std::size_t I, class T>
+constexpr T& get(complex<T>& z) noexcept {
+  return const_cast<T&>(z.template impl_part<I>());
+}
+template <std::size_t I, class T>
+constexpr const T&& get(const complex<T>&& z) noexcept {
+  return std::move(Kokkos::get<I>(z));
+}
+template <std::size_t I, class T>
+constexpr T&& get(complex<T>&& z) noexcept {
+  return std::move(Kokkos::get<I>(z));
+}
+
 template <class T>
 constexpr T real(const complex<T>& z) noexcept {
   return z.real();
@@ -210,6 +233,11 @@ complex<T> polar(const T& radius, const T& angle = T()) {
 template <class T>
 complex<T> exp(const complex<T>& z) {
   return Kokkos::polar(std::exp(z.real()), z.imag());
+}
+/// It yields to std::exp, where both are found.
+template <class Z, class T = typename Z::value_type, Impl::when<std::is_same_v<Z, std::complex<T>>> = 0>
+complex<T> exp(const Z& z) {
+  return Kokkos::exp(complex<T>(z));
 }
 
 #define KOKKOS_IMPL_AS_IN_STD(name)                    \
@@ -269,3 +297,10 @@ struct reduction_identity<complex<T>> {
 };
 
 }  // namespace Kokkos
+
+template <class T>
+struct std::tuple_size<Kokkos::complex<T>> : std::integral_constant<std::size_t, 2> {};
+template <std::size_t I, class T>
+struct std::tuple_element<I, Kokkos::complex<T>> {
+  using type = T;
+};

@@ -30,6 +30,8 @@ struct DenseLayout {
   static constexpr bool is_extent_constructible = true;
 
   std::size_t dimension[ARRAY_LAYOUT_MAX_RANK];
+  /// Of the second fastest dimension, if there is a gap after each run of the fastest.
+  std::size_t stride = no_extent;
 
   explicit constexpr DenseLayout(KOKKOS_IMPL_EXTENT_PARAMETERS) : dimension{KOKKOS_IMPL_EXTENTS} {}
 

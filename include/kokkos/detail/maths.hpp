@@ -1,8 +1,9 @@
-// Mathematical functions, constants, numeric traits and bit manipulation. Kernels can call the standard
+// Mathematical functions, constants and numeric traits. Kernels can call the standard
 // library's functions, so most of Kokkos's are the same ones.
 #pragma once
 
-#include <kokkos/detail/utilities.hpp>
+#include <kokkos/detail/bits.hpp>
+#include <kokkos/detail/half.hpp>
 #include <spoke/maths.hpp>
 
 #include <cmath>
@@ -26,6 +27,14 @@ using ::expf, ::logf, ::log2f, ::log10f, ::powf, ::sqrtf, ::cbrtf, ::hypotf, ::e
 using ::fabsf, ::fmodf, ::fmaf, ::fmaxf, ::fminf, ::ceilf, ::floorf, ::truncf, ::roundf, ::copysignf;
 using ::fdimf, ::logbf, ::nearbyintf, ::nextafterf, ::remainderf;
 using ::sinf, ::cosf, ::tanf, ::asinf, ::acosf, ::atanf, ::atan2f, ::sinhf, ::coshf, ::tanhf;
+
+using ::fabsl, ::fmodl, ::remainderl, ::fmal, ::fmaxl, ::fminl, ::fdiml, ::nanl, ::expl, ::exp2l, ::expm1l,
+    ::logl, ::log2l;
+using ::log10l, ::log1pl, ::powl, ::sqrtl, ::cbrtl, ::hypotl, ::sinl, ::cosl, ::tanl, ::asinl, ::acosl,
+    ::atanl, ::atan2l;
+using ::sinhl, ::coshl, ::tanhl, ::asinhl, ::acoshl, ::atanhl, ::erfl, ::erfcl, ::tgammal, ::lgammal, ::ceill,
+    ::floorl;
+using ::truncl, ::roundl, ::nearbyintl, ::logbl, ::nextafterl, ::copysignl;
 
 template <class T, Impl::when<std::is_arithmetic_v<T>> = 0>
 auto rsqrt(T x) {
@@ -56,70 +65,16 @@ KOKKOS_IMPL_CONSTANT(phi, 1.618033988749894848204586834365638118L)
 
 }  // namespace numbers
 
-// <bit>, for C++17.
-
-template <class To, class From>
-constexpr To bit_cast(const From& from) noexcept {
-  return __builtin_bit_cast(To, from);
-}
-template <class T>
-constexpr int popcount(T x) noexcept {
-  return __builtin_popcountg(x);
-}
-template <class T>
-constexpr int countl_zero(T x) noexcept {
-  return __builtin_clzg(x, std::numeric_limits<T>::digits);
-}
-template <class T>
-constexpr int countr_zero(T x) noexcept {
-  return __builtin_ctzg(x, std::numeric_limits<T>::digits);
-}
-template <class T>
-constexpr int countl_one(T x) noexcept {
-  return Kokkos::countl_zero(static_cast<T>(~x));
-}
-template <class T>
-constexpr int countr_one(T x) noexcept {
-  return Kokkos::countr_zero(static_cast<T>(~x));
-}
-template <class T>
-constexpr bool has_single_bit(T x) noexcept {
-  return Kokkos::popcount(x) == 1;
-}
-template <class T>
-constexpr int bit_width(T x) noexcept {
-  return std::numeric_limits<T>::digits - Kokkos::countl_zero(x);
-}
-template <class T>
-constexpr T bit_floor(T x) noexcept {
-  return x == 0 ? 0 : T{1} << (Kokkos::bit_width(x) - 1);
-}
-template <class T>
-constexpr T bit_ceil(T x) noexcept {
-  return x <= 1 ? 1 : T{1} << Kokkos::bit_width(static_cast<T>(x - 1));
-}
-template <class T>
-constexpr T rotl(T x, int count) noexcept {
-  constexpr unsigned last_bit = std::numeric_limits<T>::digits - 1;
-  return x << (count & last_bit) | x >> (-count & last_bit);
-}
-template <class T>
-constexpr T rotr(T x, int count) noexcept {
-  return Kokkos::rotl(x, -count);
-}
-template <class T>
-constexpr T byteswap(T x) noexcept {
-  return static_cast<T>(__builtin_bswap64(x) >> (64 - 8 * sizeof(T)));
-}
-
 namespace Experimental {
 
-#define KOKKOS_IMPL_TRAIT(name, member)                           \
-  template <class T>                                              \
-  struct name {                                                   \
-    static constexpr auto value = std::numeric_limits<T>::member; \
-  };                                                              \
-  template <class T>                                              \
+#define KOKKOS_IMPL_TRAIT(name, member)                                      \
+  template <class T, class = void>                                           \
+  struct name {};                                                            \
+  template <class T>                                                         \
+  struct name<T, std::enable_if_t<std::numeric_limits<T>::is_specialized>> { \
+    static constexpr auto value = std::numeric_limits<T>::member;            \
+  };                                                                         \
+  template <class T>                                                         \
   inline constexpr auto name##_v = name<T>::value;
 KOKKOS_IMPL_TRAIT(infinity, infinity())
 KOKKOS_IMPL_TRAIT(finite_min, lowest())
@@ -140,48 +95,6 @@ KOKKOS_IMPL_TRAIT(max_exponent, max_exponent)
 KOKKOS_IMPL_TRAIT(max_exponent10, max_exponent10)
 #undef KOKKOS_IMPL_TRAIT
 
-#define KOKKOS_IMPL_BUILTIN(name)                         \
-  template <class... Arguments>                           \
-  constexpr auto name##_builtin(Arguments... arguments) { \
-    return Kokkos::name(arguments...);                    \
-  }
-KOKKOS_IMPL_BUILTIN(popcount)
-KOKKOS_IMPL_BUILTIN(countl_zero)
-KOKKOS_IMPL_BUILTIN(countr_zero)
-KOKKOS_IMPL_BUILTIN(countl_one)
-KOKKOS_IMPL_BUILTIN(countr_one)
-KOKKOS_IMPL_BUILTIN(has_single_bit)
-KOKKOS_IMPL_BUILTIN(bit_width)
-KOKKOS_IMPL_BUILTIN(bit_floor)
-KOKKOS_IMPL_BUILTIN(bit_ceil)
-KOKKOS_IMPL_BUILTIN(rotl)
-KOKKOS_IMPL_BUILTIN(rotr)
-KOKKOS_IMPL_BUILTIN(byteswap)
-#undef KOKKOS_IMPL_BUILTIN
-
-// Kokkos lets an implementation make both half types float, provided that it says so.
-#define KOKKOS_HALF_T_IS_FLOAT true
-#define KOKKOS_BHALF_T_IS_FLOAT true
-using half_t = float;
-using bhalf_t = float;
-
-template <class T>
-constexpr half_t cast_to_half(T x) {
-  return static_cast<half_t>(x);
-}
-template <class T>
-constexpr bhalf_t cast_to_bhalf(T x) {
-  return static_cast<bhalf_t>(x);
-}
-template <class T>
-constexpr T cast_from_half(half_t x) {
-  return static_cast<T>(x);
-}
-template <class T>
-constexpr T cast_from_bhalf(bhalf_t x) {
-  return static_cast<T>(x);
-}
-
 }  // namespace Experimental
 
 namespace Impl {
@@ -201,7 +114,7 @@ private:
   template <class Given>
   static constexpr T number(Given value) {
     static_assert(
-        std::is_arithmetic_v<T>,
+        std::is_arithmetic_v<T> || is_half<T>,
         "A built-in reducer needs Kokkos::reduction_identity to be specialised for its value type.");
     return static_cast<T>(value);
   }

@@ -60,6 +60,8 @@ typename V::array_layout packed_layout(const V& view) {
         if (std::pair(view.stride(other), other) < std::pair(view.stride(r), r))
           layout.stride[r] *= view.extent(other);
     }
+  } else {
+    layout.stride = no_extent;
   }
   return layout;
 }

@@ -4,6 +4,7 @@
 #include <kokkos/detail/spaces.hpp>
 
 #include <cstdint>
+#include <limits>
 
 namespace Kokkos {
 
@@ -141,6 +142,7 @@ public:
       "tag. A memory space or a Device is none of these.");
 
   const execution_space& space() const { return space_; }
+  void impl_set_space(const execution_space& space) { space_ = space; }
 
 protected:
   Policy() = default;
@@ -149,6 +151,10 @@ protected:
 private:
   execution_space space_;
 };
+
+/// A policy that is deduced from the default space does not name it.
+template <class Space>
+using when_other_space = when<is_execution_space_v<Space> && !std::is_same_v<Space, DefaultExecutionSpace>>;
 
 /// Warns, and gives the end of an empty range, if the bounds are the wrong way round.
 SPOKE_API std::int64_t reversed_bounds(const char* policy, std::int64_t begin, std::int64_t end);
@@ -160,7 +166,7 @@ inline std::int64_t checked_end(const char* policy, std::int64_t begin, std::int
 /// Takes any arithmetic type, even within braces, where a narrowing conversion would be an error.
 struct Coordinate {
   template <class T, when<std::is_convertible_v<T, std::int64_t>> = 0>
-  constexpr Coordinate(const T& x) : value(static_cast<std::int64_t>(x)) {}
+  constexpr Coordinate(T x) : value(static_cast<std::int64_t>(x)) {}
 
   std::int64_t value;
 };
@@ -186,9 +192,12 @@ struct Point {
 };
 
 template <class Space>
+using LayoutOf = typename Space::array_layout;
+
+template <class Space>
 constexpr Iterate resolve(Iterate direction) {
   if (direction != Iterate::Default) return direction;
-  return std::is_same_v<typename Space::array_layout, LayoutLeft> ? Iterate::Left : Iterate::Right;
+  return std::is_same_v<detected_t<LayoutOf, Space>, LayoutLeft> ? Iterate::Left : Iterate::Right;
 }
 
 /// A box of indices. Its axes go from the fastest to the slowest, and all beyond the second are folded into
@@ -312,12 +321,12 @@ private:
   int chunk_size_ = 0;
 };
 
-template <class Begin, class End>
-RangePolicy(Begin, End) -> RangePolicy<>;
-template <class Begin, class End>
-RangePolicy(Begin, End, ChunkSize) -> RangePolicy<>;
-template <class Space, class Begin, class End, class... Chunk, Impl::when<is_execution_space_v<Space>> = 0>
-RangePolicy(Space, Begin, End, Chunk...) -> RangePolicy<Space>;
+template <class... Arguments>
+RangePolicy(Impl::Coordinate, Impl::Coordinate, Arguments...) -> RangePolicy<>;
+template <class Begin, class End, class... Chunk>
+RangePolicy(const DefaultExecutionSpace&, Begin, End, Chunk...) -> RangePolicy<>;
+template <class Space, class Begin, class End, class... Chunk, Impl::when_other_space<Space> = 0>
+RangePolicy(const Space&, Begin, End, Chunk...) -> RangePolicy<Space>;
 
 /// The inner direction says which index varies fastest. Tiles are hints that are kept but not followed: each
 /// device groups the indices as suits it.
@@ -329,11 +338,10 @@ public:
   using execution_policy = MDRangePolicy;
   using typename Base::execution_space;
   using typename Base::index_type;
-  using typename Base::iteration_pattern;
-  static_assert(!std::is_void_v<iteration_pattern>, "An MDRangePolicy needs a Kokkos::Rank<N> argument.");
+  /// Deducing the arguments makes the class with none, so that may not fail until it is constructed.
+  using iteration_pattern = Impl::pick_t<Impl::IsRank, Rank<1>, Properties...>;
 
   static constexpr int rank = iteration_pattern::rank;
-  static_assert(rank >= 2 && rank <= 6, "An MDRangePolicy has from 2 to 6 dimensions.");
   static constexpr Iterate outer_direction =
       Impl::resolve<execution_space>(iteration_pattern::outer_direction);
   static constexpr Iterate inner_direction =
@@ -349,6 +357,8 @@ public:
   MDRangePolicy(const execution_space& space, const Impl::Point<rank>& lower, const Impl::Point<rank>& upper,
                 const Impl::Point<rank>& tile = {})
       : Base(space), m_lower(lower.values), m_upper(upper.values), m_tile(tile.values) {
+    static_assert(rank >= 2 && rank <= 6,
+                  "An MDRangePolicy needs a Kokkos::Rank<N> argument, with N from 2 to 6.");
     for (int r = 0; r < rank; ++r) m_upper[r] = Impl::checked_end("MDRangePolicy", m_lower[r], m_upper[r]);
   }
   MDRangePolicy(const Impl::Point<rank>& lower, const Impl::Point<rank>& upper,
@@ -357,6 +367,14 @@ public:
   template <class... Others>
   MDRangePolicy(const MDRangePolicy<Others...>& other)
       : MDRangePolicy(other.space(), other.m_lower, other.m_upper, other.m_tile) {}
+
+  /// Any tile will do, since none is followed.
+  static constexpr int max_total_tile_size() { return std::numeric_limits<int>::max(); }
+  tile_type tile_size_recommended() const {
+    tile_type whole;
+    for (int r = 0; r < rank; ++r) whole[r] = std::max<array_index_type>(m_upper[r] - m_lower[r], 1);
+    return whole;
+  }
 
   impl_box_type impl_box() const { return impl_box_type::between(m_lower.data(), m_upper.data()); }
 
@@ -370,12 +388,22 @@ template <class L, class U, std::size_t N>
 MDRangePolicy(const L (&)[N], const U (&)[N]) -> MDRangePolicy<Rank<N>>;
 template <class L, class U, class T, std::size_t N, std::size_t Tiled>
 MDRangePolicy(const L (&)[N], const U (&)[N], const T (&)[Tiled]) -> MDRangePolicy<Rank<N>>;
-template <class Space, class L, class U, std::size_t N, Impl::when<is_execution_space_v<Space>> = 0>
-MDRangePolicy(Space, const L (&)[N], const U (&)[N]) -> MDRangePolicy<Space, Rank<N>>;
-template <class Space, class L, class U, class T, std::size_t N, std::size_t Tiled>
-MDRangePolicy(Space, const L (&)[N], const U (&)[N], const T (&)[Tiled]) -> MDRangePolicy<Space, Rank<N>>;
 template <class T, std::size_t N, class... Tile>
 MDRangePolicy(Array<T, N>, Array<T, N>, Tile...) -> MDRangePolicy<Rank<N>>;
+template <class L, class U, std::size_t N>
+MDRangePolicy(const DefaultExecutionSpace&, const L (&)[N], const U (&)[N]) -> MDRangePolicy<Rank<N>>;
+template <class L, class U, class T, std::size_t N, std::size_t Tiled>
+MDRangePolicy(const DefaultExecutionSpace&, const L (&)[N], const U (&)[N], const T (&)[Tiled])
+    -> MDRangePolicy<Rank<N>>;
+template <class T, std::size_t N, class... Tile>
+MDRangePolicy(const DefaultExecutionSpace&, Array<T, N>, Array<T, N>, Tile...) -> MDRangePolicy<Rank<N>>;
+template <class Space, class L, class U, std::size_t N, Impl::when_other_space<Space> = 0>
+MDRangePolicy(Space, const L (&)[N], const U (&)[N]) -> MDRangePolicy<Space, Rank<N>>;
+template <class Space, class L, class U, class T, std::size_t N, std::size_t Tiled,
+          Impl::when_other_space<Space> = 0>
+MDRangePolicy(Space, const L (&)[N], const U (&)[N], const T (&)[Tiled]) -> MDRangePolicy<Space, Rank<N>>;
+template <class Space, class T, std::size_t N, class... Tile, Impl::when_other_space<Space> = 0>
+MDRangePolicy(Space, Array<T, N>, Array<T, N>, Tile...) -> MDRangePolicy<Space, Rank<N>>;
 
 namespace Experimental {
 using Kokkos::Iterate;

@@ -191,7 +191,7 @@ struct NewInstance {};
 class Serial : public Impl::HostExecutionSpace<Serial, Tools::Experimental::DeviceType::Serial> {
 public:
   Serial() = default;
-  explicit Serial(NewInstance) {}
+  Serial(NewInstance) {}
 
   static constexpr const char* name() { return "Serial"; }
   static constexpr int concurrency() { return 1; }
@@ -223,6 +223,10 @@ public:
 #ifdef KOKKOS_ENABLE_OPENMP
 class OpenMP : public Impl::HostExecutionSpace<OpenMP, Tools::Experimental::DeviceType::OpenMP> {
 public:
+  OpenMP() = default;
+  /// Every instance has all the threads.
+  explicit OpenMP(int /*pool_size*/) {}
+
   static constexpr const char* name() { return "OpenMP"; }
   static int concurrency() { return Impl::host_concurrency(); }
   static bool in_parallel() { return omp_in_parallel() != 0; }
@@ -236,6 +240,24 @@ public:
 };
 #endif
 
+namespace Impl {
+
+/// Kokkos 4.6 gave a vector, and later versions give an array.
+template <class Space, std::size_t N>
+struct Partitions : std::vector<Space> {
+  operator std::array<Space, N>() const {
+    std::array<Space, N> all;
+    std::copy(this->begin(), this->end(), all.begin());
+    return all;
+  }
+  template <std::size_t I>
+  Space get() const {
+    return (*this)[I];
+  }
+};
+
+}  // namespace Impl
+
 namespace Experimental {
 
 /// One instance for each weight. They share the whole device, so the weights' values mean nothing.
@@ -246,8 +268,8 @@ std::vector<Space> partition_space(const Space& space, const std::vector<Weight>
   return instances;
 }
 template <class Space, class... Weights, Impl::when<(std::is_arithmetic_v<Weights> && ...)> = 0>
-std::vector<Space> partition_space(const Space& space, Weights... weights) {
-  return partition_space(space, std::vector<double>{static_cast<double>(weights)...});
+Impl::Partitions<Space, sizeof...(Weights)> partition_space(const Space& space, Weights... weights) {
+  return {partition_space(space, std::vector<double>{static_cast<double>(weights)...})};
 }
 
 }  // namespace Experimental
@@ -395,3 +417,10 @@ struct DeepCopy {
 
 }  // namespace Impl
 }  // namespace Kokkos
+
+template <class Space, std::size_t N>
+struct std::tuple_size<Kokkos::Impl::Partitions<Space, N>> : std::integral_constant<std::size_t, N> {};
+template <std::size_t I, class Space, std::size_t N>
+struct std::tuple_element<I, Kokkos::Impl::Partitions<Space, N>> {
+  using type = Space;
+};

@@ -145,6 +145,9 @@ struct FunctorTarget {
 template <class Reducer>
 using ReferencesScalar = decltype(std::declval<const Reducer&>().references_scalar());
 
+template <class Reducer>
+using ResultView = decltype(std::declval<const Reducer&>().view());
+
 template <class Reducer, class Tag>
 struct ReducerTarget {
   using element = typename Reducer::value_type;
@@ -154,10 +157,14 @@ struct ReducerTarget {
   Destination<element> destination;
 
   static ReducerTarget of(const Reducer& reducer) {
-    const auto in_view = Destination<element>::view(reducer.view());
-    bool is_variable = !in_view.device_reaches;
-    if constexpr (is_detected_v<ReferencesScalar, Reducer>) is_variable = reducer.references_scalar();
-    return {reducer, is_variable ? Destination<element>::variable(in_view.address) : in_view};
+    if constexpr (is_detected_v<ResultView, Reducer>) {
+      const auto in_view = Destination<element>::view(reducer.view());
+      bool is_variable = !in_view.device_reaches;
+      if constexpr (is_detected_v<ReferencesScalar, Reducer>) is_variable = reducer.references_scalar();
+      return {reducer, is_variable ? Destination<element>::variable(in_view.address) : in_view};
+    } else {
+      return {reducer, Destination<element>::variable(&reducer.reference())};
+    }
   }
 
   static constexpr std::size_t count() { return 1; }

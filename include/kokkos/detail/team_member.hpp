@@ -65,6 +65,17 @@ public:
     team_reduce(reducer, reducer.reference());
   }
 
+  template <class Reducer>
+  void vector_reduce(const Reducer& reducer) const {
+    typename Reducer::value_type identity;
+    reducer.init(identity);
+    reducer.reference() = self().template impl_reduce<Sharers::lanes>(reducer.reference(), identity,
+                                                                      [&](auto a, const auto& b) {
+                                                                        reducer.join(a, b);
+                                                                        return a;
+                                                                      });
+  }
+
   /// The sum of the values of lower ranks. With `accumulator`, the team's total is added to it atomically,
   /// and what it held is added to every result.
   template <class T>

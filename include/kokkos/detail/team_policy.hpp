@@ -20,8 +20,7 @@ struct PerThreadValue {
 struct SizeOrAuto {
   constexpr SizeOrAuto(AUTO_t) {}
   template <class T, when<std::is_convertible_v<T, int>> = 0>
-  constexpr SizeOrAuto(const T& size)
-      : value(static_cast<int>(size) > 0 ? static_cast<int>(size) : refused) {}
+  constexpr SizeOrAuto(T size) : value(static_cast<int>(size) > 0 ? static_cast<int>(size) : refused) {}
 
   static constexpr int refused = -1;
   int value = 0;
@@ -172,7 +171,9 @@ private:
 
 template <class League, class Team, class... Lanes, Impl::when<!is_execution_space_v<League>> = 0>
 TeamPolicy(League, Team, Lanes...) -> TeamPolicy<>;
-template <class Space, class League, class Team, class... Lanes, Impl::when<is_execution_space_v<Space>> = 0>
+template <class League, class Team, class... Lanes>
+TeamPolicy(const DefaultExecutionSpace&, League, Team, Lanes...) -> TeamPolicy<>;
+template <class Space, class League, class Team, class... Lanes, Impl::when_other_space<Space> = 0>
 TeamPolicy(Space, League, Team, Lanes...) -> TeamPolicy<Space>;
 
 }  // namespace Kokkos

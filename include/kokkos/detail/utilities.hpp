@@ -46,6 +46,13 @@ struct Array {
     return data()[static_cast<std::size_t>(i)];
   }
 
+  constexpr T* begin() noexcept { return data(); }
+  constexpr T* end() noexcept { return data() + N; }
+  constexpr const T* begin() const noexcept { return data(); }
+  constexpr const T* end() const noexcept { return data() + N; }
+  constexpr const T* cbegin() const noexcept { return begin(); }
+  constexpr const T* cend() const noexcept { return end(); }
+
   friend constexpr bool operator==(const Array& a, const Array& b) {
     for (std::size_t i = 0; i != N; ++i)
       if (!(a[i] == b[i])) return false;
@@ -58,19 +65,19 @@ template <class T, class... Rest>
 Array(T, Rest...) -> Array<T, 1 + sizeof...(Rest)>;
 
 template <class T, std::size_t N>
-constexpr T* begin(Array<T, N>& array) {
+constexpr T* begin(Array<T, N>& array) noexcept {
   return array.data();
 }
 template <class T, std::size_t N>
-constexpr const T* begin(const Array<T, N>& array) {
+constexpr const T* begin(const Array<T, N>& array) noexcept {
   return array.data();
 }
 template <class T, std::size_t N>
-constexpr T* end(Array<T, N>& array) {
+constexpr T* end(Array<T, N>& array) noexcept {
   return array.data() + N;
 }
 template <class T, std::size_t N>
-constexpr const T* end(const Array<T, N>& array) {
+constexpr const T* end(const Array<T, N>& array) noexcept {
   return array.data() + N;
 }
 template <std::size_t I, class T, std::size_t N>
@@ -170,6 +177,11 @@ constexpr void kokkos_swap(T& a, T& b) {
   }
 }
 
+template <class T, std::size_t N>
+constexpr void kokkos_swap(Array<T, N>& a, Array<T, N>& b) {
+  for (std::size_t i = 0; i != N; ++i) kokkos_swap(a[i], b[i]);
+}
+
 class Timer {
 public:
   Timer() = default;
@@ -240,6 +252,17 @@ template <class Default, template <class...> class Expression, class... Argument
 using detected_or_t = typename Impl::Detector<Default, void, Expression, Arguments...>::type;
 template <template <class...> class Expression, class... Arguments>
 using detected_t = detected_or_t<nonesuch, Expression, Arguments...>;
+template <class Default, template <class...> class Expression, class... Arguments>
+using detected_or = Impl::Detector<Default, void, Expression, Arguments...>;
+template <class Expected, template <class...> class Expression, class... Arguments>
+using is_detected_exact = std::is_same<Expected, detected_t<Expression, Arguments...>>;
+template <class Expected, template <class...> class Expression, class... Arguments>
+inline constexpr bool is_detected_exact_v = is_detected_exact<Expected, Expression, Arguments...>::value;
+template <class To, template <class...> class Expression, class... Arguments>
+using is_detected_convertible = std::is_convertible<detected_t<Expression, Arguments...>, To>;
+template <class To, template <class...> class Expression, class... Arguments>
+inline constexpr bool is_detected_convertible_v =
+    is_detected_convertible<To, Expression, Arguments...>::value;
 
 }  // namespace Kokkos
 

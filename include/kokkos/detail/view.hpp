@@ -193,6 +193,8 @@ public:
                                       !Impl::is_label<std::remove_reference_t<Pointer>, pointer_type>> = 0>
   explicit View(Pointer&& data, KOKKOS_IMPL_EXTENT_PARAMETERS)
       : data_(data), map_(dense_layout(KOKKOS_IMPL_EXTENTS)) {}
+  /// For a literal 0, which loses its meaning as a pointer if its type is deduced.
+  explicit View(std::nullptr_t, KOKKOS_IMPL_EXTENT_PARAMETERS) : map_(dense_layout(KOKKOS_IMPL_EXTENTS)) {}
 
   explicit View(const Scratch& scratch, const array_layout& layout) : map_(layout) {
     data_ = static_cast<pointer_type>(scratch.impl_take(span() * sizeof(value_type), scratch_alignment));
@@ -210,7 +212,6 @@ public:
   template <class... Indices>
   KOKKOS_FORCEINLINE_FUNCTION reference_type operator()(Indices... indices) const {
     static_assert(sizeof...(Indices) == traits::rank, "A View takes one index for each of its dimensions.");
-    static_assert((!std::is_floating_point_v<Indices> && ...), "A View's indices must be integers.");
     if constexpr (Impl::checks_views) check_access(static_cast<std::ptrdiff_t>(indices)...);
     pointer_type element = data_ + map_.offset(indices...);
     if (__spoke_is_device()) {
@@ -282,7 +283,7 @@ public:
   const impl_map_type& impl_map() const { return map_; }
 
 private:
-  static constexpr std::size_t scratch_alignment = alignof(value_type) > 8 ? alignof(value_type) : 8;
+  static constexpr std::size_t scratch_alignment = sizeof(value_type) > 8 ? sizeof(value_type) : 8;
 
   static constexpr array_layout dense_layout(KOKKOS_IMPL_EXTENT_PARAMETERS) {
     static_assert(array_layout::is_extent_constructible || traits::rank == 0,

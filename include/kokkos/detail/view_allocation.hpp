@@ -200,6 +200,20 @@ auto view_alloc(const Options&... options) {
       options...);
 }
 
+namespace Impl {
+template <class T>
+struct CommonValue {
+  using value_type = T;
+  using scalar_array_type = T;
+};
+}  // namespace Impl
+
+/// It names a type that can hold the elements of all the Views, and view_alloc accepts it.
+template <class... Views>
+Impl::CommonValue<std::common_type_t<typename Views::value_type...>> common_view_alloc_prop(const Views&...) {
+  return {};
+}
+
 template <class T>
 T* view_wrap(T* data) {
   return data;

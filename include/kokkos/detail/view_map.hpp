@@ -78,7 +78,8 @@ public:
   explicit ViewMap(const Layout& layout) {
     (set_extent<R>(layout.dimension[R] == no_extent ? 0 : layout.dimension[R]), ...);
     if constexpr (is_strided) ((strides_.at[R] = layout.stride[R]), ...);
-    if constexpr (has_pitch) strides_.at[0] = extent(by_speed(0));
+    if constexpr (has_pitch)
+      strides_.at[0] = std::max(extent(by_speed(0)), layout.stride == no_extent ? 0 : layout.stride);
   }
 
   /// From anything with `extent(r)` and `stride(r)`. What this layout cannot express is dropped.
@@ -133,6 +134,9 @@ public:
     Layout result;
     ((result.dimension[R] = extent(R)), ...);
     if constexpr (is_strided) ((result.stride[R] = stride(R)), ...);
+    if constexpr (has_pitch) {
+      if (strides_.at[0] != extent(by_speed(0))) result.stride = strides_.at[0];
+    }
     return result;
   }
 
