@@ -177,8 +177,8 @@ complex<T> erf(const complex<T>& z) {
 
 // Kokkos lets a caller tune its own method with two more arguments, which this one does not need.
 #define KOKKOS_IMPL_BESSEL(name, function, ...)                                                            \
-  template <class Complex, class Real = typename Complex::value_type, class Integer = int>                 \
-  Complex cyl_bessel_##name(const Complex& z, Impl::identity_t<Real> = 0, Impl::identity_t<Integer> = 0) { \
+  template <class Complex, class Part = typename Complex::value_type, class Integer = int>                 \
+  Complex cyl_bessel_##name(const Complex& z, Impl::identity_t<Part> = 0, Impl::identity_t<Integer> = 0) { \
     return Impl::function(__VA_ARGS__, complex<typename Complex::value_type>(z));                          \
   }
 KOKKOS_IMPL_BESSEL(j0, bessel_j, 0)
