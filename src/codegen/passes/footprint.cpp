@@ -5,6 +5,7 @@
 #include "codegen/core/builtins.hpp"
 #include "codegen/core/functions.hpp"
 #include "codegen/passes/closure.hpp"
+#include "codegen/passes/integer_operations.hpp"
 #include "codegen/passes/loop_analyses.hpp"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -209,18 +210,9 @@ private:
     }
     if (PatternMatch::match(value, PatternMatch::m_Intrinsic<Intrinsic::usub_sat>()))
       return step(operation::maximum, of_unsigned(operation::subtract), constant(0));
+    if (const auto plain = integer_operation_of<operation>(*instruction))
+      return plain->is_natural ? of_unsigned(plain->what) : of_signed(plain->what);
     switch (instruction->getOpcode()) {
-      case Instruction::Add: return of_signed(operation::add);
-      case Instruction::Sub: return of_signed(operation::subtract);
-      case Instruction::Mul: return of_signed(operation::multiply);
-      case Instruction::SDiv: return of_signed(operation::divide);
-      case Instruction::UDiv: return of_unsigned(operation::divide);
-      case Instruction::SRem: return of_signed(operation::remainder);
-      case Instruction::URem: return of_unsigned(operation::remainder);
-      case Instruction::Shl: return of_signed(operation::shift_left);
-      case Instruction::AShr: return of_signed(operation::shift_right);
-      case Instruction::LShr: return of_unsigned(operation::shift_right);
-      case Instruction::And: return of_signed(operation::bit_and);
       case Instruction::Or:
         return of_signed(cast<PossiblyDisjointInst>(value)->isDisjoint() ? operation::add
                                                                          : operation::bit_or);

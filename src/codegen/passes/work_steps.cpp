@@ -2,6 +2,7 @@
 
 #include "codegen/core/builtins.hpp"
 #include "codegen/passes/closure.hpp"
+#include "codegen/passes/integer_operations.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -147,18 +148,9 @@ step work_steps::computed(Instruction& instruction, moment& when) {
   const auto of_unsigned = [&](operation what) {
     return add(what, natural(instruction.getOperand(0), when), natural(instruction.getOperand(1), when));
   };
+  if (const auto plain = integer_operation_of<operation>(instruction))
+    return plain->is_natural ? of_unsigned(plain->what) : of_signed(plain->what);
   switch (instruction.getOpcode()) {
-    case Instruction::Add: return of_signed(operation::add);
-    case Instruction::Sub: return of_signed(operation::subtract);
-    case Instruction::Mul: return of_signed(operation::multiply);
-    case Instruction::SDiv: return of_signed(operation::divide);
-    case Instruction::UDiv: return of_unsigned(operation::divide);
-    case Instruction::SRem: return of_signed(operation::remainder);
-    case Instruction::URem: return of_unsigned(operation::remainder);
-    case Instruction::Shl: return of_signed(operation::shift_left);
-    case Instruction::AShr: return of_signed(operation::shift_right);
-    case Instruction::LShr: return of_unsigned(operation::shift_right);
-    case Instruction::And: return of_signed(operation::bit_and);
     case Instruction::Or: return of_signed(operation::bit_or);
     case Instruction::Xor: return of_signed(operation::bit_xor);
     case Instruction::Trunc:

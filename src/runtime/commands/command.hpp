@@ -26,6 +26,7 @@ struct kernel_command {
   // Set when the launch has been checked.
   backend::kernel* code = nullptr;
   format::launch_parameters parameters = {};
+  /// Null if the launch is empty.
   const loaded_variant* variant = nullptr;
 };
 

@@ -13,6 +13,7 @@ struct preparer {
   bool operator()(kernel_command& launch) const {
     device_kernel& variants = launch.source->on(target);
     const auto parameters = check_launch(*launch.source, target, launch.shape, work.local_memory);
+    launch.variant = nullptr;
     if (!parameters) return false;
     launch.parameters = *parameters;
     const loaded_variant& chosen = variants.select(launch.shape, work.payload, work.constants);

@@ -64,7 +64,8 @@ log::record* record(const command& work, const timeline& line) {
     return recorder::add({.what = log::event::command, .kind = kind, .id = id, .bytes = bytes}, label);
   };
   if (const auto* launch = std::get_if<kernel_command>(&work.action)) {
-    record_work(*launch->source, line.target, *launch->variant, launch->shape, work.payload);
+    if (launch->variant)
+      record_work(*launch->source, line.target, *launch->variant, launch->shape, work.payload);
     return add(log::category::kernel, label_of(work, *launch));
   }
   if (const auto copy = described_copy::of(work)) {

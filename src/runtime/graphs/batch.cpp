@@ -66,7 +66,7 @@ private:
       part.is_idle = !prepare(part.work, target_);
       if (!launch) continue;
       if (launch->code != earlier) start_afresh();
-      may_wait_ |= launch->variant->facts.may_wait;
+      may_wait_ |= !part.is_idle && launch->variant->facts.may_wait;
       workspace_bytes_ = std::max(workspace_bytes_, launch->shape.workspace_bytes);
     }
     if (replay_) chosen_ns_ = now_ns();
