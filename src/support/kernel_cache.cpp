@@ -52,7 +52,9 @@ void write_file(const fs::path& path, std::string_view bytes) {
   std::string name = path.string() + ".XXXXXX";
   try {
     file(mkostemp(name.data(), O_CLOEXEC)).write_all(bytes);
-    fs::rename(name, path);
+    // If it has gone, the cache was cleared meanwhile.
+    if (rename(name.c_str(), path.c_str()) != 0 && errno != ENOENT)
+      throw std::system_error(errno, std::generic_category());
   } catch (const std::system_error&) {
     unlink(name.c_str());
     throw;
