@@ -168,8 +168,8 @@ KOKKOS_IMPL_MIRROR(create_mirror_view, true)
 template <class Option, class... Properties>
 auto create_mirror_view_and_copy(const Option& option,
                                  const Experimental::DynamicView<Properties...>& source) {
-  const auto mirror = Impl::dynamic_mirror<true>(source, option);
-  if constexpr (!std::is_same_v<decltype(mirror), const Experimental::DynamicView<Properties...>>)
+  auto mirror = Impl::dynamic_mirror<true>(source, option);
+  if constexpr (!std::is_same_v<decltype(mirror), Experimental::DynamicView<Properties...>>)
     Impl::copy_runs(mirror, source);
   return mirror;
 }

@@ -119,7 +119,7 @@ typename StaticCrsGraph<Properties...>::HostMirror create_mirror(const StaticCrs
   static_assert(StaticCrsGraph<Properties...>::entries_type::is_managed,
                 "An Unmanaged StaticCrsGraph cannot own a mirror.");
   const auto copied = [](const auto& view) {
-    const auto mirror = create_mirror(view);
+    auto mirror = create_mirror(view);
     deep_copy(mirror, view);
     return mirror;
   };

@@ -100,7 +100,8 @@ private:
       std::string owner = method != nullptr ? method->getParent()->getNameAsString() : "";
       if (const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(function->getParent()))
         owner += spell(instance->getTemplateArgs().asArray(), given);
-      return (owner.empty() ? "" : owner + "::") + function->getNameAsString() + arguments + of_lambdas;
+      return llvm::join_items("", owner, owner.empty() ? "" : "::", function->getNameAsString(), arguments,
+                              of_lambdas);
     }
     return "";
   }

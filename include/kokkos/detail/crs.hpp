@@ -62,9 +62,8 @@ void get_crs_transpose_counts(Counts& counts, const Crs<Properties...>& graph,
 }
 
 template <class... Properties>
-void transpose_crs(Crs<Properties...>& result, const Crs<Properties...>& given) {
+void transpose_crs(Crs<Properties...>& result, const Crs<Properties...> graph) {
   using Graph = Crs<Properties...>;
-  const Graph graph = given;
   typename Graph::row_map_type left;
   get_crs_transpose_counts(left, graph);
   get_crs_row_map_from_counts(result.row_map, left, "transpose_row_map");

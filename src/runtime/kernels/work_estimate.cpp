@@ -160,7 +160,8 @@ private:
       std::ranges::sort(tally.strides);
       const double stride = tally.strides.empty() ? 0 : tally.strides[tally.strides.size() / 2];
       if (!tally.is_indirect && stride < cache_line) continue;
-      if ((strided_and_indirect[tally.is_indirect] += tally.requested) < notable_share * all) continue;
+      strided_and_indirect[tally.is_indirect] += tally.requested;
+      if (strided_and_indirect[tally.is_indirect] < notable_share * all) continue;
       // A stride is the likelier to be a mistake.
       const double badness = tally.requested * (tally.is_indirect ? notable_share : 1);
       if (badness <= most) continue;
