@@ -44,6 +44,21 @@ TEST_F(lowering, integers_of_128_bits_are_exact) {
   });
 }
 
+TEST_F(lowering, a_loop_that_all_share_may_lie_in_one_that_they_leave_at_different_times) {
+  const int trips = 3 + *shared<int>(1);
+  const auto sum = [=](std::size_t i) {
+    float total = 0;
+    std::size_t round = 0;
+    do {
+      for (int trip = 0; trip < trips; ++trip) total += 0.5F;
+    } while (++round < i % 4);
+    return total;
+  };
+  EXPECT_EQ(
+      in_each_item(sycl::nd_range<1>(32, 16), [=](sycl::nd_item<1> it) { return sum(it.get_global_id(0)); }),
+      tabulate(32, sum));
+}
+
 TEST_F(lowering, integers_of_odd_widths_are_exact) {
   expect_the_hosts_results([](std::uint64_t a, std::uint64_t b) {
     const auto x = static_cast<_BitInt(24)>(a);

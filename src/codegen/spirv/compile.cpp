@@ -68,6 +68,7 @@ format::kernel_binary compile_for_spirv(kernel_module& kernel) {
   kernel.step("memory-functions", spirv::expand_memory_functions);
   kernel.step("spirv-optimise", optimise);
 
+  kernel.step("inner-loops", spirv::disguise_inner_loops);
   kernel.step("atomic-builtins", spirv::lower_atomic_calls);
   kernel.step("operations", spirv::lower_operations);
   kernel.step("aggregates", spirv::split_aggregates);

@@ -25,6 +25,10 @@ void lower_messages(kernel_module&);
 /// Turns memcpy, memmove and memset into loads and stores, which drivers can vectorise across work-items.
 void expand_memory_functions(kernel_module&);
 
+/// PoCL puts barriers in an innermost loop whose trips are the same for every work-item, even inside a loop
+/// that they leave at different times. This makes such a loop's exit seem to depend on the work-item.
+void disguise_inner_loops(kernel_module&);
+
 /// Turns the atomic builtins into LLVM's instructions, whose address spaces LLVM can infer.
 void lower_atomic_calls(kernel_module&);
 
