@@ -96,6 +96,19 @@ TYPED_TEST(numbers, an_atomic_on_a_large_type_is_indivisible) {
   for (const triple& sum : values_of(sums)) EXPECT_THAT(sum.parts, ElementsAre(1000, 2000, 3000));
 }
 
+TYPED_TEST(numbers, adding_to_a_complex_number_mixes_with_other_atomics) {
+  constexpr int count = 100'000;
+  const Kokkos::View<complex*, TypeParam> sum("sum", 1);
+  const auto found = computed<TypeParam, complex>(count, [=](int i) {
+    return i % 2 == 0 ? Kokkos::atomic_fetch_add(&sum(0), complex(1, 2))
+                      : Kokkos::atomic_exchange(&sum(0), 0);
+  });
+  complex total = values_of(sum)[0];
+  for (int i = 1; i < count; i += 2) total += found[i];
+  EXPECT_EQ(total, complex(0.5 * count, count));
+  EXPECT_TRUE(std::all_of(found.begin(), found.end(), [](complex z) { return z.imag() == 2 * z.real(); }));
+}
+
 /// The tests are built with warnings as errors.
 int side() {
   KOKKOS_IF_ON_DEVICE((return 1;))

@@ -157,21 +157,15 @@ bool atomic_compare_exchange_strong(T* object, const Impl::Operand<T>& expected,
   return Kokkos::atomic_compare_exchange(object, expected, desired) == expected;
 }
 
-/// The parts of a complex<double> are added one after the other, which gives the right sum in the end.
 template <class T>
 Impl::Operand<T> atomic_fetch_add(T* object, const Impl::Operand<T>& x) {
   using Value = std::remove_cv_t<T>;
-  if constexpr (Impl::is_complex<Value> && sizeof(T) > 8) {
-    Value& z = *Impl::plain(object);
-    return {Kokkos::atomic_fetch_add(&z.real(), x.real()), Kokkos::atomic_fetch_add(&z.imag(), x.imag())};
-  } else {
-    return Impl::atomic_fetch<std::is_arithmetic_v<T>, spoke::atomic_add_op<Value>>(
-        Impl::plain(object), x, [&](const Value& old) { return old + x; });
-  }
+  return Impl::atomic_fetch<std::is_arithmetic_v<T>, spoke::atomic_add_op<Value>>(
+      Impl::plain(object), x, [&](const Value& old) { return old + x; });
 }
 template <class T>
 Impl::Operand<T> atomic_fetch_sub(T* object, const Impl::Operand<T>& x) {
-  if constexpr (std::is_arithmetic_v<T> || Impl::is_complex<std::remove_cv_t<T>>)
+  if constexpr (std::is_arithmetic_v<T>)
     return Kokkos::atomic_fetch_add(object, -x);
   else
     return Impl::atomic_update(Impl::plain(object), [&](const auto& old) { return old - x; });

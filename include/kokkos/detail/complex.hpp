@@ -68,11 +68,6 @@ template <class T>
 using RealOf =
     std::enable_if_t<std::is_arithmetic_v<T>, std::conditional_t<std::is_integral_v<T>, double, T>>;
 
-template <class T>
-inline constexpr bool is_complex = false;
-template <class T>
-inline constexpr bool is_complex<complex<T>> = true;
-
 }  // namespace Impl
 
 template <class T>
