@@ -2,6 +2,7 @@
 
 #include "backends/check/findings.hpp"
 #include "cli/child_process.hpp"
+#include "cli/output_file.hpp"
 #include "cli/sarif.hpp"
 #include "cli/temporary_folder.hpp"
 #include "support/environment.hpp"
@@ -16,10 +17,6 @@ namespace {
 
 using namespace backend::check;
 using standing = tally_entry::standing;
-
-[[noreturn]] void fail_to_write(const std::filesystem::path& file) {
-  throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
-}
 
 void describe_suppressions(const std::string& path, std::span<const suppression> rules,
                            std::span<const tally_entry> tally) {
@@ -39,7 +36,7 @@ int check(const check_options& options) {
                                : options.suppressions.string();
   // Finding out after the run that either file is wrong would waste it.
   const std::vector<suppression> rules = path.empty() ? std::vector<suppression>() : read_suppressions(path);
-  if (!options.sarif.empty() && !std::ofstream(options.sarif, std::ios::app)) fail_to_write(options.sarif);
+  require_writable(options.sarif);
 
   const temporary_folder scratch;
   const std::filesystem::path tally_file = scratch.path() / "tally";

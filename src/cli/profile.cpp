@@ -2,6 +2,7 @@
 
 #include "cli/child_process.hpp"
 #include "cli/limits.hpp"
+#include "cli/output_file.hpp"
 #include "cli/temporary_folder.hpp"
 #include "report/comparison.hpp"
 #include "report/json_report.hpp"
@@ -23,10 +24,6 @@ namespace spoke::cli {
 namespace {
 
 using namespace tools::report;
-
-[[noreturn]] void fail_to_write(const fs::path& file) {
-  throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
-}
 
 int record(const profile_options& options, const fs::path& folder) {
   fs::create_directories(folder);
@@ -149,10 +146,7 @@ int profile(const profile_options& options) {
         "--html, --json and --limits are for a whole job, and this is one of its ranks. Run the ranks with "
         "`--save FOLDER`, and then give these options to `spoke profile --load FOLDER`.");
   }
-  // Finding this out after the run would lose it.
-  for (const fs::path& file : {options.trace, options.page, options.json}) {
-    if (!file.empty() && !std::ofstream(file, std::ios::app)) fail_to_write(file);
-  }
+  for (const fs::path& file : {options.trace, options.page, options.json}) require_writable(file);
   if (is_one_of_many && !options.trace.empty()) return profile_one_rank(options, *place);
   const temporary_folder logs;
   return after_reporting(record(options, logs.path()),

@@ -18,6 +18,11 @@ namespace {
 
 constexpr std::uint64_t most_threads = 8192;
 
+const processor_identity& identity() {
+  static const auto* const known = new processor_identity(identify_processor());
+  return *known;
+}
+
 class device final : public backend::device {
 public:
   using order = sycl::memory_order;
@@ -49,11 +54,11 @@ public:
   std::uint64_t local_mem_size() const override { return 256 << 10; }
   std::vector<std::size_t> sub_group_sizes() const override { return {4, 8, 16, 32}; }
 
-  std::string name() const override { return identify_processor().name; }
-  std::string vendor() const override { return identify_processor().vendor; }
-  std::uint32_t vendor_id() const override { return identify_processor().vendor_id; }
+  std::string name() const override { return identity().name; }
+  std::string vendor() const override { return identity().vendor; }
+  std::uint32_t vendor_id() const override { return identity().vendor_id; }
   std::string driver_version() const override { return SPOKE_VERSION; }
-  std::string version() const override { return identify_processor().architecture; }
+  std::string version() const override { return identity().architecture; }
   std::string backend_version() const override { return SPOKE_VERSION; }
   std::uint32_t max_clock_frequency() const override {
     return std::strtoul(processor_fact("cpu MHz").c_str(), nullptr, 10);

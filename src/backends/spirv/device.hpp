@@ -26,14 +26,14 @@ struct description {
   void set_type(sycl::info::device_type type);
   /// Adds those whose condition is not 0.
   void add_aspects(std::initializer_list<std::pair<sycl::aspect, unsigned>> candidates);
-  /// Fills in what follows from the driver's sub-group sizes and its limit on parameters. `features` must
-  /// have its version.
   /// Intel's GPU drivers stop at 4 GiB, unless each larger allocation and every module asks for more.
   void allow_large_allocations();
   /// Set by that, to the size beyond which an allocation must ask.
   std::optional<std::uint64_t> usual_allocation_limit;
   bool must_ask_for(std::size_t bytes) const { return bytes > usual_allocation_limit.value_or(UINT64_MAX); }
 
+  /// Fills in what follows from the driver's sub-group sizes and its limit on parameters. `features` must
+  /// have its version.
   void adopt_limits(std::span<const std::size_t> driver_sub_group_sizes, std::size_t parameter_bytes);
 };
 

@@ -5,8 +5,10 @@
 
 namespace spoke::codegen {
 
-/// Settles floating point for the target's arithmetic.
+/// What must come before any optimisation.
 void prepare_for_spirv(kernel_module&);
+
+/// Settles floating point for the target's arithmetic.
 void settle_for_spirv(kernel_module&);
 
 format::kernel_binary compile_for_spirv(kernel_module&);
