@@ -38,6 +38,7 @@ struct options {
   cl::opt<std::string> processor{"processor", cl::desc("LLVM's name for it (default: native, or sm_90)"),
                                  ours};
   cl::opt<unsigned> isa_version{"isa-version", cl::init(87), cl::desc("The newest PTX version to use"), ours};
+  cl::opt<unsigned> multiprocessors{"multiprocessors", cl::desc("How many the GPU has"), ours};
   cl::opt<std::string> kernel{"kernel", cl::desc("Only kernels whose name or symbol contains this"), ours};
   cl::opt<std::string> output{"o", cl::desc("Writes each kernel's code to <prefix><number>.<ptx, spv or so>"),
                               cl::value_desc("prefix"), ours};
@@ -106,6 +107,7 @@ format::job job_for(const options& given, const format::kernel_description& kern
   job.target.processor = traits_of(given.target).usual_processor;
   if (!given.processor.empty()) job.target.processor = given.processor;
   job.target.isa_version = given.isa_version;
+  job.target.multiprocessors = given.multiprocessors;
 
   job.variant.small_range = given.small_range;
   job.variant.global_size = by_axis<std::uint64_t>(given.global_size);

@@ -27,6 +27,7 @@
 #include "codegen/passes/launch_geometry.hpp"
 #include "codegen/passes/load.hpp"
 #include "codegen/passes/opportunities.hpp"
+#include "codegen/passes/shared_accesses.hpp"
 #include "codegen/passes/simplify.hpp"
 #include "codegen/passes/work.hpp"
 #include "codegen/ptx/compile.hpp"
@@ -118,7 +119,7 @@ format::kernel_binary compile_loaded(kernel_module& kernel) {
   if (target.takes_over != target_steps::at_end) return target.compile(kernel);
   kernel.step("opportunities", find_opportunities);
   kernel.step("footprint", find_footprint);
-  kernel.step("accesses", find_accesses);
+  kernel.step("accesses", find_shared_accesses);
   // From here on variants differ.
 
   kernel.step("geometry", apply_launch_geometry);

@@ -24,18 +24,20 @@ struct closure_field {
   static void fields(auto& self, auto& visit) { visit(self.offset, self.bytes); }
 };
 
-/// What fusion needs to know: all the memory that a kernel's work-items share.
+/// What fusing and overlapping need to know: all the memory that a kernel's work-items share.
 struct access_facts {
-  /// Why the kernel cannot be fused, to follow "it". If this is empty, the rest is filled in.
+  /// Why the kernel cannot be fused, to follow "it".
   std::string obstacle = "has code that is unoptimised, or from an earlier release";
-  /// It has a result for each access.
+  /// It has a result for each access. This and the next two are filled in if either thing is possible.
   footprint addresses;
   /// So many of the first accesses write.
   std::uint32_t writes = 0;
   std::vector<closure_field> pointers;
+  /// Whether nothing but these accesses can show when the kernel ran.
+  bool allows_overlap = false;
 
   static void fields(auto& self, auto& visit) {
-    visit(self.obstacle, self.addresses, self.writes, self.pointers);
+    visit(self.obstacle, self.addresses, self.writes, self.pointers, self.allows_overlap);
   }
 };
 

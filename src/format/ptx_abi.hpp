@@ -45,9 +45,14 @@ struct ptx_facts {
   std::vector<std::uint32_t> result_offsets;
   /// Whether the kernel itself waits for the one before it, so that the driver need not.
   bool starts_early = false;
+  /// So many blocks, one after another along axis 0, run the work-items of a work-group in order.
+  std::uint32_t group_parts = 1;
+  /// Whether the coarse entry instead runs one work-group in a block that is shorter along `coarse_axis`.
+  bool coarsens_within_group = false;
 
   static void fields(auto& self, auto& visit) {
-    visit(self.block_axes, self.coarsening, self.coarse_axis, self.result_offsets, self.starts_early);
+    visit(self.block_axes, self.coarsening, self.coarse_axis, self.result_offsets, self.starts_early,
+          self.group_parts, self.coarsens_within_group);
   }
 };
 

@@ -29,9 +29,11 @@ struct target {
   /// Whatever else tells machines that share a cache apart, such as the CPU that `native` stands for.
   std::string fingerprint;
   spirv_features spirv = {};
+  /// For PTX, if it is for one GPU. It changes only the speed.
+  std::uint32_t multiprocessors = 0;
 
   static void fields(auto& self, auto& visit) {
-    visit(self.kind, self.processor, self.isa_version, self.fingerprint, self.spirv);
+    visit(self.kind, self.processor, self.isa_version, self.fingerprint, self.spirv, self.multiprocessors);
   }
 };
 

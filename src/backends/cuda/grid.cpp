@@ -17,6 +17,8 @@ constexpr std::uint32_t usual_block_width = 64;
 constexpr std::uint32_t deepest_block = 64;
 constexpr std::uint32_t smallest_block = 64;
 constexpr std::uint32_t fewest_blocks_per_multiprocessor = 2;
+/// Of each multiprocessor. Warps that work through a tile seldom wait, so one for each scheduler will do.
+constexpr std::uint32_t fewest_tiled_warps = 4;
 
 /// Smaller blocks spread a small range over more multiprocessors.
 std::uint32_t block_threads_for(const std::uint64_t (&size)[3], const gpu_capacity& capacity) {
@@ -41,6 +43,10 @@ backend::grid blocks_for(kernel_kind kind, unsigned axes, const format::launch_p
 grid plan_grid(kernel_kind kind, const format::kernel_facts& facts, const format::launch_parameters& launch,
                const gpu_capacity& capacity) {
   grid plan{blocks_for(kind, facts.ptx.block_axes, launch, capacity), 0, 0};
+  if (const std::uint32_t parts = facts.ptx.group_parts; parts > 1) {
+    plan.group = {plan.group_items() / parts, 1, 1};
+    plan.groups[0] *= parts;
+  }
   plan.local_bytes = facts.static_local_bytes + launch.dynamic_local_bytes;
   if (plan.local_bytes != 0)
     plan.local_bytes = std::min(plan.local_bytes + spare_local_bytes, capacity.local_bytes);
@@ -50,6 +56,15 @@ grid plan_grid(kernel_kind kind, const format::kernel_facts& facts, const format
 std::optional<grid> coarsen_grid(kernel_kind kind, const grid& plain, const format::kernel_facts& facts,
                                  const gpu_capacity& capacity) {
   const std::uint32_t factor = facts.ptx.coarsening;
+  if (facts.ptx.coarsens_within_group) {
+    grid coarse = plain;
+    coarse.group[facts.ptx.coarse_axis] /= factor;
+    const std::uint64_t warps =
+        coarse.group_items() / 32 * plain.groups[0] * plain.groups[1] * plain.groups[2];
+    return warps >= std::uint64_t{capacity.multiprocessors} * fewest_tiled_warps || !capacity.must_be_filled
+               ? std::optional(coarse)
+               : std::nullopt;
+  }
   if (factor == 1 || plain.groups[facts.ptx.coarse_axis] < factor) return std::nullopt;
   if (kind == kernel_kind::range && facts.ptx.block_axes == 1 && plain.group[0] != format::ptx_block_threads)
     return std::nullopt;

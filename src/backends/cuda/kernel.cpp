@@ -85,8 +85,13 @@ kernel::entry kernel::find_entry(module_handle module, const std::string& name) 
 }
 
 std::optional<grid> kernel::coarse_grid(const grid& plain) const {
-  return plain.group_items() > coarse_.max_block_threads ? std::nullopt
-                                                         : coarsen_grid(kind_, plain, facts_, capacity_);
+  const std::optional<grid> coarse = coarsen_grid(kind_, plain, facts_, capacity_);
+  return coarse && coarse->group_items() <= coarse_.max_block_threads ? coarse : std::nullopt;
+}
+
+bool kernel::leaves_room(const format::launch_parameters& parameters) const {
+  const auto& size = parameters.global_size;
+  return facts_.has_loops && size[0] * size[1] * size[2] <= capacity_.multiprocessors * capacity_.threads / 4;
 }
 
 void kernel::describe(const format::launch_parameters& parameters, const void* closure,

@@ -17,9 +17,13 @@ public:
   kernel(const gpu& owner, const format::kernel_description& description, format::kernel_facts facts,
          module_handle module);
 
-  std::size_t max_group_size() const override { return plain_.max_block_threads; }
+  std::size_t max_group_size() const override {
+    return std::size_t{plain_.max_block_threads} * facts_.ptx.group_parts;
+  }
   std::size_t private_bytes() const override { return private_bytes_; }
   const format::kernel_facts& facts() const { return facts_; }
+  /// Whether the launch may take a while, and yet leave most of the GPU idle.
+  bool leaves_room(const format::launch_parameters& parameters) const;
 
   /// `closure` is the second parameter of format/ptx_abi.hpp.
   void launch(stream_handle stream, const format::launch_parameters& parameters, const void* closure);

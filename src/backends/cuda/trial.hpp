@@ -8,7 +8,7 @@
 namespace spoke::backend::cuda {
 
 /// A coarse entry is nearly always the faster, but that depends on caches and registers. So a kernel's first
-/// large launches are timed, one of them with the plain entry, and nobody waits for the answer.
+/// large launches are timed, with each entry in turn.
 /// Any thread that has entered the GPU may call.
 class trial {
 public:
@@ -30,7 +30,7 @@ public:
     }
     heat& next = heats_[started_] = {create_event(true), create_event(true), size};
     cuEventRecord(next.start.get(), stream);
-    launch(started_ != plain_heat);
+    launch(started_ % 2 == 0);
     cuEventRecord(next.end.get(), stream);
     ++started_;
   }
@@ -44,17 +44,16 @@ private:
     std::uint64_t size = 0;
   };
 
-  /// The first launch meets cold caches, so a coarse one comes on either side.
-  static constexpr std::size_t plain_heat = 1;
-
   static verdict first_verdict();
   /// Does nothing until every heat has finished.
   void judge();
 
   std::atomic<verdict> verdict_{first_verdict()};
   std::mutex mutex_;
-  std::array<heat, 3> heats_;
+  /// The first launch of each entry meets cold caches.
+  std::array<heat, 4> heats_;
   std::size_t started_ = 0;
+  unsigned unjudged_launches_ = 0;
 };
 
 }  // namespace spoke::backend::cuda

@@ -36,6 +36,8 @@ struct target_traits {
   bool is_told_sub_group_width = false;
   /// LLVM's SPIR-V back end keeps state, so only the first module that a process emits is valid.
   bool emits_only_once = false;
+  /// Whether its backend runs launches side by side, once it knows what each touches.
+  bool overlaps_launches = false;
 };
 
 /// In the order of target_kind.
@@ -59,7 +61,8 @@ inline constexpr target_traits all_targets[] = {
      .file_extension = ".ptx",
      .usual_processor = "sm_90",
      .has_segments = true,
-     .fixed_sub_group_width = warp_size},
+     .fixed_sub_group_width = warp_size,
+     .overlaps_launches = true},
     {.kind = format::target_kind::spirv,
      .name = "spirv",
      .description = "OpenCL and Level Zero devices",

@@ -5,9 +5,6 @@
 
 namespace spoke::codegen {
 
-/// Fills in `facts.accesses`. Assumes that the kernel is flat, and that variants have not yet parted.
-void find_accesses(kernel_module&);
-
 /// Makes the module of a job that has parts. `settle` takes each from its bitcode to where its floating point
 /// is settled, so that the whole computes the same bits.
 void load_fused_kernel(kernel_module&, llvm::function_ref<void(kernel_module&)> settle);

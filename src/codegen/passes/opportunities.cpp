@@ -38,6 +38,12 @@ influence influence_of(llvm::Value* start) {
   return found;
 }
 
+bool has_back_edge(const llvm::Function& function) {
+  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
+  llvm::FindFunctionBackedges(function, back_edges);
+  return !back_edges.empty();
+}
+
 void sort_without_repeats(std::vector<format::closure_field>& fields) {
   std::ranges::sort(fields, {},
                     [](format::closure_field field) { return std::pair(field.offset, field.bytes); });
@@ -58,6 +64,8 @@ void find_opportunities(kernel_module& kernel) {
   sort_without_repeats(facts.pointers);
   sort_without_repeats(facts.useful_values);
 
+  // A GPU's code for a loop depends on how full the launch leaves it.
+  facts.useful_global_size = kernel.job.target.multiprocessors != 0 && has_back_edge(*kernel.entry);
   // The global size bounds the ids, which settles tests on them and shows that indices fit in 32 bits.
   for (const builtin which :
        {builtin::global_size, builtin::group_count, builtin::global_id, builtin::group_id}) {
@@ -71,13 +79,11 @@ void find_opportunities(kernel_module& kernel) {
 }
 
 void find_loops(kernel_module& kernel) {
-  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
-  llvm::FindFunctionBackedges(*kernel.entry, back_edges);
   const auto hides_a_loop = [](const llvm::Instruction& instruction) {
     const auto* transfer = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction);
     return transfer && !llvm::isa<llvm::Constant>(transfer->getLength());
   };
-  kernel.facts.has_loops = !back_edges.empty() || !kept_functions(*kernel.module).empty() ||
+  kernel.facts.has_loops = has_back_edge(*kernel.entry) || !kept_functions(*kernel.module).empty() ||
                            llvm::any_of(llvm::instructions(*kernel.entry), hides_a_loop);
 
   // After a fence, even a plain load is made afresh.

@@ -2,14 +2,17 @@
 
 #include "codegen/core/functions.hpp"
 #include "codegen/passes/hidden_parameters.hpp"
+#include "codegen/passes/narrow_arithmetic.hpp"
 #include "codegen/passes/unpack_pairs.hpp"
 #include "codegen/passes/unroll_private_arrays.hpp"
 
 namespace spoke::codegen {
 
 void clean_up(kernel_module& kernel) {
+  kernel.run_llvm_passes("function(lower-expect,sroa,early-cse,simplifycfg)");
+  narrow_arithmetic(kernel);
   kernel.run_llvm_passes(
-      "function(lower-expect,sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
+      "function(instcombine<no-verify-fixpoint>,"
       "lower-constant-intrinsics,simplifycfg,loop(loop-rotate,loop-unroll-full),"
       "sroa,scalarizer<load-store>,early-cse)");
   unpack_pairs(kernel);

@@ -2,6 +2,8 @@
 
 #include "codegen/core/builtins.hpp"
 #include "codegen/core/functions.hpp"
+#include "codegen/core/targets.hpp"
+#include "codegen/passes/launch_geometry.hpp"
 #include "codegen/ptx/constant_arguments.hpp"
 #include "codegen/ptx/lockstep.hpp"
 #include "codegen/ptx/machine.hpp"
@@ -20,6 +22,8 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/CodeExtractor.h>
 
+#include <numeric>
+
 namespace spoke::codegen::ptx {
 namespace {
 
@@ -28,12 +32,19 @@ using llvm::Instruction;
 using llvm::Value;
 using block_set = llvm::SmallSetVector<BasicBlock*, 16>;
 
-constexpr llvm::StringLiteral item_symbol = "spoke.item_in_thread";
-constexpr llvm::StringLiteral count_symbol = "spoke.items_per_thread";
+struct placeholder_symbols {
+  llvm::StringLiteral number;
+  llvm::StringLiteral count;
+};
+constexpr placeholder_symbols several_groups{"spoke.group_in_thread", "spoke.groups_per_thread"};
+constexpr placeholder_symbols one_group{"spoke.item_in_thread", "spoke.items_per_thread"};
 
 // Limits on the instructions that each work-item adds, beyond which registers run short.
+constexpr std::size_t most_instructions_for_eight = 100;
 constexpr std::size_t most_instructions_for_four = 250;
 constexpr std::size_t most_instructions_for_two = 400;
+/// Outside loops, so many reads of a tile are worth sharing.
+constexpr std::size_t fewest_shared_reads = 8;
 /// Each branch that is set aside costs a pass over the function.
 constexpr unsigned most_parts_set_aside = 16;
 
@@ -44,11 +55,17 @@ Value* call_placeholder(llvm::IRBuilder<>& builder, llvm::StringRef symbol) {
   return call;
 }
 
-bool loads_global_memory(const Instruction& instruction) {
+/// Nothing unless it loads from global or from local memory.
+std::optional<unsigned> space_loaded_by(const Instruction& instruction) {
   const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
-  if (!load) return false;
+  if (!load) return std::nullopt;
   const Value* object = llvm::getUnderlyingObject(load->getPointerOperand(), 0);
-  return !llvm::isa<llvm::Argument>(object) && object->getType()->getPointerAddressSpace() != shared_space;
+  if (llvm::isa<llvm::Argument>(object)) return std::nullopt;
+  return object->getType()->getPointerAddressSpace() == shared_space ? shared_space : global_space;
+}
+
+bool loads_global_memory(const Instruction& instruction) {
+  return space_loaded_by(instruction) == global_space;
 }
 
 /// Why work-items cannot share a thread at this instruction, or null.
@@ -130,6 +147,24 @@ public:
     return largest;
   }
 
+  /// Whether a good part of what the work-items read from local memory is the same for them all.
+  bool shares_a_tile() const {
+    const instruction_set varying = varying_with(item_);
+    const block_set looping = blocks_in_loops(function_);
+    std::size_t shared = 0;
+    std::size_t all = 0;
+    for (Instruction& instruction : llvm::instructions(function_)) {
+      if (space_loaded_by(instruction) != shared_space) continue;
+      // A loop with a collective is usually the steps of a reduction, or the tiles themselves.
+      const BasicBlock& block = *instruction.getParent();
+      const bool repeats = looping.contains(instruction.getParent()) && llvm::none_of(block, is_convergent);
+      const std::size_t weight = repeats ? fewest_shared_reads : 1;
+      all += weight;
+      if (!varying.contains(&instruction)) shared += weight;
+    }
+    return shared >= fewest_shared_reads && 3 * shared >= all;
+  }
+
   /// Why it would be wrong or would not pay, or null.
   const char* obstacle() const {
     for (const Instruction& instruction : llvm::instructions(function_)) {
@@ -148,7 +183,7 @@ public:
       }
     }
     // A loop keeps a thread busy by itself, unless it is a few steps in local memory between barriers.
-    const bool pays = looping.empty() || shares_loads || (is_collective_ && !loads);
+    const bool pays = looping.empty() || shares_loads || shares_a_tile() || (is_collective_ && !loads);
     return pays ? nullptr : "its loops have no load that work-items share";
   }
 
@@ -198,45 +233,102 @@ private:
   const bool is_collective_;
 };
 
+Instruction& placeholder_in(llvm::Function& function, llvm::StringRef symbol) {
+  const std::vector<llvm::CallInst*> calls = calls_to(*function.getParent(), symbol);
+  return **std::ranges::find(calls, &function, [](llvm::CallInst* call) { return call->getFunction(); });
+}
+
 void replace_by(Instruction& placeholder, unsigned value) {
   placeholder.replaceAllUsesWith(llvm::ConstantInt::get(placeholder.getType(), value));
   placeholder.eraseFromParent();
 }
 
-}  // namespace
+void take_one_item(llvm::Function& function, const placeholder_symbols& from) {
+  replace_by(placeholder_in(function, from.number), 0);
+  replace_by(placeholder_in(function, from.count), 1);
+}
 
-Value* item_in_thread(llvm::IRBuilder<>& builder) { return call_placeholder(builder, item_symbol); }
-Value* items_per_thread(llvm::IRBuilder<>& builder) { return call_placeholder(builder, count_symbol); }
+/// How many work-items of a work-group a thread can take, up to `most`. Each keeps its lane.
+unsigned items_within_group(const format::job& job, unsigned most) {
+  const auto size = known_local_size(job);
+  const unsigned warps = size[0] * size[1] * size[2] / warp_size;
+  if (job.kernel.kind != kernel_kind::nd_range || warps == 0 || size[0] * size[1] * size[2] % warp_size != 0)
+    return 1;
+  return std::gcd(most, std::gcd(warps, size[axis_within_group(job)]));
+}
 
-void coarsen(kernel_module& kernel) {
-  // Every path then ends in one place, where those that part can be said to meet.
-  kernel.run_llvm_passes("function(mergereturn)");
-  Instruction& plain_item = *calls_to(*kernel.module, item_symbol).front();
-  Instruction& plain_count = *calls_to(*kernel.module, count_symbol).front();
+/// Returns why not, or null.
+const char* add_coarse_entry(kernel_module& kernel, bool within_group) {
   llvm::ValueToValueMapTy copies;
   llvm::Function* coarse = llvm::CloneFunction(kernel.entry, copies);
-  auto& item = llvm::cast<Instruction>(*copies[&plain_item]);
-  auto& count = llvm::cast<Instruction>(*copies[&plain_count]);
-  replace_by(plain_item, 0);
-  replace_by(plain_count, 1);
+  const placeholder_symbols& from = within_group ? one_group : several_groups;
+  take_one_item(*coarse, within_group ? several_groups : one_group);
+  Instruction& item = placeholder_in(*coarse, from.number);
 
   candidate copy(item);
-  const unsigned items = copy.size_per_item() > most_instructions_for_four ? 2 : 4;
+  const std::size_t size = copy.size_per_item();
+  unsigned items = size > most_instructions_for_four ? 2 : 4;
+  if (within_group) items = items_within_group(kernel.job, size > most_instructions_for_eight ? items : 8);
   const char* reason =
-      kernel.job.kernel.kind == kernel_kind::single_task ? "it has one work-item" : copy.obstacle();
+      within_group && (items == 1 || !copy.shares_a_tile()) ? "it has no tile" : copy.obstacle();
   if (!reason && !copy.set_divergence_aside())
     reason = "neighbouring work-items may loop or wait in different ways";
   if (reason) {
     coarse->eraseFromParent();
-    return kernel.report(llvm::Twine("not coarsened: ") + reason);
+    return reason;
   }
 
-  replace_by(count, items);
+  replace_by(placeholder_in(*coarse, from.count), items);
   run_in_lockstep(item, items);
   coarse->setName(kernel.facts.entry + format::ptx_coarse_suffix);
-  kernel.facts.ptx.coarsening = items;
-  kernel.report(llvm::formatv("coarsened: in a large launch, a thread can run {0} work-items along axis {1}",
-                              items, kernel.facts.ptx.coarse_axis));
+  format::ptx_facts& layout = kernel.facts.ptx;
+  layout.coarsening = items;
+  layout.coarsens_within_group = within_group;
+  if (within_group) {
+    layout.coarse_axis = axis_within_group(kernel.job);
+    auto block = known_local_size(kernel.job);
+    block[layout.coarse_axis] /= items;
+    require_block(*coarse, block);
+  }
+  kernel.report(
+      llvm::formatv("coarsened: in a large launch, a thread can run {0} work-items{1} along axis {2}", items,
+                    within_group ? " of one work-group" : "", layout.coarse_axis));
+  return nullptr;
+}
+
+thread_items call_placeholders(llvm::IRBuilder<>& builder, const placeholder_symbols& symbols) {
+  return {call_placeholder(builder, symbols.number), call_placeholder(builder, symbols.count)};
+}
+
+}  // namespace
+
+thread_items items_from_several_groups(llvm::IRBuilder<>& builder) {
+  return call_placeholders(builder, several_groups);
+}
+thread_items items_from_one_group(llvm::IRBuilder<>& builder) {
+  return call_placeholders(builder, one_group);
+}
+
+unsigned axis_within_group(const format::job& job) {
+  const auto size = known_local_size(job);
+  return size[2] > 1 ? 2 : size[1] > 1 ? 1 : 0;
+}
+
+void coarsen(kernel_module& kernel) {
+  // Every path then ends in one place, where those that part can be said to meet.
+  kernel.run_llvm_passes("function(mergereturn)");
+  const char* reason = nullptr;
+  if (kernel.job.kernel.kind == kernel_kind::single_task) {
+    reason = "it has one work-item";
+  } else if (kernel.facts.ptx.group_parts > 1) {
+    reason = "it has few work-items";
+  } else if (llvm::none_of(llvm::instructions(*kernel.entry), is_convergent) ||
+             add_coarse_entry(kernel, /*within_group=*/true) != nullptr) {
+    reason = add_coarse_entry(kernel, /*within_group=*/false);
+  }
+  if (reason) kernel.report(llvm::Twine("not coarsened: ") + reason);
+  take_one_item(*kernel.entry, several_groups);
+  take_one_item(*kernel.entry, one_group);
 }
 
 }  // namespace spoke::codegen::ptx

@@ -2,7 +2,8 @@
 // flight together, which a short kernel needs to fill the memory bus. What they have in common (a stencil's
 // neighbours, an inner loop's operand, a barrier) is done once.
 //
-// The work-items of a thread come from different work-groups, each with its own local memory.
+// The work-items of a thread usually come from different work-groups, each with its own local memory. They
+// come from different warps of one work-group if they would then share their reads of a tile in local memory.
 #pragma once
 
 #include "codegen/core/kernel_module.hpp"
@@ -12,8 +13,15 @@
 namespace spoke::codegen::ptx {
 
 /// Placeholders, for the lowering of positions and local memory, that `coarsen` replaces.
-llvm::Value* item_in_thread(llvm::IRBuilder<>&);
-llvm::Value* items_per_thread(llvm::IRBuilder<>&);
+struct thread_items {
+  llvm::Value* number;
+  llvm::Value* count;
+};
+thread_items items_from_several_groups(llvm::IRBuilder<>&);
+thread_items items_from_one_group(llvm::IRBuilder<>&);
+
+/// The axis along which a thread's work-items lie within their work-group: the slowest that is not flat.
+unsigned axis_within_group(const format::job&);
 
 /// Leaves the entry running one work-item in each thread, and adds a coarse entry or reports why not.
 /// Assumes that the first block ends by testing whether the work-item is in range.

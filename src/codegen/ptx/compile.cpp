@@ -6,6 +6,7 @@
 #include "codegen/ptx/assembler_faults.hpp"
 #include "codegen/ptx/c_library.hpp"
 #include "codegen/ptx/coarsen.hpp"
+#include "codegen/ptx/combine_atomics.hpp"
 #include "codegen/ptx/constants.hpp"
 #include "codegen/ptx/copies.hpp"
 #include "codegen/ptx/early_start.hpp"
@@ -47,6 +48,7 @@ format::kernel_binary compile_for_ptx(kernel_module& kernel) {
       "instcombine<no-verify-fixpoint>,loop-mssa(licm),infer-alignment,div-rem-pairs,simplifycfg),globaldce",
       machine.get());
   kernel.step("private-atomics", ptx::drop_private_atomics);
+  kernel.step("combine-atomics", ptx::combine_atomics);
   kernel.step("conversions", ptx::split_wide_conversions);
   kernel.step("warp-order", ptx::keep_warp_order);
   kernel.step("stack-guard", [](kernel_module& kernel) {

@@ -10,11 +10,11 @@
 #include "codegen/passes/launch_values.hpp"
 #include "codegen/ptx/coarsen.hpp"
 #include "codegen/ptx/machine.hpp"
+#include "codegen/ptx/small_launches.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
-#include <llvm/Support/FormatVariadic.h>
 
 namespace spoke::codegen::ptx {
 namespace {
@@ -94,12 +94,16 @@ void replace_entry(kernel_module& kernel) {
         1, llvm::AttrBuilder(kernel.context, kernel.entry->getAttributes().getParamAttrs(0)));
   }
 
-  // ptxas then keeps to the registers that let a block of this size start.
-  if (const auto block = fixed_block(kernel); block[0] != 0) {
-    function->addFnAttr("nvvm.reqntid", llvm::formatv("{0},{1},{2}", block[0], block[1], block[2]).str());
+  if (auto block = fixed_block(kernel); block[0] != 0) {
+    if (const std::uint32_t parts = kernel.facts.ptx.group_parts; parts > 1)
+      block = {block[0] * block[1] * block[2] / parts, 1, 1};
+    require_block(*function, block);
   } else if (description.kind != kernel_kind::nd_range) {
     function->addFnAttr("nvvm.maxntid", std::to_string(format::ptx_block_threads));
   }
+  // Without this it gives up speed for the sake of blocks that will never come.
+  if (const unsigned blocks = few_blocks_per_multiprocessor(kernel))
+    function->addFnAttr("nvvm.minctasm", std::to_string(blocks));
 
   function->setSubprogram(kernel.entry->getSubprogram());
   kernel.replace_entry(*function, [&] { return function->getArg(1); });
@@ -122,15 +126,15 @@ public:
         index_type_(builder.getIntNTy(kernel.job.variant.small_range ? 32 : 64)),
         launch_(kernel.job, builder, kernel.entry->getArg(0), index_type_->getBitWidth()),
         block_(fixed_block(kernel)),
-        item_(item_in_thread(builder)),
-        item_count_(items_per_thread(builder)) {
+        groups_(items_from_several_groups(builder)),
+        members_(items_from_one_group(builder)) {
     for (unsigned axis = 0; axis < 3; ++axis) place(axis);
   }
 
   /// Where the work-group's local memory starts in the block's.
   Value* local_offset() {
     Value* stride = launch_.member(builder_.getInt32Ty(), offsetof(ptx_parameters, local_stride));
-    return builder_.CreateNUWMul(builder_.CreateNUWMul(item_, stride),
+    return builder_.CreateNUWMul(builder_.CreateNUWMul(groups_.number, stride),
                                  builder_.getInt32(local_memory_alignment));
   }
 
@@ -162,13 +166,22 @@ public:
 
 private:
   Value* index(std::uint64_t value) { return llvm::ConstantInt::get(index_type_, value); }
-  Value* is_plain() { return builder_.CreateICmpEQ(item_count_, builder_.getInt32(1)); }
+  Value* is_plain() { return builder_.CreateICmpEQ(groups_.count, builder_.getInt32(1)); }
   Value* widen(Value* value) { return builder_.CreateZExt(value, index_type_); }
   Value* read(intrinsic::ID special_register) {
     return widen(builder_.CreateIntrinsic(special_register, {}));
   }
   Value* multiply_add(Value* a, Value* b, Value* c) {
     return builder_.CreateNUWAdd(builder_.CreateNUWMul(a, b), c);
+  }
+
+  Value* local_id_in_part(unsigned axis) {
+    const std::uint32_t parts = kernel_.facts.ptx.group_parts;
+    Value* rank = multiply_add(builder_.CreateURem(read(block_index[0]), index(parts)),
+                               index(block_[0] * block_[1] * block_[2] / parts), read(thread_index[0]));
+    for (unsigned faster = 0; faster < axis; ++faster)
+      rank = builder_.CreateUDiv(rank, index(block_[faster]));
+    return builder_.CreateURem(rank, index(block_[axis]));
   }
 
   void place(unsigned axis) {
@@ -178,14 +191,22 @@ private:
     global_size_[axis] = launch_.global_size(axis);
     group_count_[axis] = launch_.group_count(axis);
     local_size_[axis] = block_[axis] ? index(block_[axis]) : read(thread_count[axis]);
-    local_id_[axis] = block_[axis] == 1 ? index(0) : read(thread_index[axis]);
+    local_id_[axis] = block_[axis] == 1         ? index(0)
+                      : layout.group_parts == 1 ? read(thread_index[axis])
+                                                : local_id_in_part(axis);
 
+    if (kernel_.job.kernel.kind == kernel_kind::nd_range && block_[axis] > 1 &&
+        axis == axis_within_group(kernel_.job)) {
+      Value* threads = builder_.CreateUDiv(local_size_[axis], widen(members_.count));
+      local_id_[axis] = multiply_add(widen(members_.number), threads, local_id_[axis]);
+    }
     if (kernel_.job.kernel.kind == kernel_kind::range && layout.block_axes == 1 && axis == 0) {
       // A coarse entry's blocks are full, which puts a thread's work-items a constant distance apart.
       local_size_[0] = builder_.CreateSelect(is_plain(), local_size_[0], index(format::ptx_block_threads));
     }
 
     Value* block = read(block_index[axis]);
+    if (axis == 0) block = builder_.CreateUDiv(block, index(layout.group_parts));
     const bool fits_one_grid =
         known_size ? known_size <= format::ptx_max_grid[axis] : axis == 0 && variant.small_range;
     if (!fits_one_grid)
@@ -196,8 +217,8 @@ private:
     if (axis != layout.coarse_axis) return;
 
     // The item's number is added last, so that the items' addresses differ by constants.
-    Value* item = widen(item_);
-    Value* count = widen(item_count_);
+    Value* item = widen(groups_.number);
+    Value* count = widen(groups_.count);
     if (kernel_.job.kernel.kind == kernel_kind::range && axis != 0) {
       global_id_[axis] = multiply_add(global_id_[axis], count, item);
       return;
@@ -216,8 +237,8 @@ private:
   llvm::IntegerType* index_type_;
   const launch_values launch_;
   std::array<std::uint32_t, 3> block_;
-  Value* item_;
-  Value* item_count_;
+  thread_items groups_;
+  thread_items members_;
   by_axis global_id_{}, global_size_{}, local_id_{}, local_size_{}, group_id_{}, group_count_{};
 };
 
@@ -247,6 +268,7 @@ void lower_memory(kernel_module& kernel, builder_type& builder, positions& launc
 
 void make_kernel_function(kernel_module& kernel) {
   choose_axes(kernel);
+  choose_group_parts(kernel);
   find_results(kernel);
   replace_entry(kernel);
   llvm::Function& function = *kernel.entry;

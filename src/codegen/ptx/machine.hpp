@@ -4,6 +4,7 @@
 #include "codegen/core/kernel_module.hpp"
 
 #include <llvm/IR/Instructions.h>
+#include <llvm/Support/FormatVariadic.h>
 
 #include <memory>
 
@@ -15,6 +16,11 @@ enum address_space_number : unsigned { global_space = 1, shared_space = 3 };
 inline bool is_convergent(const llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
   return call && call->isConvergent();
+}
+
+/// ptxas then keeps to the registers that let a block of this size start.
+inline void require_block(llvm::Function& entry, const std::array<std::uint32_t, 3>& size) {
+  entry.addFnAttr("nvvm.reqntid", llvm::formatv("{0},{1},{2}", size[0], size[1], size[2]).str());
 }
 
 /// The newest architecture and ISA that LLVM knows and the target takes. PTX runs on every later

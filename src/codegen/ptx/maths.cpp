@@ -108,16 +108,22 @@ Value* native(builder_type& builder, CallInst& call) {
   namespace intrinsic = llvm::Intrinsic;
   Value* x = call.getArgOperand(1);
   const auto rough = [&](StringRef name) { return call_libdevice(builder, "fast_" + name, x->getType(), x); };
+  // Keeping subnormal numbers would take three more instructions for each.
+  const auto exp2 = [&](Value* y) { return builder.CreateUnaryIntrinsic(intrinsic::nvvm_ex2_approx_ftz, y); };
+  const auto log2 = [&] { return builder.CreateIntrinsic(intrinsic::nvvm_lg2_approx_ftz_f, {x}); };
+  const auto scaled = [&](Value* y, double factor) {
+    return builder.CreateFMul(y, llvm::ConstantFP::get(y->getType(), factor));
+  };
   switch (operation_of<native_op>(call)) {
     case native_op::sin: return rough("sin");
     case native_op::cos: return rough("cos");
     case native_op::tan: return rough("tan");
-    case native_op::exp: return rough("exp");
-    case native_op::exp10: return rough("exp10");
-    case native_op::log: return rough("log");
-    case native_op::log2: return rough("log2");
-    case native_op::log10: return rough("log10");
-    case native_op::exp2: return builder.CreateUnaryIntrinsic(intrinsic::nvvm_ex2_approx_ftz, x);
+    case native_op::exp: return exp2(scaled(x, llvm::numbers::log2e));
+    case native_op::exp2: return exp2(x);
+    case native_op::exp10: return exp2(scaled(x, llvm::numbers::ln10 / llvm::numbers::ln2));
+    case native_op::log: return scaled(log2(), llvm::numbers::ln2);
+    case native_op::log2: return log2();
+    case native_op::log10: return scaled(log2(), llvm::numbers::ln2 / llvm::numbers::ln10);
     case native_op::sqrt: return builder.CreateIntrinsic(intrinsic::nvvm_sqrt_approx_ftz_f, {x});
     case native_op::rsqrt: return builder.CreateIntrinsic(intrinsic::nvvm_rsqrt_approx_ftz_f, {x});
     case native_op::recip: return builder.CreateIntrinsic(intrinsic::nvvm_rcp_approx_ftz_f, {x});

@@ -2,6 +2,7 @@
 
 #include "codegen/passes/loop_analyses.hpp"
 #include "codegen/ptx/machine.hpp"
+#include "codegen/ptx/small_launches.hpp"
 
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -12,6 +13,8 @@
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/UnrollLoop.h>
+
+#include <bit>
 
 namespace spoke::codegen::ptx {
 namespace {
@@ -25,6 +28,8 @@ using llvm::Value;
 constexpr std::uint64_t largest_unrolled_whole = 600;
 constexpr std::uint64_t largest_unrolled_by_four = 400;
 constexpr std::uint64_t largest_unrolled_by_eight = 300;
+constexpr std::uint64_t largest_unrolled_for_loads = 800;
+constexpr unsigned most_copies_for_loads = 32;
 /// With only a bound on the trip count, most copies of a longer loop might never run.
 constexpr unsigned most_uncertain_trips = 16;
 
@@ -106,7 +111,16 @@ void separate_mixed_exits(llvm::Function& function) {
   llvm::for_each(exits, separate);
 }
 
-void unroll(Loop& loop, loop_analyses& found, const llvm::TargetTransformInfo& costs) {
+bool loads_global_memory(const Loop& loop) {
+  return llvm::any_of(loop.blocks(), [](const BasicBlock* block) {
+    return llvm::any_of(*block, [](const Instruction& one) {
+      return llvm::isa<llvm::LoadInst>(one) && llvm::getLoadStoreAddressSpace(&one) == global_space;
+    });
+  });
+}
+
+/// With `few_warps`, only the loads of later trips can fill the time that a load takes.
+void unroll(Loop& loop, loop_analyses& found, const llvm::TargetTransformInfo& costs, bool few_warps) {
   const BasicBlock* latch = loop.getLoopLatch();
   if (!loop.isLoopExiting(latch) ||
       llvm::isa<llvm::SCEVCouldNotCompute>(found.evolution.getExitCount(&loop, latch)))
@@ -119,6 +133,12 @@ void unroll(Loop& loop, loop_analyses& found, const llvm::TargetTransformInfo& c
   if (most_trips != 0 && most_trips * size <= largest_unrolled_whole &&
       (trips != 0 || most_trips <= most_uncertain_trips)) {
     options.Count = most_trips;
+  } else if (few_warps && loads_global_memory(loop) && size * 8 <= largest_unrolled_for_loads &&
+             (trips == 0 || trips >= 2 * most_copies_for_loads)) {
+    options.Count = trips == 0 ? 8
+                               : std::min<unsigned>(std::bit_floor(largest_unrolled_for_loads / size),
+                                                    most_copies_for_loads);
+    options.Runtime = trips == 0 || trips % options.Count != 0;
   } else if (size * 4 <= largest_unrolled_by_four) {
     // With a trip count that is not known, a longer remainder would eat the gain.
     options.Count = trips != 0 && size * 8 <= largest_unrolled_by_eight ? 8 : 4;
@@ -132,6 +152,18 @@ void unroll(Loop& loop, loop_analyses& found, const llvm::TargetTransformInfo& c
   llvm::UnrollLoop(&loop, options, &found.loops, &found.evolution, &found.dominators, &found.assumptions,
                    &costs, &remarks,
                    /*PreserveLCSSA=*/true);
+}
+
+/// LLVM does not follow a pointer's alignment into another address space, and needs it to make one wide
+/// access of those of several trips.
+void restate_alignments(llvm::Function& function) {
+  for (Instruction& cast : llvm::instructions(function)) {
+    if (!llvm::isa<llvm::AddrSpaceCastInst>(cast) || !cast.getType()->isPointerTy()) continue;
+    const llvm::Align known = cast.getOperand(0)->getPointerAlignment(function.getDataLayout());
+    if (llvm::isa<llvm::LoadInst>(cast.getOperand(0)) && known > 1)
+      llvm::IRBuilder<>(cast.getNextNode())
+          .CreateAlignmentAssumption(function.getDataLayout(), &cast, known.value());
+  }
 }
 
 }  // namespace
@@ -148,14 +180,16 @@ void unroll_loops(kernel_module& kernel, llvm::TargetMachine& machine) {
   const auto is_defined = [](const llvm::Function& function) { return !function.isDeclaration(); };
   auto functions = llvm::make_filter_range(*kernel.module, is_defined);
   llvm::for_each(functions, separate_mixed_exits);
+  llvm::for_each(functions, restate_alignments);
   kernel.run_llvm_passes("function(loop-simplify,lcssa)");
   for (llvm::Function& function : functions) {
     loop_analyses found(function);
     const llvm::TargetTransformInfo costs = machine.getTargetTransformInfo(function);
+    const bool few_warps = &function == kernel.entry && has_few_warps(kernel);
     // Inner loops go first, since one that vanishes makes its parent an inner loop.
     const auto outer_first = found.loops.getLoopsInPreorder();
     for (Loop* loop : llvm::reverse(outer_first)) {
-      if (is_ours_to_unroll(*loop)) unroll(*loop, found, costs);
+      if (is_ours_to_unroll(*loop)) unroll(*loop, found, costs, few_warps);
     }
   }
 }
