@@ -108,6 +108,9 @@ interval starting_point(const bound_step& step, const launch_arguments& launch) 
   switch (step.operation) {
     case constant: return exactly(step.number);
     case field: {
+      for (const loose_field& loose : launch.loose) {
+        if (loose.offset == step.number && loose.bytes == step.a) return loose.values;
+      }
       std::uint64_t value = 0;
       std::memcpy(&value, &launch.closure[step.number], step.a);
       const std::int64_t bits = std::int64_t{8} * step.a;

@@ -77,12 +77,20 @@ struct interval {
   bool is_empty() const { return least > most; }
 };
 
+/// An integer of the closure that stands for all the values in an interval.
+struct loose_field {
+  std::uint32_t offset;
+  std::uint32_t bytes;
+  interval values;
+};
+
 /// What the steps start from.
 struct launch_arguments {
   std::span<const std::byte> closure;
   std::span<const std::size_t, 3> global_size;
   std::span<const std::size_t, 3> local_size;
   std::uint32_t sub_group_width;
+  std::span<const loose_field> loose = {};
 };
 
 /// For a step that takes the results of others.

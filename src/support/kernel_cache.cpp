@@ -183,6 +183,15 @@ std::string kernel_cache::keep(const format::digest& key, const std::function<st
   return read_or_make(key, path_of(key) += content_suffix, [&] { return format::seal({make(), {}}); }).code;
 }
 
+std::optional<std::string> kernel_cache::find_kept(const format::digest& key) const {
+  std::optional<format::kernel_binary> found = find_by_content(key);
+  return found ? std::optional(std::move(found->code)) : std::nullopt;
+}
+
+void kernel_cache::replace_kept(const format::digest& key, const std::string& bytes) const {
+  add_by_content(key, format::seal({bytes, {}}));
+}
+
 format::kernel_binary kernel_cache::find_or_add(const format::digest& key,
                                                 const std::function<std::string()>& compile) const {
   return read_or_make(key, path_of(key), compile);

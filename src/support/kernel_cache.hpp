@@ -35,6 +35,8 @@ public:
 
   /// The same as `find_or_add` for what a vendor's tool makes of a kernel.
   std::string keep(const format::digest& key, const std::function<std::string()>& make) const;
+  std::optional<std::string> find_kept(const format::digest& key) const;
+  void replace_kept(const format::digest& key, const std::string& bytes) const;
 
   struct usage {
     std::uint64_t kernels = 0;

@@ -16,7 +16,7 @@ add_test(NAME gpu_means_any_gpu COMMAND spoke_cli devices)
 set_tests_properties(gpu_means_any_gpu PROPERTIES PASS_REGULAR_EXPRESSION "Programs run on cuda:1"
   ENVIRONMENT "SPOKE_DEVICE=GPU;MPI_LOCALRANKID=1;LD_LIBRARY_PATH=$<TARGET_FILE_DIR:fake_cuda>")
 
-spoke_add_test_program(cuda_backend_test backend_test.cpp)
+spoke_add_test_program(cuda_backend_test backend_test.cpp overlap_test.cpp)
 spoke_enable_kernels(cuda_backend_test)
 target_link_libraries(cuda_backend_test PRIVATE fake_cuda spoke_device_test_main)
 target_compile_options(cuda_backend_test PRIVATE -O0)
@@ -27,6 +27,12 @@ spoke_add_test_program(cuda_rank_test rank_test.cpp)
 target_link_libraries(cuda_rank_test PRIVATE Spoke::sycl spoke_internal fake_cuda GTest::gmock_main)
 add_test(NAME cuda_rank_test COMMAND cuda_rank_test)
 set_tests_properties(cuda_rank_test PROPERTIES ENVIRONMENT "${SPOKE_TEST_CACHE};SPOKE_DEVICE=cuda;MPI_LOCALRANKID=1")
+
+spoke_add_test_program(two_kernels two_kernels.cpp)
+spoke_enable_kernels(two_kernels)
+target_link_libraries(two_kernels PRIVATE fake_cuda spoke_internal)
+spoke_add_unit_test(cuda_next_run_test next_run_test.cpp)
+add_dependencies(cuda_next_run_test two_kernels)
 
 spoke_add_test_program(cuda_started_first started_first.cpp)
 spoke_enable_kernels(cuda_started_first)

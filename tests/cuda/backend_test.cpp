@@ -282,6 +282,20 @@ TEST_F(cuda_backend, large_shared_memory_is_moved_once_for_its_first_kernel) {
   EXPECT_EQ(driver().calls["cuMemPrefetchAsync"], 1);
 }
 
+TEST_F(cuda_backend, the_part_of_shared_memory_that_the_host_took_back_is_moved_again) {
+  constexpr size_t quarter = size_t{16} << 20;
+  // So much is mapped afresh, and has no pages yet.
+  auto* const data = static_cast<char*>(sycl::aligned_alloc_shared(size_t{2} << 20, 4 * quarter, q));
+  const auto launch = [&] { increment<struct moved_again>(reinterpret_cast<int*>(data), 100); };
+  launch();
+  std::fill_n(data + quarter, quarter, 1);
+  driver().major_faults += 100;
+  std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  for (int twice = 0; twice < 2; ++twice) launch();
+  EXPECT_THAT(driver().prefetches, ElementsAre(4 * quarter, quarter));
+  sycl::free(data, q);
+}
+
 TEST_F(cuda_backend, only_the_result_of_a_reduction_is_kept_with_the_host) {
   int* input = shared<int>(4);
   int* sum = shared<int>();

@@ -1,5 +1,7 @@
 #include "cuda/fake_driver.hpp"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -22,10 +24,23 @@ struct allocation {
   cuda::memory_type type;
 };
 
+using progress = decltype(fake_cuda::operation::finished);
+
+struct event {
+  float milliseconds = 0;
+  progress finished;
+};
+
+void merge(progress& into, const progress& from) {
+  for (const auto& [stream, count] : from) into[stream] = std::max(into[stream], count);
+}
+
 struct hardware {
+  std::map<const void*, progress> streams;
   std::mutex mutex;
   std::map<const std::byte*, allocation, std::greater<>> memory;
   size_t used_bytes = 0;
+  std::uintptr_t stream_count = 0;
   float milliseconds = 0;
   bool shut_down = false;
 };
@@ -98,6 +113,15 @@ void copy_rectangle(const cuda::rectangle_copy& copy) {
   }
 }
 
+void add_operation(const void* stream) {
+  progress& own = gpu().streams[stream];
+  merge(own, driver().host.finished);
+  ++own[stream];
+  driver().operations.push_back({stream, own});
+}
+
+void* new_stream() { return reinterpret_cast<void*>(++gpu().stream_count); }
+
 void note(const fake_cuda::launch& launch) {
   driver().launches.push_back(launch);
   gpu().milliseconds +=
@@ -131,12 +155,20 @@ const char* name_of(status code) {
 
 }  // namespace
 
+std::atomic<int> fake_cuda::loaded_modules;
+
 fake_cuda::state& fake_cuda::driver() {
   static auto* const all = new state;
   return *all;
 }
 
-// A function's body may set `result`. Events are times, functions are names, and contexts and streams are
+extern "C" int getrusage(int /*who*/, rusage* usage) noexcept {
+  *usage = {};
+  usage->ru_majflt = driver().major_faults;
+  return 0;
+}
+
+// A function's body may set `result`. Functions are names, and contexts and streams are
 // tokens.
 #define DEFINE(needs_context, name, parameters, ...)                                           \
   extern "C" status name parameters {                                                          \
@@ -161,12 +193,12 @@ ANYWHERE(cuDeviceGetPCIBusId, (char* address, int size, int device), std::snprin
 ANYWHERE(cuDeviceGetP2PAttribute, (int* value, cuda::peer_attribute which, int, int), *value = which == cuda::peer_attribute::access)
 IN_CONTEXT(cuCtxEnablePeerAccess, (void* peer, unsigned), if (!links.emplace(current_context, peer).second) result = status::peer_already_enabled)
 IN_CONTEXT(cuCtxDisablePeerAccess, (void* peer), if (links.erase({current_context, peer}) == 0) result = status::peer_not_enabled)
-IN_CONTEXT(cuStreamCreateWithPriority, (void** stream, unsigned, int), *stream = current_context)
+IN_CONTEXT(cuStreamCreateWithPriority, (void** stream, unsigned, int), *stream = new_stream())
 ANYWHERE(cuDevicePrimaryCtxRetain, (const void** context, int device), *context = &fake_cuda::architectures.at(device))
 ANYWHERE(cuCtxGetCurrent, (void** context), *context = current_context)
 ANYWHERE(cuCtxSetCurrent, (void* context), current_context = context)
 ANYWHERE(cuStreamDestroy_v2, (void*), )
-ANYWHERE(cuEventDestroy_v2, (const float* event), delete event)
+ANYWHERE(cuEventDestroy_v2, (const event* old), delete old)
 IN_CONTEXT(cuCtxSynchronize, (), )
 IN_CONTEXT(cuCtxGetLimit, (size_t* bytes, cuda::limit), *bytes = 1024)
 IN_CONTEXT(cuCtxSetLimit, (cuda::limit, size_t), )
@@ -178,22 +210,22 @@ IN_CONTEXT(cuMemFree_v2, (void* start), release(start))
 IN_CONTEXT(cuMemGetAddressRange_v2, (const void** start, size_t* bytes, const std::byte* address), const auto found = gpu().memory.lower_bound(address); *start = found->first; *bytes = found->second.bytes)
 IN_CONTEXT(cuMemFreeHost, (void* start), release(start))
 IN_CONTEXT(cuPointerGetAttributes, (unsigned, void*, cuda::memory_type** type, const std::byte* address), **type = type_of(address))
-IN_CONTEXT(cuMemcpyAsync, (void* to, const void* from, size_t bytes, void*), std::memcpy(to, from, bytes))
+IN_CONTEXT(cuMemcpyAsync, (void* to, const void* from, size_t bytes, void* stream), std::memcpy(to, from, bytes); add_operation(stream))
 IN_CONTEXT(cuMemcpy2DAsync_v2, (const cuda::rectangle_copy* copy, void*), copy_rectangle(*copy))
-IN_CONTEXT(cuMemsetD8Async, (unsigned char* to, unsigned char value, size_t count, void*), std::fill_n(to, count, value))
-IN_CONTEXT(cuMemsetD16Async, (unsigned short* to, unsigned short value, size_t count, void*), std::fill_n(to, count, value))
-IN_CONTEXT(cuMemsetD32Async, (unsigned* to, unsigned value, size_t count, void*), std::fill_n(to, count, value))
-IN_CONTEXT(cuMemPrefetchAsync, (const void*, size_t, int, void*), )
+IN_CONTEXT(cuMemsetD8Async, (unsigned char* to, unsigned char value, size_t count, void* stream), std::fill_n(to, count, value); add_operation(stream))
+IN_CONTEXT(cuMemsetD16Async, (unsigned short* to, unsigned short value, size_t count, void* stream), std::fill_n(to, count, value); add_operation(stream))
+IN_CONTEXT(cuMemsetD32Async, (unsigned* to, unsigned value, size_t count, void* stream), std::fill_n(to, count, value); add_operation(stream))
+IN_CONTEXT(cuMemPrefetchAsync, (const void*, size_t bytes, int, void*), driver().prefetches.push_back(bytes))
 IN_CONTEXT(cuMemAdvise, (const void*, size_t, cuda::advice, int), )
-IN_CONTEXT(cuStreamCreate, (void** stream, unsigned), *stream = current_context)
-IN_CONTEXT(cuStreamSynchronize, (void*), )
-IN_CONTEXT(cuStreamWaitEvent, (void*, float*, unsigned), )
-IN_CONTEXT(cuEventCreate, (float** event, unsigned), *event = new float)
-IN_CONTEXT(cuEventRecord, (float* event, void*), *event = gpu().milliseconds)
-IN_CONTEXT(cuEventQuery, (float*), )
-IN_CONTEXT(cuEventSynchronize, (float*), )
-IN_CONTEXT(cuEventElapsedTime, (float* elapsed, const float* start, const float* end), *elapsed = *end - *start)
-IN_CONTEXT(cuModuleLoadDataEx, (void** module, const void*, unsigned, void*, void**), *module = current_context)
+IN_CONTEXT(cuStreamCreate, (void** stream, unsigned), *stream = new_stream())
+IN_CONTEXT(cuStreamSynchronize, (void* stream), merge(driver().host.finished, gpu().streams[stream]))
+IN_CONTEXT(cuStreamWaitEvent, (void* stream, const event* point, unsigned), merge(gpu().streams[stream], point->finished))
+IN_CONTEXT(cuEventCreate, (event** made, unsigned), *made = new event)
+IN_CONTEXT(cuEventRecord, (event* point, void* stream), *point = {gpu().milliseconds, gpu().streams[stream]})
+IN_CONTEXT(cuEventQuery, (event*), )
+IN_CONTEXT(cuEventSynchronize, (const event* point), merge(driver().host.finished, point->finished))
+IN_CONTEXT(cuEventElapsedTime, (float* elapsed, const event* start, const event* end), *elapsed = end->milliseconds - start->milliseconds)
+IN_CONTEXT(cuModuleLoadDataEx, (void** module, const void*, unsigned, void*, void**), *module = current_context; ++fake_cuda::loaded_modules)
 IN_CONTEXT(cuModuleGetFunction, (const char** function, void*, const char* name), *function = strdup(name))
 IN_CONTEXT(cuFuncGetAttribute, (int* threads, cuda::function_attribute, void*), *threads = 1024)
 IN_CONTEXT(cuFuncSetAttribute, (void*, cuda::function_attribute, int), )
@@ -210,6 +242,6 @@ IN_CONTEXT(cuGraphAddMemsetNode, (size_t* node, graph* whole, const size_t* afte
 IN_CONTEXT(cuGraphInstantiateWithFlags, (graph** made, const graph* whole, unsigned long long), *made = new graph(*whole); driver().graph_edges = whole->edges)
 IN_CONTEXT(cuGraphLaunch, (const graph* whole, void*), for (const auto& node : whole->nodes) node())
 IN_CONTEXT(cuLaunchKernelEx, (const cuda::launch_configuration* how, const char* entry, void**, void**),
-           note({entry, how->blocks, how->block, how->local_bytes, how->attribute_count == 1}))
+           note({entry, how->blocks, how->block, how->local_bytes, how->attribute_count == 1}); add_operation(how->stream))
 // NOLINTEND(readability-identifier-naming)
 // clang-format on

@@ -5,6 +5,7 @@
 #include "backends/cuda/driver.hpp"
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <map>
 #include <string>
@@ -25,7 +26,26 @@ struct launch {
   bool starts_early;
 };
 
+/// A launch, a copy or a fill.
+struct operation {
+  const void* stream;
+  /// For each stream, how many of its operations have finished when this one has.
+  std::map<const void*, std::size_t> finished;
+
+  bool follows(const operation& earlier) const {
+    return finished.contains(earlier.stream) &&
+           finished.at(earlier.stream) >= earlier.finished.at(earlier.stream);
+  }
+};
+
 struct state {
+  std::vector<operation> operations;
+  /// It stands for the host, and follows all that has been waited for.
+  operation host{};
+  /// What getrusage says. The real driver counts one whenever it gives the host managed memory back.
+  long major_faults = 0;
+  /// The bytes of each prefetch.
+  std::vector<std::size_t> prefetches;
   std::vector<launch> launches;
   /// Of the graph that was last instantiated, whose nodes are numbered from 1.
   std::vector<std::pair<std::size_t, std::size_t>> graph_edges;
@@ -37,6 +57,9 @@ struct state {
   float plain_milliseconds = 1;
   float coarse_milliseconds = 1;
 };
+
+/// Any thread may read it.
+extern std::atomic<int> loaded_modules;
 
 /// For the test's own thread, while no other is in the driver.
 state& driver();

@@ -148,6 +148,18 @@ TEST_F(repeatable, two_parts_of_an_array_may_begin_to_overlap_after_a_variant_wa
   }
 }
 
+TEST_F(repeatable, an_offset_that_creeps_from_launch_to_launch_may_make_two_parts_overlap) {
+  int* const data = shared<int>(200);
+  const int steps = 3 + *data;
+  for (int offset = 199; offset >= 0; --offset) {
+    std::fill_n(data, 200, 1);
+    q.parallel_for(1, [to = data, from = data, offset, steps](sycl::id<1> i) {
+       for (int k = 0; k < steps; ++k) to[i] += (from + offset)[i];
+     }).wait();
+    ASSERT_EQ(*data, offset == 0 ? 8 : 4) << offset;
+  }
+}
+
 TEST_F(repeatable, an_offset_alone_may_make_two_parts_overlap) {
   int* const data = shared<int>(size_t{2} * count);
   const int steps = 3 + *data;

@@ -4,6 +4,7 @@
 #include <array>
 #include <future>
 #include <numeric>
+#include <random>
 #include <stdexcept>
 #include <thread>
 
@@ -354,6 +355,34 @@ TEST_F(queue_test, parallel_for_follows_a_named_initializer_list_of_events) {
   const auto earlier = {append_on_host(q, number, 1)};
   q.parallel_for(1, earlier, [=](sycl::id<1>) { *number = *number * 10 + 2; }).wait();
   EXPECT_EQ(*number, 12);
+}
+
+TEST_F(queue_test, commands_that_touch_the_same_memory_keep_their_order_without_naming_dependencies) {
+  constexpr std::size_t size = std::size_t{1} << 18;
+  constexpr std::size_t parts = 8;
+  auto* const memory = sycl::malloc_device<unsigned>(size * parts, q);
+  std::vector<unsigned> expected(parts, 1);
+  q.fill(memory, 1U, size * parts);
+  std::mt19937 random(1);
+  for (int step = 0; step < 100; ++step) {
+    const std::size_t to = random() % parts;
+    const std::size_t from = (to + 1 + random() % (parts - 1)) % parts;
+    if (random() % 4 == 0) {
+      q.copy(memory + from * size, memory + to * size, size);
+      expected[to] = expected[from];
+      continue;
+    }
+    q.parallel_for(256, [=](std::size_t first) {
+      for (std::size_t i = first; i < size; i += 256)
+        memory[to * size + i] += 3 * memory[from * size + i] + 1;
+    });
+    expected[to] += 3 * expected[from] + 1;
+  }
+  std::vector<unsigned> found(size * parts);
+  q.copy(memory, found.data(), found.size()).wait();
+  for (std::size_t part = 0; part < parts; ++part)
+    EXPECT_EQ(std::count(&found[part * size], &found[part * size] + size, expected[part]), size) << part;
+  sycl::free(memory, q);
 }
 
 }  // namespace

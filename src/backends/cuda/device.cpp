@@ -1,6 +1,7 @@
 // NVIDIA GPUs as devices.
 #include "backends/cuda/kernel.hpp"
 #include "backends/cuda/machine_code.hpp"
+#include "backends/cuda/overlap.hpp"
 #include "backends/cuda/replay.hpp"
 #include "backends/cuda/stream.hpp"
 #include "backends/interface/interop.hpp"
@@ -154,6 +155,9 @@ public:
     shared_.owner.enter();
     return std::make_unique<stream>(shared_, cuda::create_stream());
   }
+  std::unique_ptr<backend::stream> create_overlapping_stream() override {
+    return make_overlapping_stream(*this);
+  }
   std::unique_ptr<backend::replay> prepare_replay(std::span<const replayed_step> steps) override {
     shared_.owner.enter();
     return make_replay(shared_.owner, steps);
@@ -172,7 +176,9 @@ public:
   }
 
   format::target target() const override {
-    return {format::target_kind::ptx, concat("sm_", shared_.owner.architecture()), newest_ptx_version(), {}};
+    return {
+        format::target_kind::ptx, concat("sm_", shared_.owner.architecture()), newest_ptx_version(), {}, {},
+        ask(multiprocessors)};
   }
 
   bool runs_code_for(const format::target& other) const override {
@@ -188,6 +194,9 @@ public:
                                     load_ptx(shared_.owner, binary.code, description.name));
   }
   void prepare(const format::kernel_binary& binary) override { assemble(shared_.owner, binary.code, true); }
+  bool is_prepared(const format::kernel_binary& binary) override {
+    return !needs_assembling(shared_.owner, binary.code);
+  }
 
   backend::interop* interop() override { return this; }
   native_handle native_platform() const override { return nullptr; }

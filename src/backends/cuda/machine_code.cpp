@@ -57,16 +57,32 @@ module_handle compile_in_driver(const std::string& ptx, const std::string& name)
   return module;
 }
 
-}  // namespace
-
-std::string assemble(const gpu& owner, const std::string& ptx, bool is_background) {
+/// Empty if the driver is to compile it.
+std::vector<std::string> command_for(const gpu& owner, const std::string& ptx) {
   const assembler& ptxas = immortal<assembler>();
   if (ptxas.path.empty() || ptxas.is_exiting) return {};
   std::vector<std::string> command{ptxas.path, concat("-arch=sm_", owner.architecture()), "/proc/self/fd/0",
                                    "-o", "/proc/self/fd/1"};
   if (has_lines(ptx)) command.emplace_back("-lineinfo");
+  return command;
+}
+
+format::digest key_of(const std::string& ptx, const std::vector<std::string>& command) {
+  return format::digest::of(format::encode(ptx, command, immortal<assembler>().modified));
+}
+
+}  // namespace
+
+bool needs_assembling(const gpu& owner, const std::string& ptx) {
+  const std::vector<std::string> command = command_for(owner, ptx);
+  return !command.empty() && !kernel_cache::of_process().find_kept(key_of(ptx, command));
+}
+
+std::string assemble(const gpu& owner, const std::string& ptx, bool is_background) {
+  const std::vector<std::string> command = command_for(owner, ptx);
+  if (command.empty()) return {};
   try {
-    return kernel_cache::of_process().keep(format::digest::of(format::encode(ptx, command, ptxas.modified)),
+    return kernel_cache::of_process().keep(key_of(ptx, command),
                                            [&] { return run_beside_codegen(command, ptx, is_background); });
   } catch (const sycl::exception&) {
     return {};

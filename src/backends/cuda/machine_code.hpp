@@ -13,6 +13,8 @@ namespace spoke::backend::cuda {
 
 /// Empty if there is no ptxas, or if it does not know this GPU or this version of PTX.
 std::string assemble(const gpu& owner, const std::string& ptx, bool is_background);
+/// Whether that would start ptxas.
+bool needs_assembling(const gpu& owner, const std::string& ptx);
 
 /// The thread must have entered the GPU. `name` is for messages.
 module_handle load_ptx(const gpu& owner, const std::string& ptx, const std::string& name);

@@ -74,17 +74,15 @@ void* memory_pool::allocate(alloc kind, std::size_t bytes, std::size_t alignment
   if (!start) return nullptr;
   auto* const address = reinterpret_cast<void*>(round_up(reinterpret_cast<std::uintptr_t>(start), alignment));
   in_use_.emplace(address, block{kind, size, start});
-  if (kind == alloc::shared && bytes >= smallest_moved && bytes <= device_bytes_ / 4) {
-    unmoved_.emplace(address, bytes);
-    unmoved_count_ = unmoved_.size();
-  }
+  if (kind == alloc::shared && bytes >= smallest_moved && bytes <= device_bytes_ / 4)
+    large_managed_.add({static_cast<std::byte*>(address), bytes});
   if (is_small_managed) small_managed_.emplace(address, false);
   return address;
 }
 
 void memory_pool::deallocate(void* address) {
   const std::lock_guard lock(mutex_);
-  unmoved_count_ -= unmoved_.erase(address);
+  large_managed_.remove(address);
   if (const auto small = small_managed_.extract(address); small && small.mapped()) {
     cuMemAdvise.unchecked(address, page_bytes_, advice::stop_preferring, host_as_device);
     cuMemAdvise.unchecked(address, page_bytes_, advice::stop_mapping_for, device_);
@@ -121,17 +119,6 @@ void memory_pool::expect_result_at(const void* address) {
   // These are hints, so a driver that refuses them does no harm.
   cuMemAdvise.unchecked(page, page_bytes_, advice::prefer, host_as_device);
   cuMemAdvise.unchecked(page, page_bytes_, advice::map_for, device_);
-}
-
-std::span<const std::byte> memory_pool::take_unmoved(const void* address) {
-  const std::lock_guard lock(mutex_);
-  const auto found = unmoved_.lower_bound(address);
-  if (found == unmoved_.end()) return {};
-  const std::span whole(static_cast<const std::byte*>(found->first), found->second);
-  if (address >= whole.data() + whole.size()) return {};
-  unmoved_.erase(found);
-  unmoved_count_ = unmoved_.size();
-  return whole;
 }
 
 }  // namespace spoke::backend::cuda

@@ -1,14 +1,13 @@
 #pragma once
 
 #include "backends/cuda/gpu.hpp"
+#include "backends/cuda/migration.hpp"
 #include "backends/interface/backend.hpp"
 
 #include <unistd.h>
 
 #include <list>
-#include <map>
 #include <mutex>
-#include <span>
 #include <unordered_map>
 
 namespace spoke::backend::cuda {
@@ -26,11 +25,7 @@ public:
   /// Device memory that is kept, and that the driver therefore counts as used.
   std::size_t spare_device_bytes();
 
-  /// Whether a large managed allocation has yet to meet a kernel. Its pages would come one fault at a time.
-  bool has_unmoved_memory() const { return unmoved_count_.load(std::memory_order_relaxed) != 0; }
-
-  /// If `address` is in such an allocation, returns all of that allocation, and does so only once.
-  std::span<const std::byte> take_unmoved(const void* address);
+  migration& large_managed() { return large_managed_; }
 
   /// A reduction is about to store its result at `address`. If that is in a small managed allocation, the
   /// host will read it next, and moving its page there and back would take longer than most kernels. So it
@@ -57,9 +52,7 @@ private:
   /// The oldest first.
   std::list<block> spare_;
   std::size_t spare_bytes_ = 0;
-  /// Sizes by start, descending, so that lower_bound finds the allocation that could hold an address.
-  std::map<const void*, std::size_t, std::greater<>> unmoved_;
-  std::atomic<std::size_t> unmoved_count_{0};
+  migration large_managed_;
   /// Each small managed allocation starts a page of its own. The value is whether it stays with the host.
   std::unordered_map<const void*, bool> small_managed_;
 };

@@ -38,11 +38,11 @@ void stream::place_managed_memory(const format::kernel_facts& facts, std::span<c
   };
   for (const std::uint32_t offset : facts.ptx.result_offsets)
     shared_.memory.expect_result_at(pointer_at(offset));
-  if (!shared_.memory.has_unmoved_memory()) [[likely]]
+  migration& managed = shared_.memory.large_managed();
+  if (!managed.may_have_work()) [[likely]]
     return;
   for (const format::closure_field& pointer : facts.pointers) {
-    const auto whole = shared_.memory.take_unmoved(pointer_at(pointer.offset));
-    if (!whole.empty()) run(prefetch_command{whole.data(), whole.size()});
+    for (const prefetch_command& part : managed.take_parts_to_move(pointer_at(pointer.offset))) run(part);
   }
 }
 

@@ -154,6 +154,8 @@ public:
   virtual std::unique_ptr<stream> create_stream() = 0;
   /// One whose commands go before those of the usual streams, where the driver has such a thing.
   virtual std::unique_ptr<stream> create_urgent_stream() { return create_stream(); }
+  /// One that may run commands side by side where only their times could show it.
+  virtual std::unique_ptr<stream> create_overlapping_stream() { return create_stream(); }
   /// Null if the driver has nothing quicker than being given each command again.
   virtual std::unique_ptr<replay> prepare_replay(std::span<const replayed_step> /*steps*/) { return nullptr; }
   /// Blocks until every stream, destroyed ones too, has finished the commands added so far.
@@ -164,6 +166,8 @@ public:
   virtual bool runs_code_for(const format::target& /*other*/) const { return false; }
   /// Does what it can of loading a kernel without calling its driver, at a low priority.
   virtual void prepare(const format::kernel_binary& /*binary*/) {}
+  /// False if loading it would first take the time that `prepare` does.
+  virtual bool is_prepared(const format::kernel_binary& /*binary*/) { return true; }
   virtual std::unique_ptr<kernel> load(const format::kernel_description& description,
                                        const format::kernel_binary& binary) = 0;
 };

@@ -4,6 +4,7 @@
 #include "runtime/commands/exit.hpp"
 #include "runtime/commands/reports.hpp"
 #include "runtime/devices/device.hpp"
+#include "runtime/kernels/preload.hpp"
 #include "runtime/memory/allocations.hpp"
 #include "runtime/tools/fence.hpp"
 #include "runtime/tools/recorder.hpp"
@@ -24,6 +25,13 @@ constexpr std::size_t smallest_workspace = 64 << 10;
 std::uint32_t next_instance() {
   static std::atomic<std::uint32_t> count{0};
   return count++ % tools::identifier::last_instance + 1;
+}
+
+std::unique_ptr<backend::stream> make_stream(backend::device& driver, const queue_options& options,
+                                             bool timed) {
+  if (options.adopted) return driver.interop()->adopt_stream(*options.adopted);
+  if (options.urgent) return driver.create_urgent_stream();
+  return options.in_order || timed ? driver.create_stream() : driver.create_overlapping_stream();
 }
 
 }  // namespace
@@ -61,11 +69,10 @@ timeline::timeline(device& target, context& owner, queue_options options)
       timed(this->options.profiling || tools::is_listening(tools::profiler)),
       checker(target.driver().checker()),
       id(tool_id(target.number(), next_instance())),
-      stream(this->options.adopted  ? target.driver().interop()->adopt_stream(*this->options.adopted)
-             : this->options.urgent ? target.driver().create_urgent_stream()
-                                    : target.driver().create_stream()),
+      stream(make_stream(target.driver(), this->options, timed)),
       errors(this->options.handler ? this->options.handler : owner.handler()) {
   owner.note_queue_on(target);
+  start_preloading(target);
   finish_at_exit(*this);
   reports::queue_created(*this);
 }

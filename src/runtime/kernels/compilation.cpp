@@ -10,7 +10,18 @@
 namespace spoke {
 namespace {
 
-/// Identifies the build of spoke-codegen without starting it.
+/// A kernel's name has its line in it, which an edit further up the file changes.
+void rename_entry(format::kernel_binary& ptx, const std::string& kernel_name) {
+  const std::string old = std::exchange(ptx.facts.entry, format::ptx_entry_name(kernel_name));
+  std::string renamed;
+  std::size_t done = 0;
+  for (std::size_t at = 0; (at = ptx.code.find(old, done)) != std::string::npos; done = at + old.size())
+    renamed.append(ptx.code, done, at - done).append(ptx.facts.entry);
+  ptx.code = renamed.append(ptx.code, done);
+}
+
+}  // namespace
+
 const format::digest& codegen_identity() {
   static const format::digest identity = [] {
     std::string line;
@@ -25,18 +36,6 @@ format::digest key_of(const format::linked_kernel& kernel, const format::target&
   return format::digest::of(
       format::encode(codegen_identity(), target, promises, kernel.identity(), kernel.bindings));
 }
-
-/// A kernel's name has its line in it, which an edit further up the file changes.
-void rename_entry(format::kernel_binary& ptx, const std::string& kernel_name) {
-  const std::string old = std::exchange(ptx.facts.entry, format::ptx_entry_name(kernel_name));
-  std::string renamed;
-  std::size_t done = 0;
-  for (std::size_t at = 0; (at = ptx.code.find(old, done)) != std::string::npos; done = at + old.size())
-    renamed.append(ptx.code, done, at - done).append(ptx.facts.entry);
-  ptx.code = renamed.append(ptx.code, done);
-}
-
-}  // namespace
 
 std::optional<format::kernel_binary> find_compiled(const format::linked_kernel& kernel,
                                                    const format::target& target,

@@ -6,6 +6,12 @@
 
 namespace spoke {
 
+/// Identifies the build of spoke-codegen without starting it.
+const format::digest& codegen_identity();
+
+format::digest key_of(const format::linked_kernel& kernel, const format::target& target,
+                      const format::variant& promises);
+
 std::optional<format::kernel_binary> find_compiled(const format::linked_kernel& kernel,
                                                    const format::target& target,
                                                    const format::variant& promises);

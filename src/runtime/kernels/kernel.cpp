@@ -3,6 +3,7 @@
 #include "runtime/kernels/ahead_of_time.hpp"
 #include "runtime/kernels/launch_check.hpp"
 #include "runtime/kernels/look_ahead.hpp"
+#include "runtime/kernels/preload.hpp"
 #include "runtime/kernels/specialiser.hpp"
 #include "runtime/tools/fence.hpp"
 #include "runtime/tools/recorder.hpp"
@@ -191,9 +192,9 @@ std::unique_ptr<loaded_variant> device_kernel::first_variant(format::variant pro
     if (!has_codegen()) throw;
     warn(concat("kernel '", source_.name(), "' is compiled again from its image. ", error.what()));
   }
-  const auto cached = find_cached(promises);
-  if (source_.linked().parts.empty()) look_ahead(source_.linked(), device_, promises, cached.has_value());
-  if (cached) return load(promises, *cached);
+  std::unique_ptr<loaded_variant> cached = load_if_quick(promises);
+  if (source_.linked().parts.empty()) look_ahead(source_.linked(), device_, promises, cached != nullptr);
+  if (cached) return cached;
   delay.note_compiling();
   const notice_if_slow notice(source_.name());
   return load(promises, compilation_of(promises).run());
@@ -203,13 +204,27 @@ std::optional<format::kernel_binary> device_kernel::find_cached(const format::va
   return find_compiled(source_.linked(), target_, promises);
 }
 
+std::unique_ptr<loaded_variant> device_kernel::load_if_quick(const format::variant& promises) const {
+  const format::digest key = key_of(source_.linked(), target_, promises);
+  if (auto ready = take_preloaded(device_, key, description()))
+    return variant_of(promises, ready->compiled, std::move(ready->code));
+  const auto cached = kernel_cache::of_process().find(key);
+  return cached && device_.driver().is_prepared(*cached) ? load(promises, *cached) : nullptr;
+}
+
 compilation device_kernel::compilation_of(const format::variant& promises) const {
   return {source_.linked(), target_, promises};
 }
 
 std::unique_ptr<loaded_variant> device_kernel::load(const format::variant& promises,
                                                     const format::kernel_binary& compiled) const {
-  std::unique_ptr<backend::kernel> code = device_.driver().load(source_.description(), compiled);
+  return variant_of(promises, compiled, device_.driver().load(source_.description(), compiled));
+}
+
+std::unique_ptr<loaded_variant> device_kernel::variant_of(const format::variant& promises,
+                                                          const format::kernel_binary& compiled,
+                                                          std::unique_ptr<backend::kernel> code) const {
+  if (compiled.facts.may_wait) stop_preloading(device_);
   if (reports_wanted()) {
     std::string report = concat("kernel '", source_.name(), "' on ", device_.selector(), ':');
     std::istringstream findings(compiled.facts.report);

@@ -56,6 +56,8 @@ public:
 
   // The steps from a variant to loaded code.
   std::optional<format::kernel_binary> find_cached(const format::variant& promises) const;
+  /// Null unless it is in the cache, and no tool need run. Either way the program's next run will preload it.
+  std::unique_ptr<loaded_variant> load_if_quick(const format::variant& promises) const;
   compilation compilation_of(const format::variant& promises) const;
   std::unique_ptr<loaded_variant> load(const format::variant& promises,
                                        const format::kernel_binary& compiled) const;
@@ -78,6 +80,9 @@ private:
   family* find_family(const family_key& key) const;
   /// From the program's ahead-of-time code, else from the cache, else from codegen.
   std::unique_ptr<loaded_variant> first_variant(format::variant promises) const;
+  std::unique_ptr<loaded_variant> variant_of(const format::variant& promises,
+                                             const format::kernel_binary& compiled,
+                                             std::unique_ptr<backend::kernel> code) const;
   /// Null if the program has none that serves. If it has any, `promises` gains that code's arithmetic.
   std::unique_ptr<loaded_variant> load_ahead_of_time(format::variant& promises) const;
 

@@ -28,6 +28,11 @@ constexpr std::uint64_t cpu_cycles_before_compiling = 100'000'000;
 /// A larger kernel takes longer to compile than the program's exit would wait.
 constexpr std::size_t largest_quick_code_bytes = 128 << 10;
 
+/// Deciding takes as long as a launch. So for an argument such as a step's number, which has changed so
+/// often, one decision covers the values within this distance.
+constexpr unsigned decisions_before_widening = 16;
+constexpr std::uint64_t neighbourhood = 32;
+
 enum class policy { adaptive, eager, off };
 
 policy chosen_policy() {
@@ -95,7 +100,8 @@ std::vector<format::closure_field> fields_that_matter(const format::kernel_facts
 }  // namespace
 
 format::variant promises_of_launch(format::variant base, const format::kernel_facts& facts,
-                                   const launch_shape& shape, std::span<const std::byte> closure) {
+                                   const launch_shape& shape, std::span<const std::byte> closure,
+                                   std::span<const format::loose_field> loose) {
   if (facts.useful_global_size) std::ranges::copy(shape.global, base.global_size.begin());
   for (const format::closure_field& field : facts.useful_values)
     base.values.push_back({field, read_field(closure, field)});
@@ -104,7 +110,7 @@ format::variant promises_of_launch(format::variant base, const format::kernel_fa
     base.pointers.emplace_back(field.offset,
                                1U << std::countr_zero(read_field(closure, field) | largest_useful_alignment));
   }
-  number_arrays(facts.footprint.addresses({closure, shape.global, shape.local, facts.sub_group_width}),
+  number_arrays(facts.footprint.addresses({closure, shape.global, shape.local, facts.sub_group_width, loose}),
                 base.pointers);
   return base;
 }
@@ -135,7 +141,8 @@ specialiser::specialiser(device_kernel& owner, const loaded_variant& base)
       watched_(fields_that_matter(base.facts)),
       active_(chosen_policy() != policy::off && (!base.is_ahead_of_time || has_codegen()) &&
               (!base.facts.useful_values.empty() || !base.facts.pointers.empty() ||
-               base.facts.useful_global_size)) {}
+               base.facts.useful_global_size)),
+      narrow_decisions_(decisions_before_widening) {}
 
 const loaded_variant& specialiser::select(const launch_shape& shape, std::span<const std::byte> closure) {
   if (!active_.load(std::memory_order_relaxed)) return base_;
@@ -148,7 +155,8 @@ const loaded_variant& specialiser::select(const launch_shape& shape, std::span<c
   if (&chosen != &base_ || variants_.size() == max_variants) return chosen;
   ++launches_;
   if (eager) {
-    adopt(owner_.load(common_, owner_.compilation_of(common_).run()));
+    const format::variant wanted = next_promises();
+    adopt(owner_.load(wanted, owner_.compilation_of(wanted).run()));
     return *variants_.back();
   }
   try {
@@ -166,7 +174,18 @@ const loaded_variant& specialiser::decide(const launch_shape& shape, std::span<c
   arguments_.insert(arguments_.end(), std::begin(shape.local), std::end(shape.local));
   for (const format::closure_field& field : watched_) arguments_.push_back(read_field(closure, field));
   for (const decision& known : recent_) {
-    if (known.chosen && known.arguments == arguments_) return *known.chosen;
+    if (known.serves(arguments_)) return *known.chosen;
+  }
+
+  const loaded_variant* const last = recent_[(decisions_made_ - 1) % recent_.size()].chosen;
+  decision& slot = recent_[decisions_made_++ % recent_.size()];
+  slot.chosen = nullptr;
+  if (narrow_decisions_ > 0) {
+    --narrow_decisions_;
+  } else if (last && last != &base_ && decide_for_neighbours(*last, shape, closure, slot)) {
+    return *last;
+  } else {
+    narrow_decisions_ = decisions_before_widening;
   }
 
   const format::variant actual = promises_of_launch(base_.promises, facts, shape, closure);
@@ -179,10 +198,53 @@ const loaded_variant& specialiser::decide(const launch_shape& shape, std::span<c
     if (common != common_) cache_searched_ = false;
     common_ = std::move(common);
   }
-  decision& slot = recent_[decisions_made_++ % recent_.size()];
   slot.arguments = arguments_;
+  slot.slack.assign(arguments_.size(), 0);
   slot.chosen = &chosen;
   return chosen;
+}
+
+bool specialiser::decision::serves(const std::vector<std::uint64_t>& given) const {
+  if (!chosen) return false;
+  for (std::size_t index = 0; index < given.size(); ++index) {
+    if (given[index] - arguments[index] > slack[index]) return false;
+  }
+  return true;
+}
+
+bool specialiser::decide_for_neighbours(const loaded_variant& variant, const launch_shape& shape,
+                                        std::span<const std::byte> closure, decision& made) const {
+  made.arguments = arguments_;
+  made.slack.assign(arguments_.size(), 0);
+  std::vector<format::loose_field> loose;
+  std::size_t index = arguments_.size() - watched_.size();
+  for (const format::closure_field& field : watched_) {
+    const std::size_t place = index++;
+    const std::uint64_t value = arguments_[place];
+    // Steps take a field as signed.
+    const std::uint64_t largest = (std::uint64_t{1} << (8 * field.bytes - 1)) - 1;
+    if (value > largest || std::ranges::count(base_.facts.pointers, field) != 0 ||
+        std::ranges::count(variant.promises.values, field, &format::known_value::field) != 0)
+      continue;
+    const std::uint64_t least = value - std::min(value, neighbourhood);
+    const std::uint64_t most = std::min(value + neighbourhood, largest);
+    loose.push_back({field.offset, field.bytes, {least, most}});
+    made.arguments[place] = least;
+    made.slack[place] = most - least;
+  }
+  if (!keeps(promises_of_launch(base_.promises, base_.facts, shape, closure, loose), variant.promises))
+    return false;
+  made.chosen = &variant;
+  return true;
+}
+
+format::variant specialiser::next_promises() const {
+  // The last variant must serve all launches that are like any so far.
+  format::variant wanted = common_;
+  if (variants_.size() + 1 == max_variants) {
+    for (const auto& earlier : variants_) wanted = common_promises(wanted, earlier->promises);
+  }
+  return wanted;
 }
 
 void specialiser::advance() {
@@ -198,17 +260,13 @@ void specialiser::advance() {
   const bool at_once = !on_cpu && variants_.empty() && !base_.is_ahead_of_time;
   if (!at_once && launches_ < launches_before_search) return;
 
-  // The last variant must serve all launches that are like any so far.
-  format::variant wanted = common_;
-  if (variants_.size() + 1 == max_variants) {
-    for (const auto& earlier : variants_) wanted = common_promises(wanted, earlier->promises);
-  }
+  const format::variant wanted = next_promises();
   if (!promises_more(wanted)) {
     active_ = !variants_.empty();
     return;
   }
   if (!std::exchange(cache_searched_, true)) {
-    if (const auto cached = owner_.find_cached(wanted)) return adopt(owner_.load(wanted, *cached));
+    if (auto cached = owner_.load_if_quick(wanted)) return adopt(std::move(cached));
   }
   if (on_cpu && now_ns() - first_launch_ns_ < cpu_use_before_compiling_ns) return;
   if (const std::uint64_t each = base_.code->host_cycles();

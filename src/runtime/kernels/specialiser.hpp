@@ -15,9 +15,11 @@
 
 namespace spoke {
 
-/// What one launch could promise, given the fields that `facts` names.
+/// What one launch could promise, given the fields that `facts` names. What it says of pointers also holds
+/// for the other values of `loose`.
 format::variant promises_of_launch(format::variant base, const format::kernel_facts& facts,
-                                   const launch_shape& shape, std::span<const std::byte> closure);
+                                   const launch_shape& shape, std::span<const std::byte> closure,
+                                   std::span<const format::loose_field> loose = {});
 
 /// The promises that hold for both. They come from one base variant.
 format::variant common_promises(const format::variant& a, const format::variant& b);
@@ -37,10 +39,19 @@ private:
   /// The variant chosen for a recent launch. Loops that swap their arrays come back to the same few.
   struct decision {
     std::vector<std::uint64_t> arguments;
+    /// How far above its own value it serves each argument.
+    std::vector<std::uint64_t> slack;
     const loaded_variant* chosen = nullptr;
+
+    bool serves(const std::vector<std::uint64_t>& given) const;
   };
 
   const loaded_variant& decide(const launch_shape& shape, std::span<const std::byte> closure);
+  /// Tries to prove that the variant serves the launch, and those whose changing integers are near to its
+  /// own.
+  bool decide_for_neighbours(const loaded_variant& variant, const launch_shape& shape,
+                             std::span<const std::byte> closure, decision& made) const;
+  format::variant next_promises() const;
   void advance();
   void adopt(std::unique_ptr<loaded_variant> variant);
 
@@ -55,6 +66,8 @@ private:
   std::vector<std::unique_ptr<loaded_variant>> variants_;
   std::array<decision, 4> recent_;
   unsigned decisions_made_ = 0;
+  /// How many more are to be made for one launch alone.
+  unsigned narrow_decisions_;
   std::vector<std::uint64_t> arguments_;
 
   // Of the launches that no variant has served since the last was added.

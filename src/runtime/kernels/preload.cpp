@@ -1,0 +1,146 @@
+#include "runtime/kernels/preload.hpp"
+
+#include "format/archive.hpp"
+#include "runtime/devices/device.hpp"
+#include "runtime/kernels/compilation.hpp"
+#include "support/background.hpp"
+#include "support/immortal.hpp"
+
+#include <sys/stat.h>
+
+#include <map>
+#include <mutex>
+#include <set>
+
+namespace spoke {
+namespace {
+
+struct listed_variant {
+  format::digest key;
+  format::kernel_description kernel;
+
+  static void fields(auto& self, auto& visit) { visit(self.key, self.kernel); }
+};
+
+/// A rebuilt program has another list.
+format::digest key_of_list(device& target) {
+  struct stat program{};
+  stat("/proc/self/exe", &program);
+  return format::digest::of(format::encode(codegen_identity(), target.driver().target(), target.selector(),
+                                           program.st_ino, program.st_size, program.st_mtime));
+}
+
+class preloader {
+public:
+  explicit preloader(device& target) : target_(target), key_(key_of_list(target)) {
+    if (const auto list = kernel_cache::of_process().find_kept(key_))
+      last_run_ = format::decode<std::vector<listed_variant>>(*list);
+    for (const listed_variant& one : last_run_) entries_[one.key].listed = &one;
+    if (!last_run_.empty()) background::start(background::purpose::look_ahead, [this] { load_all(); });
+  }
+
+  std::optional<preloaded_code> take(const format::digest& key, const format::kernel_description& kernel) {
+    const auto found = entries_.find(key);
+    if (!add_to_list({key, kernel}, found == entries_.end()) || found == entries_.end()) return std::nullopt;
+    load(found->second);
+    return std::move(found->second.loaded);
+  }
+
+  void stop() {
+    is_stopped_ = true;
+    const std::lock_guard until_idle(loading_);
+  }
+
+private:
+  struct entry {
+    const listed_variant* listed = nullptr;
+    std::once_flag is_tried;
+    std::optional<preloaded_code> loaded;
+  };
+
+  void load_all() {
+    for (const listed_variant& one : last_run_) {
+      const std::lock_guard lock(loading_);
+      if (is_stopped_) return;
+      background::use_driver([&] { load(entries_.at(one.key)); });
+    }
+  }
+
+  void load(entry& one) {
+    std::call_once(one.is_tried, [&]() noexcept {
+      try {
+        auto compiled = kernel_cache::of_process().find(one.listed->key);
+        if (!compiled || !target_.driver().is_prepared(*compiled)) return;
+        auto code = target_.driver().load(one.listed->kernel, *compiled);
+        one.loaded = {std::move(*compiled), std::move(code)};
+      } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+        // A launch will meet the error, if one comes.
+      }
+    });
+  }
+
+  /// Returns false if it was there already.
+  bool add_to_list(listed_variant wanted, bool is_new) {
+    const std::lock_guard lock(listing_);
+    if (!listed_keys_.insert(wanted.key).second) return false;
+    this_run_.push_back(std::move(wanted));
+    differs_ |= is_new;
+    if (differs_ && !std::exchange(is_saving_, true))
+      background::start(background::purpose::quick_optimisation, [this] { save(); });
+    return true;
+  }
+
+  void save() {
+    std::unique_lock lock(listing_);
+    for (std::size_t saved = 0; saved != this_run_.size(); lock.lock()) {
+      saved = this_run_.size();
+      const std::string list = format::encode(this_run_);
+      lock.unlock();
+      kernel_cache::of_process().replace_kept(key_, list);
+    }
+    is_saving_ = false;
+  }
+
+  device& target_;
+  const format::digest key_;
+  // Only the entries' own members change after construction.
+  std::vector<listed_variant> last_run_;
+  std::map<format::digest, entry> entries_;
+
+  std::mutex loading_;
+  std::atomic<bool> is_stopped_{false};
+
+  std::mutex listing_;
+  std::vector<listed_variant> this_run_;
+  std::set<format::digest> listed_keys_;
+  bool differs_ = false;
+  bool is_saving_ = false;
+};
+
+/// Null if the device has none.
+preloader* preloader_of(device& target) {
+  struct all {
+    std::mutex mutex;
+    std::map<const device*, preloader> by_device;
+  };
+  if (!target.has(sycl::aspect::gpu) || kernel_cache::of_process().folder().empty()) return nullptr;
+  all& known = immortal<all>();
+  const std::lock_guard lock(known.mutex);
+  return &known.by_device.try_emplace(&target, target).first->second;
+}
+
+}  // namespace
+
+void start_preloading(device& target) { preloader_of(target); }
+
+std::optional<preloaded_code> take_preloaded(device& target, const format::digest& key,
+                                             const format::kernel_description& kernel) {
+  preloader* const own = preloader_of(target);
+  return own ? own->take(key, kernel) : std::nullopt;
+}
+
+void stop_preloading(device& target) {
+  if (preloader* const own = preloader_of(target)) own->stop();
+}
+
+}  // namespace spoke

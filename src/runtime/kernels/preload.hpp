@@ -1,0 +1,31 @@
+// A GPU's driver takes about half a millisecond to load a kernel from the cache. So the cache also lists the
+// variants that a program's last run asked for, and the next run loads those in the background.
+#pragma once
+
+#include "backends/interface/backend.hpp"
+
+#include <memory>
+#include <optional>
+
+namespace spoke {
+
+class device;
+
+// Any thread may call these. They do nothing for a device that is not a GPU.
+
+/// Only the first call for a device counts.
+void start_preloading(device& target);
+
+struct preloaded_code {
+  format::kernel_binary compiled;
+  std::unique_ptr<backend::kernel> code;
+};
+
+/// Lists the cache's entry for the next run. If the last run listed it, and it loads quickly, returns it.
+std::optional<preloaded_code> take_preloaded(device& target, const format::digest& key,
+                                             const format::kernel_description& kernel);
+
+/// Loading may wait for the GPU, so it must end before a kernel starts that may wait for the host.
+void stop_preloading(device& target);
+
+}  // namespace spoke

@@ -1,0 +1,37 @@
+// What a run on a GPU does with the cache that an earlier one left.
+#include "support/workspace.hpp"
+
+#include <gmock/gmock.h>
+
+namespace spoke::test {
+namespace {
+
+class next_run : public testing::Test, protected workspace {
+protected:
+  void SetUp() override {
+    EXPECT_EQ(launch("SPOKE_CUDA_ASSEMBLER=driver SPOKE_SPECIALISE=eager two_kernels"), "4 loaded\n");
+  }
+
+  std::string launch(const std::string& command) const {
+    return run(R"(SPOKE_CACHE_DIR="$PWD/cache" SPOKE_DEVICE=cuda SPOKE_LOOK_AHEAD=off timeout 30 env )" +
+               command)
+        .output;
+  }
+};
+
+TEST_F(next_run, LoadsEachVariantOnceAndBeforeItIsLaunched) {
+  EXPECT_EQ(launch("SPOKE_CUDA_ASSEMBLER=driver two_kernels"), "4 loaded\n");
+  EXPECT_EQ(launch("SPOKE_CUDA_ASSEMBLER=driver two_kernels 4"), "4 loaded\n");
+}
+
+TEST_F(next_run, DoesNotWaitForTheAssemblerToFinishAnOptimisation) {
+  // It never finishes a specialised variant, which is one that it has not seen before.
+  run_quietly(
+      R"(mkdir bin; printf '#!/bin/sh\n[ -e stall ] && exec sleep 100\necho code\n' > bin/ptxas; chmod +x bin/ptxas)");
+  EXPECT_EQ(launch(R"(CUDA_HOME="$PWD" SPOKE_SPECIALISE=off two_kernels)"), "2 loaded\n");
+  write("stall", "");
+  EXPECT_EQ(launch(R"(CUDA_HOME="$PWD" two_kernels)"), "2 loaded\n");
+}
+
+}  // namespace
+}  // namespace spoke::test
