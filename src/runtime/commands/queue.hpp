@@ -13,7 +13,7 @@ class graph;
 
 /// Keeps the order of one stream's commands: those that it has been given, and those that the scheduler still
 /// holds. An out-of-order queue differs only in that a command that must wait for the host, or for another
-/// backend, does not hold up later ones. Any thread may call.
+/// backend, does not hold up later ones, and that its stream may overlap commands. Any thread may call.
 class queue final : public counted {
 public:
   queue(device& target, context& owner, queue_options options);
