@@ -23,28 +23,84 @@ std::string describe_memory(const block& owner, const access& now) {
                 now.address - owner.start(), " of ", owner.description());
 }
 
+/// For access_record::atomic.
+bool reaches_all_groups(std::uint32_t atomic) { return atomic > static_cast<std::uint32_t>(scope::device); }
+
 }  // namespace
 
-access_monitor::access_monitor(session& state, const activity& running)
-    : order(state.clock, running.start, running.group_size(),
+access_monitor::access_monitor(session& state, const activity& running, crew::worker& worker,
+                               release_log* releases)
+    : order(releases, worker.clock, running.start, running.group_size(),
             running.code != nullptr ? running.code->facts.sub_group_width : 1),
       state_(state),
       running_(running),
+      worker_(worker),
+      pages_(worker.pages),
       start_(running.start),
-      windows_(running.code != nullptr ? running.code->facts.check.sites.size() : 0),
-      uses_(windows_.size()) {}
+      saturates_(saturates(running)),
+      launch_mark_(saturates_ ? running.number << (32 - launch_bits) : 0),
+      windows_(running.code != nullptr ? running.code->facts.check.sites.size() : 0) {}
 
 void access_monitor::begin_use(block& owner) {
+  const std::lock_guard lock(owner.first_use);
+  if (owner.last_use.load(std::memory_order_relaxed) == start_) return;
   while (!owner.users.empty() && state_.commands.precedes(owner.users.back()->command, running_.command)) {
     owner.users.pop_back();
   }
   // Local memory and a workspace have been settled for this launch already.
   if (owner.settled < start_) owner.settled = owner.users.empty() ? start_ : 1;
   owner.users.push_back(&running_);
-  owner.last_use = start_;
+  owner.last_use.store(start_, std::memory_order_release);
+}
+
+bool access_monitor::is_redundant(const block& owner, const access& now) const {
+  if (!saturates_ || !owner.is_shared()) return false;
+  const std::size_t begin = owner.offset_of(now.address);
+  const auto all_cells = [&](auto test) {
+    return owner.cells().has_saturation(begin, begin + now.bytes, test);
+  };
+  if (now.kind == access_kind::write) {
+    return now.value != nullptr && !repeated_stores_.empty() && repeated_stores_[now.site] == now.address &&
+           all_cells([&](std::uint32_t mark) { return mark == mark_of(saturation::stores); }) &&
+           std::memcmp(now.address, now.value, now.bytes) == 0;
+  }
+  if (now.atomic != 0) {
+    return reaches_all_groups(now.atomic) && all_cells([&](std::uint32_t mark) {
+             return mark == mark_of(saturation::updates) ||
+                    (!now.writes() &&
+                     (mark == mark_of(saturation::loads) || mark == mark_of(saturation::reads)));
+           });
+  }
+  bool is_any_written = false;
+  return all_cells([&](std::uint32_t mark) {
+           is_any_written |= mark == mark_of(saturation::reads);
+           return mark == mark_of(saturation::reads) || mark == mark_of(saturation::moves);
+         }) &&
+         (is_any_written || now.kind == access_kind::move);
+}
+
+void access_monitor::open_window(const block& owner, const access& now) {
+  const shadow& cells = owner.cells();
+  if (now.atomic != 0 || windows_[now.site].start == owner.start() ||
+      cells.cell_bytes_at(owner.offset_of(now.address)) != now.bytes)
+    return;
+  windows_[now.site] = {owner.start(),
+                        owner.room_at(owner.start()) & -now.bytes,
+                        cells.cells_of_size(now.bytes),
+                        owner.written(),
+                        &owner.settled,
+                        cells.pages(0, 1).data(),
+                        cells.page_shift(),
+                        must_take_pages(owner) ? UINT64_MAX : page::level_mask};
 }
 
 void access_monitor::touch(block& owner, const access& now) {
+  if (owner.last_use.load(std::memory_order_acquire) != start_) begin_use(owner);
+  const std::size_t begin = owner.offset_of(now.address);
+  do {
+    if (is_redundant(owner, now)) return open_window(owner, now);
+  } while (must_take_pages(owner) && !pages_.take(owner.cells().pages(begin, begin + now.bytes)));
+
   if (now.reads() && now.kind != access_kind::move && !owner.is_any_written(now.address, now.bytes) &&
       !group_has_diverged) {
     const auto explain = [&] {
@@ -54,52 +110,96 @@ void access_monitor::touch(block& owner, const access& now) {
     report("read of uninitialised memory", now, explain, findings::treatment::held);
   }
   if (now.writes()) owner.set_written(now.address, now.bytes);
-  const std::size_t cell_bytes = owner.cell_bytes();
   check_cells(owner, now);
-  if (owner.cell_bytes() != cell_bytes) std::ranges::fill(windows_, block::window{});
-  if (owner.cell_bytes() == now.bytes) windows_[now.site] = owner.whole_cells();
+  open_window(owner, now);
 }
 
-std::size_t access_monitor::touch_block(const std::byte* address, std::size_t bytes, access_kind kind) {
-  block* const owner = state_.memory.near(address);
-  if (owner == nullptr) return bytes;
-  const std::size_t usable = std::min(bytes, owner->room_at(address));
-  if (usable < bytes) report_outside(*owner, {address, bytes, kind});
-  if (usable != 0 && running_.command != 0) check_cells(*owner, {address, usable, kind});
-  return usable;
+void access_monitor::touch_for_transfer(block& owner, const access& now) {
+  if (running_.command == 0) return;
+  if (owner.last_use.load(std::memory_order_acquire) != start_) begin_use(owner);
+  const std::size_t begin = owner.offset_of(now.address);
+  while (must_take_pages(owner) && !pages_.take(owner.cells().pages(begin, begin + now.bytes))) {
+  }
+  check_cells(owner, now);
+  if (must_take_pages(owner)) pages_.let_go();
 }
 
 void access_monitor::check_cells(block& owner, const access& now) {
-  if (owner.last_use != start_) begin_use(owner);
-  const access_record record = record_of(now);
-  const moment settled = owner.settled;
-  for (shadow_cell& cell : owner.cells(now.address, now.bytes)) {
-    if (now.value != nullptr && cell.plain_write.time >= settled && repeats_write(cell.plain_write, now)) {
-      cell = {record, {}};
-      continue;
+  const std::size_t begin = owner.offset_of(now.address);
+  owner.cells().for_each_cell(begin, begin + now.bytes, [&](shadow_cell& cell, std::size_t offset) {
+    const saturation sort =
+        now.kind == access_kind::write
+            ? check_plain_write(owner, cell.history, now)
+            : check_other(owner, cell.history, now, saturates_ && owner.written()[offset]);
+    cell.saturation.store(saturates_ ? mark_of(sort) : 0, std::memory_order_relaxed);
+  });
+}
+
+access_monitor::saturation access_monitor::check_plain_write(const block& owner, access_history& past,
+                                                             const access& now) {
+  const auto is_live = [&](const access_record& earlier) { return earlier.time >= owner.settled; };
+  const bool is_repeat = is_live(past.plain_write) && repeats_write(past.plain_write, now);
+  // What a group does next must still race with another group's store, whichever of the two came last.
+  access_record witness{};
+  for (const access_record* earlier : {&past.plain_write, &past.others[0], &past.others[1]}) {
+    if (!is_live(*earlier)) continue;
+    if (!order.is_of_another_group(*earlier)) {
+      if (!is_repeat) check_pair(owner, *earlier, now);
+    } else if (repeats_write(*earlier, now)) {
+      witness = *earlier;
+    } else {
+      check_pair(owner, *earlier, now);
     }
-    if (cell.plain_write.time >= settled) check_pair(owner, cell.plain_write, now);
-    for (const access_record& other : cell.others) {
-      if (other.time >= settled && (other.writes || record.writes)) check_pair(owner, other, now);
-    }
-    if (now.kind == access_kind::write) {
-      cell = {record, {}};
-      continue;
-    }
-    const access_record& oldest = cell.others[0];
-    const bool follows = oldest.time < settled || order.has_met(oldest, now.item) ||
-                         (oldest.time < start_ && follows_command_of(oldest));
-    // A settled atomic write would keep later reads off the quick path.
-    if (cell.others[1].time < settled) cell.others[1] = {};
-    cell.others[follows ? 0 : 1] = record;
   }
+  past = {record_of(now), {witness, {}}};
+  if (witness.time == 0) return saturation::none;
+  repeated_stores_.resize(windows_.size());
+  repeated_stores_[now.site] = now.address;
+  return saturation::stores;
+}
+
+access_monitor::saturation access_monitor::check_other(const block& owner, access_history& past,
+                                                       const access& now, bool is_written) {
+  const auto is_live = [&](const access_record& earlier) { return earlier.time >= owner.settled; };
+  const access_record record = record_of(now);
+  if (is_live(past.plain_write)) check_pair(owner, past.plain_write, now);
+  for (const access_record& other : past.others) {
+    if (is_live(other) && (other.writes || record.writes)) check_pair(owner, other, now);
+  }
+
+  auto& [first, second] = past.others;
+  // A settled atomic write would keep later reads off the quick path.
+  if (!is_live(second)) second = {};
+  // If groups ran one after another, the other group's would be the first, where this one's cannot evict it.
+  if (order.is_of_another_group(second) && !order.is_of_another_group(first) && first.time >= start_)
+    std::swap(first, second);
+  if (!is_live(first) || order.has_met(first, now.item) ||
+      (first.time < start_ && follows_command_of(first))) {
+    first = record;
+    return saturation::none;
+  }
+  second = record;
+
+  const bool has_two_sides = first.time < start_ || order.is_of_another_group(first);
+  const bool follows_write =
+      !is_live(past.plain_write) || (past.plain_write.time < start_ && follows_command_of(past.plain_write));
+  if (!has_two_sides || !follows_write) return saturation::none;
+  const auto both = [&](auto test) { return test(past.others[0]) && test(past.others[1]); };
+  if (both([](const access_record& side) { return !side.writes && side.atomic == 0; }))
+    return is_written ? saturation::reads : saturation::moves;
+  if (!is_written) return saturation::none;
+  if (both([](const access_record& side) { return side.writes && reaches_all_groups(side.atomic); }))
+    return saturation::updates;
+  return both([](const access_record& side) { return !side.writes || reaches_all_groups(side.atomic); })
+             ? saturation::loads
+             : saturation::none;
 }
 
 /// Work-items that store the same value with the same instruction get the same result on every device. Kokkos
 /// programs count on that, since all of a thread's vector lanes run its code.
 bool access_monitor::repeats_write(const access_record& earlier, const access& now) const {
-  return earlier.time >= start_ && earlier.site == now.site && !order.has_met(earlier, now.item) &&
-         std::memcmp(now.address, now.value, now.bytes) == 0;
+  return now.value != nullptr && earlier.time >= start_ && earlier.site == now.site &&
+         !order.has_met(earlier, now.item) && std::memcmp(now.address, now.value, now.bytes) == 0;
 }
 
 bool access_monitor::follows_command_of(const access_record& earlier) {
@@ -149,7 +249,7 @@ void access_monitor::report_race(const block& owner, const access_record& earlie
                   static_cast<std::uint32_t>(earlier.site)};
   if (&other == &running_ && earlier.writes && earlier.atomic == 0 && now.value != nullptr &&
       std::memcmp(now.address, now.value, now.bytes) == 0)
-    return state_.found.add(key, findings::treatment::note, [&] {
+    return worker_.found.add(key, findings::treatment::note, [&] {
       return describe_both("Nothing orders them, but either order gives one result.");
     });
 
@@ -161,41 +261,15 @@ void access_monitor::report_race(const block& owner, const access_record& earlie
                              : judged.advice);
   };
   const access_record read = now.writes() ? earlier : record_of(now);
-  if (read.writes || read.time < start_ || !may_go_unused(read.site))
-    return state_.found.add(key, findings::treatment::race, describe_race);
-  const auto [doubtful, is_new] = doubtful_races_.try_emplace(key);
-  if (is_new)
-    doubtful->second = {describe_race(),
-                        describe_both("Nothing orders them, but the value that is read goes unused.")};
-  doubtful->second.reads.emplace(std::uint32_t(read.site), std::uint32_t{read.item});
-  ++doubtful->second.count;
-}
-
-bool access_monitor::may_go_unused(std::uint32_t site) const {
-  return running_.code != nullptr &&
-         std::ranges::binary_search(running_.code->facts.check.doubtful_reads, site);
-}
-
-void access_monitor::note_use(std::uint32_t site, std::uint32_t item) {
-  std::vector<bool>& by_item = uses_[site];
-  if (by_item.size() <= item) by_item.resize(2 * std::size_t{item} + 1);
-  by_item[item] = true;
-}
-
-void access_monitor::conclude() {
-  const auto was_used = [&](const auto& read) {
-    return read.second < uses_[read.first].size() && uses_[read.first][read.second];
-  };
-  for (auto& [key, race] : std::exchange(doubtful_races_, {})) {
-    if (std::ranges::any_of(race.reads, was_used)) {
-      state_.found.add(key, findings::treatment::race, [&] { return race.as_problem; }, race.count);
-    } else {
-      finding_key harmless = key;
-      harmless.kind = "racing read of a value that is never used";
-      state_.found.add(harmless, findings::treatment::note, [&] { return race.as_note; });
-    }
-  }
-  state_.found.release_held();
+  const std::uint32_t position = read.writes || read.time < start_ || running_.code == nullptr
+                                     ? kernel::not_doubtful
+                                     : running_.code->doubtful_positions[read.site];
+  if (position == kernel::not_doubtful)
+    return worker_.found.add(key, findings::treatment::race, describe_race);
+  worker_.found.add_doubtful(key, {position, read.item}, [&] {
+    return doubtful_text{describe_race(),
+                         describe_both("Nothing orders them, but the value that is read goes unused.")};
+  });
 }
 
 void access_monitor::report_outside(const block& owner, const access& now) {

@@ -1,6 +1,7 @@
 #include "backends/check/activity.hpp"
 
 #include "backends/cpu/kernel.hpp"
+#include "format/check_ordering.hpp"
 #include "support/error.hpp"
 #include "support/immortal.hpp"
 #include "support/memory_library.hpp"
@@ -28,10 +29,15 @@ std::string spell(const std::array<std::uint64_t, 3>& id, unsigned dimensions) {
 }  // namespace
 
 kernel::kernel(format::kernel_description description, const format::kernel_binary& binary)
-    : description(std::move(description)), facts(binary.facts) {
+    : description(std::move(description)),
+      facts(binary.facts),
+      doubtful_positions(facts.check.sites.size(), not_doubtful) {
+  for (std::uint32_t position = 0; const std::uint32_t site : facts.check.doubtful_reads)
+    doubtful_positions[site] = position++;
   void* const library = open_library(this->description.name, binary.code);
   code = static_cast<const format::reference_kernel*>(dlsym(library, format::reference_kernel_symbol));
   hooks = static_cast<format::check_hooks*>(dlsym(library, format::check_hooks_symbol));
+  releases = dlsym(library, format::releases_symbol) != nullptr;
   dl_iterate_phdr(
       [](dl_phdr_info* loaded, std::size_t, void* own_symbol) {
         std::uintptr_t end = loaded->dlpi_addr;
@@ -49,12 +55,13 @@ kernel::kernel(format::kernel_description description, const format::kernel_bina
 
 std::size_t kernel::max_group_size() const { return cpu::max_group_items; }
 
-bool kernel::is_constant(const void* address) {
+std::span<const std::byte> kernel::constants_around(const void* address) {
   const auto number = reinterpret_cast<std::uintptr_t>(address);
   libraries& all = immortal<libraries>();
   const std::lock_guard lock(all.mutex);
   const auto found = all.starts_by_end.upper_bound(number);
-  return found != all.starts_by_end.end() && number >= found->second;
+  if (found == all.starts_by_end.end() || number < found->second) return {};
+  return {reinterpret_cast<const std::byte*>(found->second), found->first - found->second};
 }
 
 std::string activity::location(std::uint32_t site) const {

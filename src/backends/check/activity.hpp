@@ -8,6 +8,7 @@
 #include "backends/interface/checker.hpp"
 #include "format/check_abi.hpp"
 
+#include <span>
 #include <string>
 
 namespace spoke::backend::check {
@@ -18,13 +19,21 @@ public:
   kernel(format::kernel_description description, const format::kernel_binary& binary);
 
   std::size_t max_group_size() const override;
-  /// Whether the address is in any kernel's constants. An object points to those of the kernel that built it.
-  static bool is_constant(const void* address);
+  /// The kernel's library that has the address, if any, and so those constants. An object points to those of
+  /// the kernel that built it.
+  static std::span<const std::byte> constants_around(const void* address);
 
   const format::kernel_description description;
   const format::kernel_facts facts;
   const format::reference_kernel* code;
   format::check_hooks* hooks;
+  /// By site: its position in check_facts::doubtful_reads, or `not_doubtful`.
+  std::vector<std::uint32_t> doubtful_positions;
+  static constexpr std::uint32_t not_doubtful = UINT32_MAX;
+  /// As for format::releases_symbol.
+  bool releases;
+  /// Of its last launch, or 0. The session's lock guards it.
+  mutable float cycles_per_item = 0;
 };
 
 /// What was known of a command when it was submitted.
@@ -39,6 +48,8 @@ struct submission {
 
 struct activity {
   moment start = 0;
+  /// Counts from 1.
+  std::uint64_t number = 0;
   command_id command = 0;
   const submission* source = nullptr;
   /// Null for a copy or a fill.

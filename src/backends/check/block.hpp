@@ -1,12 +1,12 @@
 // A piece of memory that kernels may use, with what the checker remembers about each of its bytes.
 #pragma once
 
+#include "backends/check/shadow.hpp"
+
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <cstring>
 #include <memory>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -15,33 +15,18 @@ namespace spoke::backend::check {
 struct activity;
 class call_stack;
 
-/// Counts commands, barriers and releases, which all happen one after another. 0 is never.
-using moment = std::uint64_t;
+/// The host's writes cannot be seen. So memory that it can reach starts with a pattern, and counts as written
+/// wherever that has gone.
+enum class reachable_by { one_group, device, device_and_host };
 
-/// Who touched some bytes, and how. There are three for every word, so it is small.
-struct [[gnu::packed, gnu::aligned(4)]] access_record {
-  std::uint64_t writes : 1;
-  /// 0 for a plain access, or else one more than its spoke::scope.
-  std::uint64_t atomic : 3;
-  std::uint64_t site : 20;
-  moment time : 40;
-  /// As in format::work_item::number.
-  std::uint32_t item;
-};
-
-struct shadow_cell {
-  access_record plain_write;
-  /// Reads and atomic accesses since then: the oldest that later ones do not follow, and the newest.
-  access_record others[2];
-};
-
+/// While a command runs, a thread may use the state of some bytes only if it holds their pages.
 class block {
 public:
-  /// The host's writes cannot be seen. So memory that it can reach starts with a pattern, and counts as
-  /// written wherever that has gone.
-  block(std::byte* start, std::size_t bytes, std::string title, bool host_writes);
+  block(std::byte* start, std::size_t bytes, std::string title, reachable_by reach);
 
   std::byte* start() const { return start_; }
+  std::size_t offset_of(const std::byte* address) const { return address - start_; }
+  bool is_shared() const { return reach_ != reachable_by::one_group; }
   /// How many bytes it has from `address` on: none once it has been released.
   std::size_t room_at(const std::byte* address) const {
     const std::size_t offset = offset_of(address);
@@ -54,6 +39,8 @@ public:
   /// Its label, kind, size and history, for a report.
   std::string description() const;
 
+  /// What is known of each byte, by offset. The host may have written more.
+  bool* written() const { return written_.get(); }
   bool is_any_written(const std::byte* address, std::size_t bytes);
   void set_written(const std::byte* address, std::size_t bytes) {
     std::memset(&written_[offset_of(address)], 1, bytes);
@@ -62,19 +49,7 @@ public:
   /// `source` holds `from`. It may be this block, or null for the host's own memory.
   void copy_written(const std::byte* to, const block* source, const std::byte* from, std::size_t bytes);
 
-  /// Direct access to its records, until its cells shrink.
-  struct window {
-    const std::byte* start = nullptr;
-    std::size_t bytes = 0;
-    shadow_cell* cells = nullptr;
-    bool* written = nullptr;
-    const moment* settled = nullptr;
-  };
-  window whole_cells() { return {start_, bytes_ & -cell_bytes_, cells_.get(), written_.get(), &settled}; }
-
-  std::size_t cell_bytes() const { return cell_bytes_; }
-  /// Cells shrink to fit the narrowest access so far, so that neighbouring bytes never seem to race.
-  std::span<shadow_cell> cells(const std::byte* address, std::size_t bytes);
+  shadow& cells() const { return *cells_; }
 
   /// Such as "local accessor 2".
   std::string title;
@@ -84,32 +59,20 @@ public:
 
   /// Everything that has used it is one of these or precedes one.
   std::vector<const activity*> users;
-  /// The start of the last activity to use it.
-  moment last_use = 0;
+  /// The start of the last activity to use it. That is stored last, by whichever thread has changed `users`
+  /// and `settled` for the activity, under `first_use`.
+  std::atomic<moment> last_use{0};
+  spin_lock first_use;
   /// All accesses before this precede whatever is running.
   moment settled = 1;
 
 private:
-  struct freer {
-    void operator()(void* memory) const { std::free(memory); }
-  };
-  template <typename T>
-  using zeroed_array = std::unique_ptr<T[], freer>;
-
-  template <typename T>
-  static zeroed_array<T> make_zeroed(std::size_t count);
-
-  std::size_t offset_of(const std::byte* address) const { return address - start_; }
-  void shrink_cells(std::size_t cell_bytes);
-
   std::byte* start_;
   std::size_t bytes_;
   std::size_t live_bytes_;
-  std::size_t cell_bytes_ = 16;
-  zeroed_array<shadow_cell> cells_;
-  /// One for each byte.
+  std::unique_ptr<shadow> cells_;
   zeroed_array<bool> written_;
-  bool host_writes_;
+  reachable_by reach_;
 };
 
 }  // namespace spoke::backend::check

@@ -64,7 +64,8 @@ public:
     return is_gpu_ ? "Spoke checking device (as a GPU)" : "Spoke checking device (as a CPU)";
   }
   std::string vendor() const override { return "Spoke"; }
-  /// More than one, so that a program that sizes its launches by this has several work-groups.
+  /// More than one, so that a program that sizes its launches by this has several work-groups. It does
+  /// not follow the threads, or the launches and their findings would too.
   std::uint32_t max_compute_units() const override { return 2; }
   std::uint32_t native_vector_bytes() const override {
     return format::checked_sub_group_width * sizeof(float);
@@ -105,7 +106,7 @@ private:
 discovery discover_check(const device& cpu) {
   discovery found{"Spoke check", "Spoke", SPOKE_VERSION, {}, {}};
   try {
-    check::session::instance();
+    check::session::open(cpu);
     tools::set_listening(tools::checking_device, true);
     for (const bool is_gpu : {true, false})
       found.devices.push_back(std::make_unique<check::device>(cpu, is_gpu));

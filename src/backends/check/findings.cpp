@@ -34,6 +34,16 @@ findings::entry& findings::enter(std::string_view kind, treatment how, finding t
   return found;
 }
 
+bool findings::has(const finding_key& key) {
+  const std::lock_guard lock(mutex_);
+  return by_key_.contains(key);
+}
+
+void findings::count(const finding_key& key, std::uint64_t times) {
+  const std::lock_guard lock(mutex_);
+  by_key_.at(key)->count += times;
+}
+
 void findings::release_held() {
   const std::lock_guard lock(mutex_);
   for (const entry* found : std::exchange(held_, {})) {

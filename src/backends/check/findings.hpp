@@ -54,6 +54,10 @@ public:
     known->count += times;
   }
 
+  bool has(const finding_key& key);
+  /// For a key that it has.
+  void count(const finding_key& key, std::uint64_t times);
+
   void release_held();
 
   /// Prints the counts. Returns false if there was no problem.

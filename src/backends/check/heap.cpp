@@ -29,7 +29,7 @@ heap::heap()
     : base_(static_cast<std::byte*>(reserve(capacity))),
       owners_(static_cast<block**>(reserve(capacity / granule * sizeof(void*)))) {}
 
-block* heap::allocate(std::size_t bytes, std::size_t alignment, std::string title, bool host_writes) {
+block* heap::allocate(std::size_t bytes, std::size_t alignment, std::string title, reachable_by reach) {
   // An index that is wrong by a whole array's length should still land beside its own allocation.
   const std::size_t margin = std::max({bytes, 2 * std::min(alignment, capacity), granule / 4});
   if (margin > capacity) return nullptr;
@@ -40,7 +40,7 @@ block* heap::allocate(std::size_t bytes, std::size_t alignment, std::string titl
   void* start = base_ + used_granules_ * granule + margin + blocks_.size() % 16 * 256;
   std::size_t room = bytes + margin - 4096;
   std::align(std::max<std::size_t>(alignment, 256), bytes, start, room);
-  block& added = blocks_.emplace_back(static_cast<std::byte*>(start), bytes, std::move(title), host_writes);
+  block& added = blocks_.emplace_back(static_cast<std::byte*>(start), bytes, std::move(title), reach);
   std::fill_n(owners_ + used_granules_, granules, &added);
   used_granules_ += granules;
   return &added;

@@ -15,19 +15,18 @@ public:
   heap();
 
   /// Null once the address space is used up.
-  block* allocate(std::size_t bytes, std::size_t alignment, std::string title, bool host_writes);
+  block* allocate(std::size_t bytes, std::size_t alignment, std::string title, reachable_by reach);
   /// Gives the pages back. The block stays, to be named in reports.
   void release(block& freed);
 
-  /// Local memory has slots that each launch fills again, checked_local_spacing apart.
+  /// Local memory has slots that each launch fills again, checked_local_spacing apart. Each worker has so
+  /// many.
   static constexpr std::size_t local_slot_count = 1024;
-  std::byte* local_slot(std::size_t slot) const { return base_ + slot * granule + granule / 2; }
-  bool is_local(const std::byte* address) const {
-    return address >= base_ && address < base_ + local_slot_count * granule;
+  std::byte* local_slot(unsigned worker, std::size_t slot) const {
+    return base_ + (worker * local_slot_count + slot) * granule + granule / 2;
   }
-  void set_local(std::size_t slot, block* occupant) { owners_[slot] = occupant; }
 
-  /// The block that holds `address`, or that it is just outside.
+  /// The allocation that holds `address`, or that it is just outside.
   block* near(const void* address) const {
     const std::size_t offset =
         reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(base_);
@@ -40,7 +39,7 @@ private:
 
   std::byte* const base_;
   block** const owners_;
-  std::size_t used_granules_ = local_slot_count;
+  std::size_t used_granules_ = page_holder::most * local_slot_count;
   std::deque<block> blocks_;
 };
 

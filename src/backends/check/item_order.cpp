@@ -11,34 +11,10 @@ bool releases(order wanted) { return wanted >= order::release; }
 
 }  // namespace
 
-bool item_order::knowledge::covers(const void* variable, moment release) const {
-  return release <= everything_until_ || std::ranges::any_of(entries_, [&](const auto& entry) {
-           return entry.first == variable && release <= entry.second;
-         });
-}
-
-void item_order::knowledge::add(const void* variable, moment until) {
-  for (auto& [known, time] : entries_) {
-    if (known != variable) continue;
-    time = std::max(time, until);
-    return;
-  }
-  if (entries_.size() == entries_.capacity()) {
-    const auto oldest = std::min_element(entries_.begin(), entries_.end(),
-                                         [](const auto& a, const auto& b) { return a.second < b.second; });
-    everything_until_ = std::max(everything_until_, oldest->second);
-    entries_.erase(oldest);
-  }
-  entries_.emplace_back(variable, until);
-}
-
-void item_order::knowledge::add(const knowledge& other) {
-  everything_until_ = std::max(everything_until_, other.everything_until_);
-  for (const auto& [variable, until] : other.entries_) add(variable, until);
-}
-
-item_order::item_order(moment& clock, moment start, std::uint32_t group_size, std::uint32_t sub_group_width)
-    : clock_(clock),
+item_order::item_order(release_log* releases, moment& clock, moment start, std::uint32_t group_size,
+                       std::uint32_t sub_group_width)
+    : releases_(releases),
+      clock_(clock),
       start_(start),
       group_size_(group_size),
       width_shift_(std::countr_zero(sub_group_width)),
@@ -50,7 +26,7 @@ item_order::item_state& item_order::state_of(std::uint32_t item) {
   return states_[item - first_item_];
 }
 
-item_order::history item_order::history_of(std::uint32_t item, scope reach) {
+released_accesses item_order::history_of(std::uint32_t item, scope reach) {
   const std::uint32_t local = item - first_item_;
   return {++clock_, std::max(sub_group_barriers_[local >> width_shift_], segments_[local].barrier),
           group_barrier_, reach >= scope::device};
@@ -106,23 +82,19 @@ void item_order::fence(std::uint32_t item, order wanted, scope reach) {
 }
 
 void item_order::atomic_read(std::uint32_t item, const void* variable, order wanted) {
-  if (variables_.empty()) return;
-  const auto found = variables_.find(variable);
-  if (found == variables_.end()) return;
-  item_state& state = state_of(item);
-  (acquires(wanted) ? state.acquired : state.seen).add(found->second);
+  releases_->read(variable, [&](const knowledge& brought) {
+    item_state& state = state_of(item);
+    (acquires(wanted) ? state.acquired : state.seen).add(brought);
+  });
 }
 
 void item_order::atomic_write(std::uint32_t item, const void* variable, order wanted, scope reach) {
   if (!releases(wanted) && (states_.empty() || state_of(item).fenced.own == 0)) return;
   const item_state& state = state_of(item);
-  history passed = releases(wanted) ? history_of(item, reach) : state.fenced;
+  released_accesses passed = releases(wanted) ? history_of(item, reach) : state.fenced;
   passed.leaves_group |= state.fenced.leaves_group;
-  releases_.push_back({++clock_, variable, item, passed});
-
-  knowledge& brought = variables_[variable];
-  brought.add(releases(wanted) ? state.acquired : state.acquired_at_fence);
-  brought.add(variable, clock_);
+  releases_->add(first_item_, {++clock_, variable, item, passed},
+                 releases(wanted) ? state.acquired : state.acquired_at_fence);
 }
 
 scope item_order::common_scope(std::uint32_t other, std::uint32_t item) const {
@@ -138,17 +110,15 @@ bool item_order::was_acquired(const access_record& earlier, std::uint32_t item) 
   const std::uint32_t group_start = earlier.item - earlier.item % group_size_;
   const auto sub_group_of = [&](std::uint32_t member) { return (member - group_start) >> width_shift_; };
 
-  // Only the access's own group can have passed it on first, and that group's releases lie together.
-  for (auto each = std::ranges::upper_bound(releases_, time, {}, &release::time);
-       each != releases_.end() && each->item - group_start < group_size_; ++each) {
-    const history& passed = each->passed;
+  // Only the access's own group can have passed it on first.
+  return releases_->any_after(group_start, time, [&](const release& each) {
+    const released_accesses& passed = each.passed;
     const bool holds_access =
-        time < passed.group || (each->item == earlier.item && time < passed.own) ||
-        (sub_group_of(each->item) == sub_group_of(earlier.item) && time < passed.sub_group);
+        time < passed.group || (each.item == earlier.item && time < passed.own) ||
+        (sub_group_of(each.item) == sub_group_of(earlier.item) && time < passed.sub_group);
     const bool reaches = passed.leaves_group || group_start == first_item_;
-    if (holds_access && reaches && acquired.covers(each->variable, each->time)) return true;
-  }
-  return false;
+    return holds_access && reaches && acquired.covers(each.variable, each.number);
+  });
 }
 
 }  // namespace spoke::backend::check

@@ -1,17 +1,14 @@
 // Happens-before among the work-items of one launch: what barriers, fences and atomics order.
 //
-// Groups run one after another on one thread, so one clock dates everything. A barrier is then a moment, and
-// what a work-item has acquired is a moment for each atomic variable.
+// A group runs on one thread, whose clock dates all that it does, so a barrier is a moment. Each thread has
+// one of these for the groups that it runs.
 #pragma once
 
-#include "backends/check/block.hpp"
+#include "backends/check/release_log.hpp"
 
 #include <spoke/builtins.hpp>
 
-#include <boost/container/static_vector.hpp>
-
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
 namespace spoke::backend::check {
@@ -19,7 +16,9 @@ namespace spoke::backend::check {
 /// Work-items are numbered as in access_record. Those that act are in the running group.
 class item_order {
 public:
-  item_order(moment& clock, moment start, std::uint32_t group_size, std::uint32_t sub_group_width);
+  /// `releases` is null for a copy or a fill.
+  item_order(release_log* releases, moment& clock, moment start, std::uint32_t group_size,
+             std::uint32_t sub_group_width);
 
   void begin_group(std::uint32_t first_item) {
     // The barriers' moments may stay, as they are no later than anything that this group will do.
@@ -54,39 +53,15 @@ public:
   /// Whether atomics and fences have passed an access of this launch on to `item`.
   bool was_acquired(const access_record& earlier, std::uint32_t item) const;
 
+  /// Whether another group of this launch made the access.
+  [[gnu::always_inline]] bool is_of_another_group(const access_record& earlier) const {
+    return earlier.time >= start_ && !is_in_group(earlier.item);
+  }
+
   /// The narrowest scope that holds both.
   scope common_scope(std::uint32_t other, std::uint32_t item) const;
 
 private:
-  /// The releases that a work-item follows: for each variable, those up to some moment.
-  class knowledge {
-  public:
-    bool covers(const void* variable, moment release) const;
-    void add(const void* variable, moment until);
-    void add(const knowledge& other);
-
-  private:
-    /// To bound the cost, the oldest entry is widened to every variable. That can only hide a race.
-    moment everything_until_ = 0;
-    boost::container::static_vector<std::pair<const void*, moment>, 12> entries_;
-  };
-
-  /// The accesses that a release passes on: its work-item's, its sub-group's and its group's, each before a
-  /// moment.
-  struct history {
-    moment own = 0;
-    moment sub_group = 0;
-    moment group = 0;
-    bool leaves_group = false;
-  };
-
-  struct release {
-    moment time;
-    const void* variable;
-    std::uint32_t item;
-    history passed;
-  };
-
   /// The last barrier that a work-item held with only some lanes of its sub-group, and all that it has met
   /// so.
   struct segment {
@@ -99,17 +74,18 @@ private:
     /// Read without acquiring, and waiting for a fence.
     knowledge seen;
     /// As of its last release fence.
-    history fenced;
+    released_accesses fenced;
     knowledge acquired_at_fence;
   };
 
   bool is_in_group(std::uint32_t item) const { return item - first_item_ < group_size_; }
   item_state& state_of(std::uint32_t item);
-  history history_of(std::uint32_t item, scope reach);
+  released_accesses history_of(std::uint32_t item, scope reach);
   /// The members of a meeting pool what they have acquired. `is_member` takes a position in the group.
   void share_knowledge(std::uint32_t begin, std::uint32_t end, auto is_member,
                        std::optional<scope> wider_fence);
 
+  release_log* const releases_;
   moment& clock_;
   const moment start_;
   const std::uint32_t group_size_;
@@ -120,10 +96,6 @@ private:
   std::vector<segment> segments_;
   /// Empty until a work-item of the group acquires or releases, which few kernels do.
   std::vector<item_state> states_;
-  /// In order of time.
-  std::vector<release> releases_;
-  /// What acquiring each variable brings.
-  std::unordered_map<const void*, knowledge> variables_;
 };
 
 }  // namespace spoke::backend::check

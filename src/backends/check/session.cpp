@@ -1,7 +1,8 @@
 #include "backends/check/session.hpp"
 
-#include "backends/check/access_monitor.hpp"
 #include "backends/check/launch_monitor.hpp"
+#include "backends/check/transfers.hpp"
+#include "backends/cpu/device.hpp"
 #include "support/error.hpp"
 
 #include <unistd.h>
@@ -12,11 +13,9 @@
 namespace spoke::backend::check {
 namespace {
 
-using format::access_kind;
-
 thread_local command_id issuing = 0;
 
-constinit std::atomic<bool> has_session{false};
+constinit std::atomic<session*> only_session{nullptr};
 
 const char* name_of(sycl::usm::alloc kind) {
   return kind == sycl::usm::alloc::device ? "device USM"
@@ -26,22 +25,28 @@ const char* name_of(sycl::usm::alloc kind) {
 
 /// A library's destructors run after the program's, which may still launch kernels.
 [[gnu::destructor]] void fail_if_anything_was_found() {
-  if (!has_session || !session::instance().found.summarise()) return;
+  if (only_session == nullptr || !session::instance().found.summarise()) return;
   std::fflush(nullptr);
   _exit(findings_exit_status);
 }
 
 }  // namespace
 
-session& session::instance() {
-  static auto* const only = new session;
-  has_session = true;
-  return *only;
+session::session(const device& cpu)
+    : pool(cpu::pool_of(cpu)), threads(std::min(cpu.max_compute_units(), page_holder::most)) {}
+
+void session::open(const device& cpu) {
+  static auto* const made = new session(cpu);
+  only_session = made;
 }
+
+session& session::instance() { return *only_session; }
 
 void* session::allocate(sycl::usm::alloc kind, std::size_t bytes, std::size_t alignment) {
   const std::lock_guard lock(mutex_);
-  block* const made = memory.allocate(bytes, alignment, name_of(kind), kind != sycl::usm::alloc::device);
+  block* const made = memory.allocate(
+      bytes, alignment, name_of(kind),
+      kind == sycl::usm::alloc::device ? reachable_by::device : reachable_by::device_and_host);
   if (made == nullptr) return nullptr;
   made->allocated_at = call_stack::here();
   return made->start();
@@ -130,7 +135,7 @@ void session::note_drained(std::uint32_t stream) {
 }
 
 activity& session::begin(const char* noun) {
-  return log_.emplace_back(++clock, issuing, &submissions_[issuing], nullptr, noun);
+  return log_.emplace_back(++clock, log_.size() + 1, issuing, &submissions_[issuing], nullptr, noun);
 }
 
 const activity& session::activity_at(moment time) const {
@@ -153,27 +158,12 @@ void session::run(const launch& request) {
 
 void session::run(const copy_command& copy) {
   const std::lock_guard lock(mutex_);
-  access_monitor monitor(*this, begin("copy"));
-  for (std::size_t line = 0; line < copy.rows * copy.slices; ++line) {
-    const auto [to, from] = row_of(copy, line);
-    const std::size_t bytes = std::min(monitor.touch_block(from, copy.row_bytes, access_kind::move),
-                                       monitor.touch_block(to, copy.row_bytes, access_kind::write));
-    std::memmove(to, from, bytes);
-    if (block* const target = memory.near(to); target != nullptr && bytes != 0) {
-      target->copy_written(to, memory.near(from), from, bytes);
-    }
-  }
+  run_checked(*this, begin("copy"), copy);
 }
 
 void session::run(const fill_command& fill) {
   const std::lock_guard lock(mutex_);
-  access_monitor monitor(*this, begin("fill"));
-  auto* const to = static_cast<std::byte*>(fill.to);
-  const std::size_t bytes = monitor.touch_block(to, fill.count * fill.pattern_bytes, access_kind::write);
-  for (std::size_t done = 0; done < bytes; done += fill.pattern_bytes) {
-    std::memcpy(to + done, fill.pattern, std::min(fill.pattern_bytes, bytes - done));
-  }
-  if (block* const target = memory.near(to); target != nullptr && bytes != 0) target->set_written(to, bytes);
+  run_checked(*this, begin("fill"), fill);
 }
 
 }  // namespace spoke::backend::check

@@ -1,10 +1,12 @@
-// All that the checking device remembers. A command runs at once, on the thread that issues it.
+// All that the checking device remembers. A command runs at once, and the thread that issues it works
+// on it until it has finished.
 #pragma once
 
 #include "backends/check/activity.hpp"
 #include "backends/check/command_order.hpp"
 #include "backends/check/findings.hpp"
 #include "backends/check/heap.hpp"
+#include "backends/cpu/thread_pool.hpp"
 
 #include <deque>
 #include <map>
@@ -16,7 +18,10 @@ namespace spoke::backend::check {
 /// There is one, which is never destroyed. Any thread may call.
 class session final : public checker {
 public:
-  /// Throws errc::memory_allocation if the process may not reserve the address space.
+  /// Makes it, with the threads of the CPU device. Throws errc::memory_allocation if the process may not
+  /// reserve the address space.
+  static void open(const device& cpu);
+  /// It must be open.
   static session& instance();
 
   void* allocate(sycl::usm::alloc kind, std::size_t bytes, std::size_t alignment);
@@ -35,7 +40,9 @@ public:
   void forget_host_block(const void* address) override;
   bool note_freeing(const void* address, call_site site) override;
 
-  // For the monitors, which run while the session is locked.
+  // For the monitors, which run while the session is locked. A command's workers change only `found`.
+  cpu::thread_pool& pool;
+  const unsigned threads;
   moment clock = 0;
   heap memory;
   command_order commands;
@@ -50,7 +57,7 @@ private:
     const call_stack* allocated_at;
   };
 
-  session() = default;
+  explicit session(const device& cpu);
 
   activity& begin(const char* noun);
 

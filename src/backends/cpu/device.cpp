@@ -1,4 +1,6 @@
 // The CPU as a device. It needs no driver, so it is always there.
+#include "backends/cpu/device.hpp"
+
 #include "backends/cpu/host_memory.hpp"
 #include "backends/cpu/host_processor.hpp"
 #include "backends/cpu/instruction_set.hpp"
@@ -119,16 +121,21 @@ public:
     return std::make_unique<kernel>(description, binary);
   }
 
+  thread_pool& pool() const { return pool_; }
+
 private:
   const unsigned threads_ =
       environment::number("SPOKE_CPU_THREADS", most_threads).value_or(own_cores().threads);
   const bool reference_ = environment::choice("SPOKE_CPU_EXECUTOR", {"vector", "reference"}) == "reference";
   const std::uint32_t vector_bytes_ = chosen_vector_bytes();
   host_memory memory_;
-  thread_pool pool_{threads_, environment::choice("SPOKE_CPU_BIND", {"on", "off"}, "on") == "on"};
+  mutable thread_pool pool_{threads_, environment::choice("SPOKE_CPU_BIND", {"on", "off"}, "on") == "on"};
 };
 
 }  // namespace
+
+thread_pool& pool_of(const backend::device& cpu) { return static_cast<const device&>(cpu).pool(); }
+
 }  // namespace cpu
 
 discovery discover_cpu() {

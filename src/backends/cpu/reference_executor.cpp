@@ -235,7 +235,11 @@ void run_reference_kernel(const format::reference_kernel& kernel, const void* cl
                           const format::cpu_arena& arena, execution_observer& observer) {
   const kernel_floating_point_mode mode;
   group_runner runner(kernel, closure, parameters, arena, observer);
-  run_with_room_for(kernel.meeting_sites == 0 ? kernel.frame_bytes : 0, [&] { runner.run(begin, end); });
+  run_with_room_for(kernel.meeting_sites == 0 ? kernel.frame_bytes : 0, [&] {
+    do {
+      runner.run(begin, end);
+    } while (observer.more_groups(begin, end));
+  });
 }
 
 }  // namespace spoke::backend

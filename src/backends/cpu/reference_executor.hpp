@@ -33,6 +33,8 @@ public:
   virtual void begin_group(std::uint64_t /*first_item*/) {}
   /// `first` is about to go on. `all` is its whole group or sub-group, as the kind of meeting has it.
   virtual void meet(const stop& /*first*/, std::span<const stop> /*all*/) {}
+  /// The groups have all run. It may name more, which then run on the same fibres.
+  virtual bool more_groups(std::uint64_t& /*begin*/, std::uint64_t& /*end*/) { return false; }
 };
 
 /// A copy of a closure, aligned as its kernel needs.

@@ -2,6 +2,7 @@
 
 #include "support/error.hpp"
 #include "support/immortal.hpp"
+#include "support/spin_lock.hpp"
 
 #include <boost/context/fiber.hpp>
 
@@ -12,6 +13,7 @@
 #include <bit>
 #include <map>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 namespace spoke::backend {
@@ -23,9 +25,9 @@ namespace context = boost::context;
 constexpr std::size_t callee_stack_bytes = std::size_t{96} * 1024;
 
 struct pool {
-  std::mutex mutex;
-  /// By size.
-  std::map<std::size_t, std::vector<context::stack_context>> idle;
+  spin_lock lock;
+  /// By size, and then by the thread that used them last, whose cache has them.
+  std::map<std::size_t, std::map<std::thread::id, std::vector<context::stack_context>>> idle;
 };
 
 /// Boost's guarded allocator is not position-independent in its static library, so it cannot be used here.
@@ -46,16 +48,30 @@ context::stack_context map_stack(std::size_t bytes, std::size_t serial) {
 
 borrowed_stacks::borrowed_stacks(std::size_t count, std::size_t frame_bytes)
     : bytes_(std::bit_ceil(frame_bytes + callee_stack_bytes)) {
-  const std::lock_guard lock(immortal<pool>().mutex);
-  std::vector<context::stack_context>& idle = immortal<pool>().idle[bytes_];
-  while (idle.size() < count) idle.push_back(map_stack(bytes_, idle.size()));
-  stacks_.assign(idle.end() - count, idle.end());
-  idle.resize(idle.size() - count);
+  if (count == 0) return;
+  stacks_.reserve(count);
+  const auto take_from = [&](std::vector<context::stack_context>& idle) {
+    const std::size_t taken = std::min(count - stacks_.size(), idle.size());
+    stacks_.insert(stacks_.end(), idle.end() - taken, idle.end());
+    idle.resize(idle.size() - taken);
+  };
+  {
+    const std::lock_guard lock(immortal<pool>().lock);
+    auto& by_thread = immortal<pool>().idle[bytes_];
+    take_from(by_thread[std::this_thread::get_id()]);
+    for (auto other = by_thread.begin(); stacks_.size() < count && other != by_thread.end();) {
+      take_from(other->second);
+      if (other->second.empty()) other = by_thread.erase(other);
+    }
+  }
+  while (stacks_.size() < count) stacks_.push_back(map_stack(bytes_, stacks_.size()));
 }
 
 borrowed_stacks::~borrowed_stacks() {
-  const std::lock_guard lock(immortal<pool>().mutex);
-  std::ranges::copy(stacks_, std::back_inserter(immortal<pool>().idle[bytes_]));
+  if (stacks_.empty()) return;
+  const std::lock_guard lock(immortal<pool>().lock);
+  std::vector<context::stack_context>& idle = immortal<pool>().idle[bytes_][std::this_thread::get_id()];
+  idle.insert(idle.end(), stacks_.begin(), stacks_.end());
 }
 
 bool borrowed_stacks::have_room_for(std::size_t frame_bytes) const {

@@ -2,6 +2,7 @@
 #include "codegen/check/compile.hpp"
 
 #include "codegen/check/accesses.hpp"
+#include "codegen/check/releases.hpp"
 #include "codegen/check/source.hpp"
 #include "codegen/core/builtins.hpp"
 #include "codegen/passes/declarations.hpp"
@@ -9,6 +10,7 @@
 #include "codegen/passes/hidden_parameters.hpp"
 #include "codegen/passes/stack_guard.hpp"
 #include "codegen/reference/work_item.hpp"
+#include "format/check_ordering.hpp"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -56,6 +58,8 @@ public:
     for (llvm::Function* function : defined_functions(*kernel_.module))
       llvm::append_range(accesses, check::find_accesses(*function));
     drop_subscripts(kernel_);
+    if (check::may_release(*kernel_.module, accesses))
+      add_zeroed_global(1, format::releases_symbol)->setLinkage(llvm::GlobalValue::ExternalLinkage);
     // Guards split blocks.
     for (const access& each : accesses) {
       auto* load = llvm::dyn_cast<llvm::LoadInst>(each.address->getUser());

@@ -1,0 +1,51 @@
+// A page of the system that is read and then written faults twice, and the second fault interrupts every
+// thread. So a small array is written at once, and a large one has few, huge pages.
+#include "backends/check/zeroed_memory.hpp"
+
+#include "support/arithmetic.hpp"
+#include "support/error.hpp"
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+#include <cstring>
+
+namespace spoke::backend::check {
+namespace {
+
+constexpr std::size_t cache_line = 64;
+constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
+/// A larger array is probably used only here and there, and huge pages would commit all of it.
+constexpr std::size_t most_bytes_in_huge_pages = std::size_t{1} << 30;
+
+[[noreturn]] void refuse(std::size_t bytes) {
+  fail(sycl::errc::memory_allocation, "The checking device cannot allocate ", bytes,
+       " bytes to watch an allocation. Check a smaller problem.");
+}
+
+}  // namespace
+
+void zeroed_memory_deleter::operator()(void* memory) const {
+  if (mapped_bytes == 0) return std::free(memory);
+  munmap(memory, mapped_bytes);
+}
+
+zeroed_array<std::byte> allocate_zeroed(std::size_t bytes) {
+  if (bytes < huge_page_bytes) {
+    void* const memory = std::aligned_alloc(cache_line, round_up(bytes + 1, cache_line));
+    if (memory == nullptr) refuse(bytes);
+    return {static_cast<std::byte*>(std::memset(memory, 0, bytes)), {0}};
+  }
+  const std::size_t length = round_up(bytes, huge_page_bytes);
+  void* const mapped =
+      mmap(nullptr, length + huge_page_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED) refuse(bytes);
+  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(mapped) % huge_page_bytes;
+  std::byte* const start = static_cast<std::byte*>(mapped) + skipped;
+  if (skipped != 0) munmap(mapped, skipped);
+  munmap(start + length, huge_page_bytes - skipped);
+  if (length <= most_bytes_in_huge_pages) madvise(start, length, MADV_HUGEPAGE);
+  return {start, {length}};
+}
+
+}  // namespace spoke::backend::check
