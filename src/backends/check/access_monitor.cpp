@@ -39,6 +39,7 @@ access_monitor::access_monitor(session& state, const activity& running, crew::wo
       start_(running.start),
       saturates_(saturates(running)),
       launch_mark_(saturates_ ? running.number << (32 - launch_bits) : 0),
+      doubtful_positions_(running.code != nullptr ? running.code->doubtful_positions.data() : nullptr),
       windows_(running.code != nullptr ? running.code->facts.check.sites.size() : 0) {}
 
 void access_monitor::begin_use(block& owner) {
@@ -261,9 +262,9 @@ void access_monitor::report_race(const block& owner, const access_record& earlie
                              : judged.advice);
   };
   const access_record read = now.writes() ? earlier : record_of(now);
-  const std::uint32_t position = read.writes || read.time < start_ || running_.code == nullptr
+  const std::uint32_t position = read.writes || read.time < start_ || doubtful_positions_ == nullptr
                                      ? kernel::not_doubtful
-                                     : running_.code->doubtful_positions[read.site];
+                                     : doubtful_positions_[read.site];
   if (position == kernel::not_doubtful)
     return worker_.found.add(key, findings::treatment::race, describe_race);
   worker_.found.add_doubtful(key, {position, read.item}, [&] {

@@ -51,25 +51,27 @@ public:
     const std::size_t offset = address - known.start;
     if (offset >= known.bytes || offset % Bytes != 0 || pages_.is_pressed()) return false;
     shadow_cell& cell = known.cells[offset / Bytes];
+    // A work-item that strides is followed by its neighbours, which the processor does not foresee.
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(&cell) + 128));
     if (!Writes && cell.saturation.load(std::memory_order_relaxed) == mark_of(saturation::reads)) return true;
     const std::uint64_t word = known.pages[offset >> known.page_shift].word.load(std::memory_order_relaxed);
     if (((word ^ (pages_.ticket() | shadow::level_of(Bytes))) & known.word_mask) != 0) return false;
 
     access_history& past = cell.history;
     const moment settled = *known.settled;
-    const auto is_past = [&](const access_record& earlier) {
+    const auto is_past = [&](const access_record& earlier) __attribute__((always_inline)) {
       return earlier.time < settled || order.is_own_or_behind_barrier(earlier, item);
     };
     if (!is_past(past.plain_write)) return false;
-    const access_record now{Writes, 0, site, worker_.clock, item};
+    const auto now = [&] { return access_record{Writes, 0, site, worker_.clock, item}; };
     if constexpr (Writes) {
       if (!is_past(past.others[0]) || !is_past(past.others[1])) return false;
       std::memset(&known.written[offset], 1, Bytes);
-      past = {now, {}};
+      past = {now(), {}};
     } else {
       if ((past.others[0].writes | past.others[1].writes) != 0 || !known.written[offset]) return false;
       if (is_past(past.others[0])) {
-        past.others[0] = now;
+        past.others[0] = now();
         return true;
       }
       if (order.is_of_another_group(past.others[0])) {
@@ -79,7 +81,7 @@ public:
                  (past.others[1].time >= settled && order.is_of_another_group(past.others[1]))) {
         return false;
       }
-      past.others[1] = now;
+      past.others[1] = now();
     }
     return true;
   }
@@ -92,7 +94,7 @@ public:
 
   /// The work-item has used a value that it read at one of the kernel's `doubtful_reads`.
   void note_use(std::uint32_t site, std::uint32_t item) {
-    worker_.found.note_use({running_.code->doubtful_positions[site], item});
+    worker_.found.note_use({doubtful_positions_[site], item});
   }
 
   /// For an access that is near `owner` but not inside it, or to memory that has been freed.
@@ -165,6 +167,8 @@ private:
   const moment start_;
   const bool saturates_;
   const std::uint32_t launch_mark_;
+  /// The kernel's, or null.
+  const std::uint32_t* const doubtful_positions_;
   /// By site.
   std::vector<window> windows_;
   /// By site, once needed: where it last left cells saturated with its stores.

@@ -1,5 +1,7 @@
 #include "backends/check/command_findings.hpp"
 
+#include "support/arithmetic.hpp"
+
 #include <algorithm>
 
 namespace spoke::backend::check {
@@ -83,14 +85,16 @@ void command_findings::conclude(std::span<const worker_findings* const> workers)
 void worker_findings::begin_chunk(std::uint32_t chunk, std::uint32_t first_item, std::uint64_t items) {
   chunk_ = chunk;
   if (doubtful_sites_ == 0) return;
-  chunks_.push_back({first_item, items, uses_.size()});
-  uses_.resize(uses_.size() + items * doubtful_sites_);
+  current_ = chunks_.emplace_back(first_item, items, uses_.size() * 64);
+  uses_.resize(uses_.size() + divide_up(items * doubtful_sites_, 64));
 }
 
 bool worker_findings::may_have_used(doubtful_read read) const {
   const auto own = std::ranges::find_if(
       chunks_, [&](const chunk_uses& chunk) { return read.item - chunk.first_item < chunk.items; });
-  return own == chunks_.end() || uses_[bit_of(*own, read)];
+  if (own == chunks_.end()) return true;
+  const std::size_t bit = bit_of(*own, read);
+  return (uses_[bit / 64] >> bit % 64 & 1) != 0;
 }
 
 void worker_findings::conclude_early() {

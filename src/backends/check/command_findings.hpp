@@ -93,7 +93,12 @@ public:
     if (known.is_first_in(chunk_)) command_.add_doubtful(chunk_, key, std::cref(describe));
   }
   /// The work-item is in the current chunk.
-  void note_use(doubtful_read read) { uses_[bit_of(chunks_.back(), read)] = true; }
+  void note_use(doubtful_read read) {
+    const std::size_t bit = bit_of(current_, read);
+    std::uint64_t& word = uses_[bit / 64];
+    // A loop uses one read again and again, and a store would make each round wait for the last.
+    if ((word >> bit % 64 & 1) == 0) word |= std::uint64_t{1} << bit % 64;
+  }
 
   /// For a kernel that is about to end the program.
   void conclude_early();
@@ -136,7 +141,10 @@ private:
   std::map<finding_key, repeats> counts_;
   std::map<finding_key, doubts> doubts_;
   std::vector<chunk_uses> chunks_;
-  std::vector<bool> uses_;
+  /// The last of those.
+  chunk_uses current_{};
+  /// A bit for each work-item and each doubtful read.
+  std::vector<std::uint64_t> uses_;
 };
 
 }  // namespace spoke::backend::check

@@ -7,6 +7,7 @@
 
 #include <sys/mman.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 
@@ -27,7 +28,8 @@ constexpr std::size_t most_bytes_in_huge_pages = std::size_t{1} << 30;
 
 void zeroed_memory_deleter::operator()(void* memory) const {
   if (mapped_bytes == 0) return std::free(memory);
-  munmap(memory, mapped_bytes);
+  munmap(static_cast<std::byte*>(memory) - reinterpret_cast<std::uintptr_t>(memory) % huge_page_bytes,
+         mapped_bytes);
 }
 
 zeroed_array<std::byte> allocate_zeroed(std::size_t bytes) {
@@ -36,7 +38,10 @@ zeroed_array<std::byte> allocate_zeroed(std::size_t bytes) {
     if (memory == nullptr) refuse(bytes);
     return {static_cast<std::byte*>(std::memset(memory, 0, bytes)), {0}};
   }
-  const std::size_t length = round_up(bytes, huge_page_bytes);
+  // Arrays that all started on a huge page would compete for the same cache sets.
+  static constinit std::atomic<std::size_t> count{0};
+  const std::size_t stagger = count.fetch_add(1, std::memory_order_relaxed) % 61 * 67 * cache_line;
+  const std::size_t length = round_up(stagger + bytes, huge_page_bytes);
   void* const mapped =
       mmap(nullptr, length + huge_page_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapped == MAP_FAILED) refuse(bytes);
@@ -45,7 +50,7 @@ zeroed_array<std::byte> allocate_zeroed(std::size_t bytes) {
   if (skipped != 0) munmap(mapped, skipped);
   munmap(start + length, huge_page_bytes - skipped);
   if (length <= most_bytes_in_huge_pages) madvise(start, length, MADV_HUGEPAGE);
-  return {start, {length}};
+  return {start + stagger, {length}};
 }
 
 }  // namespace spoke::backend::check
