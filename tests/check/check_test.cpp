@@ -20,6 +20,10 @@ constexpr int findings_status = 66;
 
 outcome check(const std::string& command) { return workspace().run("spoke check -- " + command); }
 
+outcome check_on(int threads, const std::string& command) {
+  return workspace().run("SPOKE_CPU_THREADS=" + std::to_string(threads) + " spoke check -- " + command);
+}
+
 struct mistake {
   std::string name;
   std::string kind;
@@ -42,11 +46,7 @@ std::vector<std::string> marked_lines(const mistake& one) {
   return marked;
 }
 
-class Mistake : public testing::TestWithParam<mistake> {};
-
-TEST_P(Mistake, IsReportedOnceAtItsLines) {
-  const mistake& one = GetParam();
-  const outcome result = check(one.source + " " + one.name);
+void expect_one_report(const mistake& one, const outcome& result) {
   EXPECT_NE(result.status, 0);
   EXPECT_THAT(result.output, AllOf(HasSubstr("spoke check: " + one.kind + "\n"), HasSubstr("1 problem")));
   for (const std::string& words : one.words) EXPECT_THAT(result.output, HasSubstr(words));
@@ -54,6 +54,12 @@ TEST_P(Mistake, IsReportedOnceAtItsLines) {
   const std::vector<std::string> lines = marked_lines(one);
   ASSERT_THAT(lines, Not(testing::IsEmpty()));
   for (const std::string& line : lines) EXPECT_THAT(result.output, testing::ContainsRegex(line + "[^0-9]"));
+}
+
+class Mistake : public testing::TestWithParam<mistake> {};
+
+TEST_P(Mistake, IsReportedOnceAtItsLines) {
+  expect_one_report(GetParam(), check(GetParam().source + " " + GetParam().name));
 }
 
 const std::string kokkos = "kokkos_mistakes";
@@ -120,6 +126,52 @@ const mistake mistakes[] = {
 };
 
 INSTANTIATE_TEST_SUITE_P(Each, Mistake, testing::ValuesIn(mistakes), testing::PrintToStringParamName());
+
+class MistakeInALargeLaunch : public testing::TestWithParam<mistake> {};
+
+TEST_P(MistakeInALargeLaunch, IsReportedOnOneThreadAndOnEight) {
+  for (const int threads : {1, 8}) {
+    SCOPED_TRACE(threads);
+    expect_one_report(GetParam(), check_on(threads, GetParam().source + " " + GetParam().name));
+  }
+}
+
+const std::string threaded = "threaded_mistakes";
+const std::string between_items = "data race between work-items";
+
+const mistake large_mistakes[] = {
+    {"distant_writes", between_items, {"work-item 4096", "work-item 12288", "once"}, threaded},
+    {"write_to_what_all_read", between_items, {"work-item 16383"}, threaded},
+    {"read_of_what_all_add_to", between_items, {"work-item 12288"}, threaded},
+    {"one_store_differs", between_items, {"work-item 12288"}, threaded},
+    {"read_of_what_all_store", between_items, {"work-item 12288"}, threaded},
+    {"byte_of_a_distant_word", between_items, {"work-item 4096", "work-item 12288", "once"}, threaded},
+    {"third_reader_does_not_release", between_items, {"work-item 2\n", "once"}, threaded},
+    {"copy_beside_a_kernel", "data race between commands", {"read by a copy", "once"}, threaded},
+};
+
+INSTANTIATE_TEST_SUITE_P(Each, MistakeInALargeLaunch, testing::ValuesIn(large_mistakes),
+                         testing::PrintToStringParamName());
+
+TEST(SpokeCheck, MistakesInsideGroupsReadTheSameOnAnyNumberOfThreads) {
+  const std::string command = threaded + " mistakes_of_single_items";
+  const std::string expected = check_on(1, command).output;
+  EXPECT_THAT(expected, AllOf(HasSubstr("3 problems"), HasSubstr("work-item 4101 "),
+                              HasSubstr("work-item 8193 "), HasSubstr("work-item 12288 ")));
+  for (const int threads : {3, 8}) EXPECT_EQ(check_on(threads, command).output, expected) << threads;
+}
+
+TEST(SpokeCheck, RunsALargeLaunchOnSeveralThreads) {
+  EXPECT_EQ(check_on(2, "timeout 60 " + threaded + " wait_for_a_later_item").output,
+            "spoke check: no problems found\n");
+}
+
+TEST(SpokeCheck, ReportsAMistakeWhileItsLaunchStillRuns) {
+  const outcome result =
+      workspace().run("mkfifo report; SPOKE_CPU_THREADS=8 SPOKE_DEVICE=check timeout 60 " + threaded +
+                      " mistake_and_then_a_hang 2> report & head -n 1 report; kill $!");
+  EXPECT_THAT(result.output, HasSubstr("spoke check: " + bad_write));
+}
 
 TEST(SpokeCheck, AnySelectorFindsTheCheckingDeviceAndACorrectProgramPasses) {
   const outcome result = check("sycl_mistakes nothing_wrong");

@@ -3,6 +3,7 @@
 #include "support/device_test.hpp"
 
 #include <algorithm>
+#include <array>
 #include <future>
 
 namespace {
@@ -140,6 +141,47 @@ TEST_F(NearMistakes, LocksOrderWhatTheyGuard) {
     }
   });
   EXPECT_THAT(results(counts, lock_count), Each(4));
+}
+
+/// Enough for the checking device to use several threads.
+constexpr std::size_t many = 1 << 13;
+
+TEST_F(NearMistakes, ManyGroupsMayReadOneTableAddToOneHistogramAndWriteNeighbouringBytes) {
+  constexpr std::size_t bin_count = 8;
+  int* table = shared<int>(bin_count);
+  int* bins = shared<int>(bin_count);
+  auto* marks = shared<unsigned char>(many);
+  std::fill_n(table, bin_count, 2);
+  q.parallel_for(many, [=](sycl::id<1> i) {
+    atomic_int(bins[i % bin_count]) += table[i % bin_count];
+    marks[i % 16 * (many / 16) + i / 16] += 1;
+  });
+  EXPECT_THAT(results(bins, bin_count), Each(2 * many / bin_count));
+  EXPECT_THAT(results(marks, many), Each(1));
+}
+
+TEST_F(NearMistakes, ManyGroupsMayStoreOneValue) {
+  constexpr std::size_t length = 12;
+  using row = std::array<int, length>;
+  row* rows = shared<row>(many / 8);
+  row sevens;
+  sevens.fill(7);
+  q.parallel_for(many, [=](sycl::id<1> i) { rows[i % (many / 8)] = sevens; });
+  EXPECT_THAT(results(rows, many / 8), Each(sevens));
+}
+
+TEST_F(NearMistakes, AGroupMayWaitForOneThatStartedBefore) {
+  constexpr std::size_t groups = 32;
+  int* tickets = shared<int>();
+  int* counts = shared<int>(groups);
+  q.parallel_for(sycl::nd_range<1>(groups * width, width), [=](sycl::nd_item<1> it) {
+    if (!it.get_group().leader()) return;
+    const int ticket = atomic_int(*tickets)++;
+    int before = 0;
+    while (ticket != 0 && before == 0) before = atomic_int(counts[ticket - 1]).load();
+    atomic_int(counts[ticket]).store(before + 1);
+  });
+  EXPECT_EQ(results(counts, groups).back(), groups);
 }
 
 TEST_F(NearMistakes, UnorderedCommandsMayReadTogetherWriteApartAndAddAtomically) {
