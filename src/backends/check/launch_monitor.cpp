@@ -2,6 +2,7 @@
 
 #include "backends/check/access_monitor.hpp"
 #include "backends/cpu/reference_executor.hpp"
+#include "backends/cpu/stacks.hpp"
 #include "support/error.hpp"
 
 namespace spoke::backend::check {
@@ -18,8 +19,6 @@ constexpr std::uintptr_t null_page_bytes = 4096;
 // A launch is shared among threads if it has this many work-items, or if the last one took this long.
 constexpr std::uint64_t items_worth_sharing = 1024;
 constexpr float cycles_worth_sharing = 200'000;
-/// Each fibre's stack takes two of the 65,530 mappings that Linux allows a process.
-constexpr std::uint32_t most_fibres = 16'384;
 
 bool contains(std::span<const std::byte> bytes, const std::byte* address) {
   return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(bytes.data()) <
@@ -327,7 +326,8 @@ work_split split_of(const activity& running) {
   if (!access_monitor::saturates(running)) return split;
   if (items < items_worth_sharing && code.cycles_per_item * static_cast<float>(items) < cycles_worth_sharing)
     return split;
-  split.workers = code.code->meeting_sites == 0 ? page_holder::most : most_fibres / running.group_size();
+  split.workers =
+      code.code->meeting_sites == 0 ? page_holder::most : borrowed_stacks::most / running.group_size();
   // The first groups saturate the tables that all read, for which the threads would otherwise queue.
   split.lead = std::min<std::uint64_t>(split.units / 256, 1024 / running.group_size());
   split.chunks = std::max<std::uint64_t>(items / 32, 64);

@@ -28,6 +28,8 @@ struct pool {
   spin_lock lock;
   /// By size, and then by the thread that used them last, whose cache has them.
   std::map<std::size_t, std::map<std::thread::id, std::vector<context::stack_context>>> idle;
+  /// Idle or not.
+  std::size_t mapped = 0;
 };
 
 /// Boost's guarded allocator is not position-independent in its static library, so it cannot be used here.
@@ -44,6 +46,18 @@ context::stack_context map_stack(std::size_t bytes, std::size_t serial) {
   return {.size = size, .sp = static_cast<char*>(bottom) + guard_bytes + size};
 }
 
+/// The caller holds the pool's lock.
+void unmap_idle_stacks(pool& all) {
+  const std::size_t guard_bytes = sysconf(_SC_PAGESIZE);
+  for (const auto& [bytes, by_thread] : std::exchange(all.idle, {})) {
+    for (const auto& [thread, stacks] : by_thread) {
+      for (const context::stack_context& each : stacks)
+        munmap(static_cast<char*>(each.sp) - each.size - guard_bytes, guard_bytes + bytes);
+      all.mapped -= stacks.size();
+    }
+  }
+}
+
 }  // namespace
 
 borrowed_stacks::borrowed_stacks(std::size_t count, std::size_t frame_bytes)
@@ -56,13 +70,16 @@ borrowed_stacks::borrowed_stacks(std::size_t count, std::size_t frame_bytes)
     idle.resize(idle.size() - taken);
   };
   {
-    const std::lock_guard lock(immortal<pool>().lock);
-    auto& by_thread = immortal<pool>().idle[bytes_];
+    pool& all = immortal<pool>();
+    const std::lock_guard lock(all.lock);
+    auto& by_thread = all.idle[bytes_];
     take_from(by_thread[std::this_thread::get_id()]);
     for (auto other = by_thread.begin(); stacks_.size() < count && other != by_thread.end();) {
       take_from(other->second);
       if (other->second.empty()) other = by_thread.erase(other);
     }
+    all.mapped += count - stacks_.size();
+    if (stacks_.size() < count && all.mapped > most) unmap_idle_stacks(all);
   }
   while (stacks_.size() < count) stacks_.push_back(map_stack(bytes_, stacks_.size()));
 }

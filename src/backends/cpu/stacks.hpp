@@ -13,6 +13,10 @@ namespace spoke::backend {
 /// launches, those of static objects' destructors included.
 class borrowed_stacks {
 public:
+  /// The most that should be in use at once. Each takes two of the 65,530 mappings that Linux allows a
+  /// process.
+  static constexpr std::size_t most = 16'384;
+
   /// The allocator that Boost asks for.
   struct lender {
     boost::context::stack_context stack;
