@@ -330,7 +330,8 @@ work_split split_of(const activity& running) {
       code.code->meeting_sites == 0 ? page_holder::most : borrowed_stacks::most / running.group_size();
   // The first groups saturate the tables that all read, for which the threads would otherwise queue.
   split.lead = std::min<std::uint64_t>(split.units / 256, 1024 / running.group_size());
-  split.chunks = std::max<std::uint64_t>(items / 32, 64);
+  // Threads that ran smaller chunks side by side would want the same pages.
+  split.chunks = std::max<std::uint64_t>(items / 128, 64);
   return split;
 }
 

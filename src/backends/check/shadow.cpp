@@ -7,7 +7,7 @@ namespace {
 
 /// A small block has small pages, so that threads that each use a part of it seldom want the same one.
 constexpr std::size_t fewest_pages = 128;
-constexpr std::size_t largest_page = 1024;
+constexpr std::size_t largest_page = 512;
 
 std::size_t page_bytes(std::size_t bytes, bool is_shared) {
   return is_shared ? std::clamp(std::bit_floor(bytes / fewest_pages), shadow::widest_cell, largest_page)
