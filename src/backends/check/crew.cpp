@@ -48,10 +48,11 @@ crew::crew(session& state, const activity& running, const work_split& split)
       shared_chunks_(split_.chunks),
       found_(state.found, shared_chunks_ + 1),
       slices_(split_.workers) {
-  for (std::size_t index = 0; index < slices_.size(); ++index) {
-    slices_[index].next.store(1 + shared_chunks_ * index / slices_.size(), std::memory_order_relaxed);
-    slices_[index].end = 1 + shared_chunks_ * (index + 1) / slices_.size();
-  }
+  const auto first_of = [&](std::size_t index) -> std::uint32_t {
+    return 1 + shared_chunks_ * index / slices_.size();
+  };
+  for (std::size_t index = 0; index < slices_.size(); ++index)
+    slices_[index].unclaimed.store({first_of(index), first_of(index + 1)}, std::memory_order_relaxed);
 }
 
 std::uint64_t crew::start_of(std::uint32_t chunk) const {
@@ -63,10 +64,13 @@ std::uint64_t crew::start_of(std::uint32_t chunk) const {
 
 std::optional<std::uint32_t> crew::claim(unsigned own_slice) {
   for (std::size_t step = 0; step < slices_.size(); ++step) {
-    slice& from = slices_[(own_slice + step) % slices_.size()];
-    if (from.next.load(std::memory_order_relaxed) >= from.end) continue;
-    const std::uint32_t chunk = from.next.fetch_add(1, std::memory_order_relaxed);
-    if (chunk < from.end) return chunk;
+    std::atomic<chunk_range>& unclaimed = slices_[(own_slice + step) % slices_.size()].unclaimed;
+    const bool from_front = step == 0 || own_slice == 0;
+    for (chunk_range left = unclaimed.load(std::memory_order_relaxed); left.begin < left.end;) {
+      const chunk_range rest{left.begin + from_front, left.end - !from_front};
+      if (unclaimed.compare_exchange_weak(left, rest, std::memory_order_relaxed))
+        return from_front ? left.begin : rest.end;
+    }
   }
   return std::nullopt;
 }

@@ -1,8 +1,9 @@
 // Shares one command among the CPU device's threads.
 //
 // Each worker starts on its own slice of the chunks, which keeps a shadow in one core's cache from command to
-// command, and then helps with the others. Slices are taken from the front, and the first worker goes through
-// them in order. So the earliest unfinished unit can always run, and a kernel may wait for an earlier group.
+// command, and then helps with the others from their ends, away from the pages that their owners hold. Only
+// the first worker goes through all in order. So the earliest unfinished unit can always run, and a kernel
+// may wait for an earlier group.
 #pragma once
 
 #include "backends/check/command_findings.hpp"
@@ -63,9 +64,13 @@ public:
   std::uint64_t run(const std::function<void(worker&)>& work);
 
 private:
-  struct alignas(128) slice {
-    std::atomic<std::uint32_t> next;
+  struct alignas(8) chunk_range {
+    std::uint32_t begin;
     std::uint32_t end;
+  };
+
+  struct alignas(128) slice {
+    std::atomic<chunk_range> unclaimed;
     std::unique_ptr<worker> owner;
     std::uint64_t cycles;
   };
