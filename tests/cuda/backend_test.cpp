@@ -119,6 +119,20 @@ TEST_F(cuda_backend, a_graph_that_keeps_running_becomes_cuda_graphs_around_what_
   EXPECT_THAT((std::array{on_host, data[0], data[1]}), ElementsAre(5, 0x01020304, 0x01020304));
 }
 
+TEST_F(cuda_backend, in_a_graph_a_kernel_starts_early_only_after_another_kernel) {
+  int* const data = shared<int>();
+  sycl::ext::oneapi::experimental::command_graph graph(q);
+  graph.begin_recording(q);
+  const sycl::event first = q.single_task(q.fill(data, 1, 1), [=] { ++*data; });
+  q.parallel_for(sycl::nd_range<1>(64, 32), first, [](sycl::nd_item<1>) {});
+  graph.end_recording();
+  const auto ready = graph.finalize();
+  for (int run = 0; run < 6; ++run) q.ext_oneapi_graph(ready).wait();
+  using edge = std::pair<size_t, size_t>;
+  EXPECT_THAT(driver().graph_edges, ElementsAre(edge(1, 2), edge(2, 3)));
+  EXPECT_EQ(driver().calls["cuGraphAddDependencies_v2"], driver().calls["cuGraphInstantiateWithFlags"]);
+}
+
 TEST_F(cuda_backend, a_graph_takes_up_a_fused_kernel_when_that_has_been_compiled) {
   int* const data = shared<int>(100);
   sycl::ext::oneapi::experimental::command_graph graph(q);

@@ -239,6 +239,7 @@ IN_CONTEXT(cuGraphAddMemcpyNode, (size_t* node, graph* whole, const size_t* afte
            *node = whole->add({after, count}, [what = *how] { std::memcpy(const_cast<void*>(what.to.address), what.from.address, what.row_bytes); }))
 IN_CONTEXT(cuGraphAddMemsetNode, (size_t* node, graph* whole, const size_t* after, size_t count, const cuda::fill_node* how, void*),
            *node = whole->add({after, count}, [what = *how] { fill(what); }))
+IN_CONTEXT(cuGraphAddDependencies_v2, (graph* whole, const size_t* from, const size_t* to, void*, size_t), whole->edges.emplace_back(*from, *to))
 IN_CONTEXT(cuGraphInstantiateWithFlags, (graph** made, const graph* whole, unsigned long long), *made = new graph(*whole); driver().graph_edges = whole->edges)
 IN_CONTEXT(cuGraphLaunch, (const graph* whole, void*), for (const auto& node : whole->nodes) node())
 IN_CONTEXT(cuLaunchKernelEx, (const cuda::launch_configuration* how, const char* entry, void**, void**),

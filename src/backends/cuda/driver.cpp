@@ -54,6 +54,8 @@ void open_driver() {
   name.unchecked = reinterpret_cast<decltype(name.unchecked)>(find_symbol(library, #name suffix));
   SPOKE_FOR_EACH_CUDA_CALL(SPOKE_FIND)
 #undef SPOKE_FIND
+  cuGraphAddDependencies.unchecked = reinterpret_cast<decltype(cuGraphAddDependencies.unchecked)>(
+      dlsym(library, "cuGraphAddDependencies_v2"));
 
   postpone_exit_handlers(library);
   if (!cuInit.succeeds_unless(status::no_device, 0)) {

@@ -154,6 +154,14 @@ struct copy_node {
   std::size_t slices = 1;
 };
 
+/// CUgraphEdgeData, for a kernel that starts early.
+struct early_edge {
+  unsigned char from_port = 1;
+  unsigned char to_port = 0;
+  unsigned char type = 1;
+  unsigned char reserved[5] = {};
+};
+
 /// The node that is made, its graph, and the nodes that it follows.
 #define SPOKE_NEW_NODE node_handle*, graph_handle, const node_handle*, std::size_t
 
@@ -248,6 +256,11 @@ struct driver_call {
 #define SPOKE_DECLARE(name, suffix, ...) inline constinit driver_call<__VA_ARGS__> name{#name};
 SPOKE_FOR_EACH_CUDA_CALL(SPOKE_DECLARE)
 #undef SPOKE_DECLARE
+
+/// Its `unchecked` is null before CUDA 12.3.
+inline constinit driver_call<graph_handle, const node_handle*, const node_handle*, const early_edge*,
+                             std::size_t>
+    cuGraphAddDependencies{"cuGraphAddDependencies"};  // NOLINT(readability-identifier-naming)
 
 /// Loads and initialises the driver, or throws a sycl::exception that says why it cannot.
 void open_driver();

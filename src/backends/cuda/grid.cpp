@@ -21,18 +21,23 @@ constexpr std::uint32_t fewest_blocks_per_multiprocessor = 2;
 constexpr std::uint32_t fewest_tiled_warps = 4;
 
 /// Smaller blocks spread a small range over more multiprocessors.
-std::uint32_t block_threads_for(const std::uint64_t (&size)[3], const gpu_capacity& capacity) {
+std::uint32_t block_threads_for(const std::uint64_t (&size)[3], const format::kernel_facts& facts,
+                                const gpu_capacity& capacity) {
   if (!capacity.must_be_filled) return format::ptx_block_threads;
-  const std::uint64_t share = size[0] * size[1] * size[2] /
-                              (std::uint64_t{capacity.multiprocessors} * fewest_blocks_per_multiprocessor);
+  const std::uint64_t items = size[0] * size[1] * size[2];
+  // Starting more blocks would take longer than the work.
+  if (!facts.has_loops && items <= format::ptx_block_threads) return format::ptx_block_threads;
+  const std::uint64_t share =
+      items / (std::uint64_t{capacity.multiprocessors} * fewest_blocks_per_multiprocessor);
   return std::bit_floor(std::clamp<std::uint64_t>(share, smallest_block, format::ptx_block_threads));
 }
 
-backend::grid blocks_for(kernel_kind kind, unsigned axes, const format::launch_parameters& launch,
-                         const gpu_capacity& capacity) {
+backend::grid blocks_for(kernel_kind kind, const format::kernel_facts& facts,
+                         const format::launch_parameters& launch, const gpu_capacity& capacity) {
   if (kind == kernel_kind::nd_range) return grid_of_nd_range(launch);
   const std::size_t threads =
-      kind == kernel_kind::single_task ? 1 : block_threads_for(launch.global_size, capacity);
+      kind == kernel_kind::single_task ? 1 : block_threads_for(launch.global_size, facts, capacity);
+  const unsigned axes = facts.ptx.block_axes;
   if (axes == 1) return cover_range(launch, {threads, 1, 1});
   return cover_range(
       launch, group_for_range(launch, {threads, axes, {threads, threads, deepest_block}, usual_block_width}));
@@ -42,7 +47,7 @@ backend::grid blocks_for(kernel_kind kind, unsigned axes, const format::launch_p
 
 grid plan_grid(kernel_kind kind, const format::kernel_facts& facts, const format::launch_parameters& launch,
                const gpu_capacity& capacity) {
-  grid plan{blocks_for(kind, facts.ptx.block_axes, launch, capacity), 0, 0};
+  grid plan{blocks_for(kind, facts, launch, capacity), 0, 0};
   if (const std::uint32_t parts = facts.ptx.group_parts; parts > 1) {
     plan.group = {plan.group_items() / parts, 1, 1};
     plan.groups[0] *= parts;

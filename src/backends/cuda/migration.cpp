@@ -54,6 +54,7 @@ void migration::add(std::span<std::byte> memory) {
 }
 
 void migration::remove(const void* start) {
+  if (count_ == 0) return;
   const std::lock_guard lock(mutex_);
   const auto gone = allocations_.extract(start);
   if (!gone) return;

@@ -19,7 +19,7 @@ constexpr std::size_t smallest_overlapped_copy = 1 << 20;
 
 /// After so many commands that could not overlap, only two neighbours in each period are examined.
 constexpr unsigned patience = 32;
-constexpr unsigned examination_period = 16;
+constexpr unsigned examination_period = 32;
 
 // Whether a command is likely to take a while, and to leave most of the GPU idle meanwhile.
 

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
+#include <utility>
 
 namespace spoke::backend::cuda {
 namespace {
@@ -30,9 +32,9 @@ public:
 
   bool add(node_list& ends, const launch& request) {
     if (request.closure.size() > format::ptx_max_closure_bytes) return false;
-    static_cast<const kernel&>(request.kernel)
-        .describe(request.parameters, request.closure.data(),
-                  [&](const kernel_node& part) { add_node(cuGraphAddKernelNode, ends, &part); });
+    const auto& code = static_cast<const kernel&>(request.kernel);
+    code.describe(request.parameters, request.closure.data(),
+                  [&](const kernel_node& part) { add_kernel(ends, part, code.facts().ptx.starts_early); });
     return true;
   }
 
@@ -70,6 +72,17 @@ public:
   }
 
 private:
+  void add_kernel(node_list& ends, const kernel_node& part, bool starts_early) {
+    node_handle earlier = nullptr;
+    if (!getenv("XG") /* EXPERIMENT */ && starts_early && cuGraphAddDependencies.unchecked &&
+        ends.size() == 1 && kernels_.contains(ends[0]))
+      earlier = std::exchange(ends, {})[0];
+    add_node(cuGraphAddKernelNode, ends, &part);
+    kernels_.insert(ends[0]);
+    constexpr early_edge edge;
+    if (earlier) cuGraphAddDependencies(graph_.get(), &earlier, ends.data(), &edge, 1);
+  }
+
   void add_node(const auto& call, node_list& ends, auto... details) {
     node_handle made = nullptr;
     call(&made, graph_.get(), ends.data(), ends.size(), details...);
@@ -80,6 +93,7 @@ private:
   const gpu& owner_;
   std::unique_ptr<CUgraph_st, release_handle> graph_;
   context_handle context_ = nullptr;
+  std::set<node_handle> kernels_;
   bool has_nodes_ = false;
 };
 
