@@ -12,14 +12,14 @@ if(NOT TARGET Kokkos::kokkos)
     INTERFACE_COMPILE_FEATURES cxx_std_17
     INTERFACE_COMPILE_DEFINITIONS "$<$<CONFIG:Debug>:KOKKOS_ENABLE_DEBUG>"
     INTERFACE_LINK_LIBRARIES Spoke::sycl)
-  foreach(part IN ITEMS core containers algorithms)
+  foreach(part IN ITEMS core containers algorithms simd)
     add_library(Kokkos::kokkos${part} INTERFACE IMPORTED)
     set_target_properties(Kokkos::kokkos${part} PROPERTIES INTERFACE_LINK_LIBRARIES Kokkos::kokkos)
   endforeach()
 endif()
 
 set(Kokkos_DEVICES SYCL THREADS SERIAL)
-set(Kokkos_OPTIONS DEPRECATED_CODE_4 COMPLEX_ALIGN)
+set(Kokkos_OPTIONS DEPRECATED_CODE_4 DEPRECATED_CODE_5 COMPLEX_ALIGN)
 set(Kokkos_TPLS LIBDL)
 set(Kokkos_ARCH "")
 set(Kokkos_CXX_STANDARD 17)

@@ -11,6 +11,13 @@ public:
   using execution_space = typename Space::execution_space;
   using size_type = unsigned;
 
+  static constexpr unsigned BIT_SCAN_REVERSE = 1;
+  static constexpr unsigned MOVE_HINT_BACKWARD = 2;
+  static constexpr unsigned BIT_SCAN_FORWARD_MOVE_HINT_FORWARD = 0;
+  static constexpr unsigned BIT_SCAN_REVERSE_MOVE_HINT_FORWARD = BIT_SCAN_REVERSE;
+  static constexpr unsigned BIT_SCAN_FORWARD_MOVE_HINT_BACKWARD = MOVE_HINT_BACKWARD;
+  static constexpr unsigned BIT_SCAN_REVERSE_MOVE_HINT_BACKWARD = BIT_SCAN_REVERSE | MOVE_HINT_BACKWARD;
+
   Bitset() = default;
   Bitset(unsigned size) : Bitset(view_alloc("Bitset"), size) {}
   template <class... Options>
@@ -43,8 +50,12 @@ public:
 
   unsigned max_hint() const { return words_.extent(0); }
   /// Looks in the hint's word. If nothing is found there, the second part is the hint to try next.
-  pair<bool, unsigned> find_any_set_near(unsigned hint) const { return find_near(hint, 0); }
-  pair<bool, unsigned> find_any_unset_near(unsigned hint) const { return find_near(hint, ~0U); }
+  pair<bool, unsigned> find_any_set_near(unsigned hint, unsigned direction = 0) const {
+    return find_near(hint, 0, direction);
+  }
+  pair<bool, unsigned> find_any_unset_near(unsigned hint, unsigned direction = 0) const {
+    return find_near(hint, ~0U, direction);
+  }
 
   const auto& impl_words() const { return words_; }
 
@@ -54,12 +65,19 @@ private:
   static unsigned mask(unsigned i) { return 1U << i % word_bits; }
   unsigned bits_in(unsigned word) const { return word == size_ / word_bits ? mask(size_) - 1 : ~0U; }
 
-  pair<bool, unsigned> find_near(unsigned hint, unsigned flip) const {
+  pair<bool, unsigned> find_near(unsigned hint, unsigned flip, unsigned direction) const {
     const unsigned word = hint / word_bits < max_hint() ? hint / word_bits : 0;
     const unsigned offset = hint % word_bits;
     const unsigned candidates = (atomic_load(&words_(word)) ^ flip) & bits_in(word);
-    if (candidates == 0) return {false, (word + 1 == max_hint() ? 0 : word + 1) * word_bits + offset};
-    return {true, word * word_bits + (countr_zero(rotr(candidates, offset)) + offset) % word_bits};
+    if (candidates == 0) {
+      const unsigned before = (word == 0 ? max_hint() : word) - 1;
+      const unsigned after = word + 1 == max_hint() ? 0 : word + 1;
+      return {false, ((direction & MOVE_HINT_BACKWARD) != 0 ? before : after) * word_bits + offset};
+    }
+    const unsigned bit = (direction & BIT_SCAN_REVERSE) != 0
+                             ? offset - countl_zero(rotr(candidates, offset + 1))
+                             : offset + countr_zero(rotr(candidates, offset));
+    return {true, word * word_bits + bit % word_bits};
   }
 
   unsigned size_ = 0;

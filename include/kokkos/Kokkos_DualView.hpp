@@ -78,6 +78,12 @@ public:
       return h_view;
   }
 
+  /// 1 for the device's side, and 0 for the host's.
+  template <class Space>
+  static constexpr int get_device_side() {
+    return side_of<Space>() == device;
+  }
+
   void modify_device() { mark(device); }
   void modify_host() { mark(host); }
   template <class Space>

@@ -14,6 +14,7 @@ public:
   using view_type = View<T*******, Properties...>;
   using typename view_type::array_layout;
   using typename view_type::reference_type;
+  using type = DynRankView;
   using const_type = DynRankView<const T, Properties...>;
   using non_const_type = DynRankView<std::remove_const_t<T>, Properties...>;
   using HostMirror =
@@ -180,5 +181,8 @@ template <class T, class... Properties, class... Arguments>
 auto subview(const DynRankView<T, Properties...>& whole, Arguments... arguments) {
   return subdynrankview(whole, arguments...);
 }
+
+template <class Whole, class... Arguments>
+using Subdynrankview = decltype(subdynrankview(std::declval<Whole>(), std::declval<Arguments>()...));
 
 }  // namespace Kokkos

@@ -14,7 +14,8 @@ public:
   using typename traits::value_type;
   using reference_type = value_type&;
   using pointer_type = value_type*;
-  using array_type = DynamicView<DataType, device_type>;
+  using uniform_type = DynamicView<DataType, device_type>;
+  using array_type = uniform_type;
   using const_type = DynamicView<typename traits::const_data_type, device_type>;
   using non_const_type = DynamicView<typename traits::non_const_data_type, device_type>;
   using HostMirror = DynamicView<typename traits::non_const_data_type, typename traits::host_mirror_space>;

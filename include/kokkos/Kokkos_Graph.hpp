@@ -142,7 +142,14 @@ public:
     else
       nodes_->submit_each(space);
   }
-  void submit() const { submit(nodes_->space); }
+  /// Kokkos 5 orders this with the default instance, and Kokkos 4 with the graph's own, so it keeps both
+  /// orders.
+  void submit() const {
+    if (nodes_->space == Space()) return submit(nodes_->space);
+    Space().fence("Kokkos::Graph::submit: fence before a graph of another instance");
+    submit(nodes_->space);
+    nodes_->space.fence("Kokkos::Graph::submit: fence after a graph of another instance");
+  }
 
 private:
   std::shared_ptr<Impl::GraphNodes<Space>> nodes_;

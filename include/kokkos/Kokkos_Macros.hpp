@@ -3,9 +3,9 @@
 
 #include <spoke/builtins.hpp>
 
-#define KOKKOS_VERSION 40602
-#define KOKKOS_VERSION_MAJOR 4
-#define KOKKOS_VERSION_MINOR 6
+#define KOKKOS_VERSION 50002
+#define KOKKOS_VERSION_MAJOR 5
+#define KOKKOS_VERSION_MINOR 0
 #define KOKKOS_VERSION_PATCH 2
 #define KOKKOS_VERSION_LESS(major, minor, patch) (KOKKOS_VERSION < (major) * 10000 + (minor) * 100 + (patch))
 #define KOKKOS_VERSION_EQUAL(major, minor, patch) \
@@ -25,13 +25,18 @@
 #endif
 #define KOKKOS_ENABLE_DEFAULT_DEVICE_TYPE_SYCL
 #define KOKKOS_ENABLE_DEPRECATED_CODE_4
+#define KOKKOS_ENABLE_DEPRECATED_CODE_5
 #define KOKKOS_ENABLE_CXX11_DISPATCH_LAMBDA
 #define KOKKOS_ENABLE_COMPLEX_ALIGN
 #define KOKKOS_ENABLE_LIBDL
 #define KOKKOS_HAS_SHARED_SPACE
 #define KOKKOS_HAS_SHARED_HOST_PINNED_SPACE
 #define KOKKOS_COMPILER_CLANG (__clang_major__ * 100 + __clang_minor__ * 10 + __clang_patchlevel__)
-#if __cplusplus >= 202002L
+#if __cplusplus > 202302L
+#define KOKKOS_ENABLE_CXX26
+#elif __cplusplus > 202002L
+#define KOKKOS_ENABLE_CXX23
+#elif __cplusplus == 202002L
 #define KOKKOS_ENABLE_CXX20
 #else
 #define KOKKOS_ENABLE_CXX17

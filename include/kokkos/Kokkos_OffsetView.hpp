@@ -12,6 +12,8 @@ struct IndexBounds {
   IndexBounds(Coordinate first, Coordinate last) : first(first.value), extent(last.value - first.value + 1) {}
   template <class Pair, class = FirstOf<Pair>>
   IndexBounds(const Pair& bounds) : IndexBounds(bounds.first, bounds.second) {}
+  template <class Integer>
+  IndexBounds(const Array<Integer, 2>& bounds) : IndexBounds(bounds[0], bounds[1]) {}
 
   std::int64_t first = 0;
   std::size_t extent = no_extent;
@@ -20,6 +22,9 @@ struct IndexBounds {
 }  // namespace Impl
 
 namespace Experimental {
+
+template <class Integer>
+using IndexRange = Array<Integer, 2>;
 
 template <class DataType, class... Properties>
 class OffsetView : public View<DataType, Properties...> {
@@ -30,6 +35,7 @@ public:
   using typename view_type::reference_type;
   using typename view_type::traits;
   using begins_type = Array<std::int64_t, traits::rank>;
+  using type = OffsetView;
   using const_type = OffsetView<typename traits::const_data_type, Properties...>;
   using non_const_type = OffsetView<typename traits::non_const_data_type, Properties...>;
   using HostMirror = OffsetView<typename traits::non_const_data_type, typename traits::array_layout,

@@ -67,6 +67,7 @@ public:
 private:
   using Stored = std::conditional_t<is_set, int, value_type>;
   using Values = View<Stored*, Space>;
+  static constexpr bool host_reaches = Values::memory_space::impl_host_reaches;
 
 public:
   using default_op_type = typename UnorderedMapInsertOpTypes<Values, size_type>::NoOp;
@@ -76,13 +77,16 @@ public:
   template <class... Options>
   UnorderedMap(const Impl::ViewCtorProp<Options...>& options, size_type capacity_hint = 0, Hasher hasher = {},
                EqualTo equal_to = {})
-      : hasher_(hasher), equal_to_(equal_to) {
+      : hasher_(hasher), equal_to_(equal_to), host_owns_values_(options.sequential_host_init) {
+    static_assert(!Impl::ViewCtorProp<Options...>::sequential_host_init || host_reaches,
+                  "SequentialHostInit needs memory that the host can access.");
     allocate(options.label, capacity_for(capacity_hint));
   }
   template <class OtherKey, class OtherValue>
   UnorderedMap(const UnorderedMap<OtherKey, OtherValue, Space, Hasher, EqualTo>& other)
       : hasher_(other.hasher_),
         equal_to_(other.equal_to_),
+        host_owns_values_(other.host_owns_values_),
         used_(other.used_),
         heads_(other.heads_),
         next_(other.next_),
@@ -105,11 +109,15 @@ public:
 
   /// Keeps every entry, so the capacity may come out larger than was asked.
   bool rehash(size_type capacity_hint = 0, bool /*bounded_insert*/ = true) {
-    UnorderedMap larger(view_alloc(keys_.label()), std::max(capacity_hint, size()), hasher_, equal_to_);
-    parallel_for("Kokkos::UnorderedMap::rehash", RangePolicy<execution_space>(0, capacity()),
-                 [*this, larger](size_type i) {
-                   if (valid_at(i)) larger.insert(keys_(i), is_set ? Stored() : values_(i));
-                 });
+    UnorderedMap larger = *this;
+    larger.allocate(keys_.label(), capacity_for(std::max(capacity_hint, size())));
+    const auto move = [*this, larger](size_type i) {
+      if (valid_at(i)) larger.insert(keys_(i), is_set ? Stored() : values_(i));
+    };
+    if (host_owns_values_)
+      for (size_type i = 0; i < capacity(); ++i) move(i);
+    else
+      parallel_for("Kokkos::UnorderedMap::rehash", RangePolicy<execution_space>(0, capacity()), move);
     *this = larger;
     return true;
   }
@@ -216,7 +224,10 @@ private:
     heads_ = decltype(heads_)(view_alloc(WithoutInitializing, label + " - heads"), capacity);
     next_ = decltype(next_)(view_alloc(WithoutInitializing, label + " - next"), capacity);
     keys_ = decltype(keys_)(label, capacity);
-    values_ = Values(label + " - values", is_set ? 0 : capacity);
+    if constexpr (host_reaches) {
+      if (host_owns_values_) values_ = Values(view_alloc(SequentialHostInit, label + " - values"), capacity);
+    }
+    if (!host_owns_values_) values_ = Values(label + " - values", is_set ? 0 : capacity);
     flags_ = decltype(flags_)(label + " - flags");
     deep_copy(heads_, invalid_index);
   }
@@ -250,6 +261,8 @@ private:
 
   Hasher hasher_;
   EqualTo equal_to_;
+  /// After SequentialHostInit, with which the values may be Views.
+  bool host_owns_values_;
   Bitset<Space> used_;
   View<size_type*, Space> heads_;
   View<size_type*, Space> next_;

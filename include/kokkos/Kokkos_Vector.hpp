@@ -41,9 +41,11 @@ public:
     device_is_newer ? this->sync_host() : this->sync_device();
   }
   void resize(size_type size) {
-    reserve(size);
+    if (size > this->span()) reserve(size + static_cast<size_type>(extra_ * size));
     size_ = size;
   }
+  /// The share of its size that `resize` reserves beyond it.
+  void set_overallocation(float extra) { extra_ = extra; }
   void resize(size_type size, const T& value) { assign(size, value); }
   // Values are copied, because they may be elements that growing frees.
   void assign(size_type size, T value) {
@@ -83,6 +85,7 @@ public:
 
 private:
   size_type size_ = 0;
+  float extra_ = 0;
 };
 
 }  // namespace Kokkos

@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdio>
+#include <cstdlib>
 #include <random>
 
 namespace Kokkos::Impl {
@@ -78,7 +79,7 @@ const Option options[] = {
 #undef OPTION
 
 void print_help() {
-  std::puts("Kokkos options:\n  --kokkos-help  print this list");
+  std::puts("Kokkos options:\n  --kokkos-help  print this list, and exit");
   for (const Option& option : options) std::printf("  %s%s\n", std::string(option.flag).c_str(), option.help);
   std::puts("SPOKE_DEVICE chooses the backend; `spoke devices` lists the choices.");
 }
@@ -86,7 +87,7 @@ void print_help() {
 /// Returns false for an argument that is not Kokkos's.
 bool take_flag(std::string_view argument, Settings& settings) {
   if (argument == "--kokkos-help" || argument == "--help") print_help();
-  if (argument == "--kokkos-help") return true;
+  if (argument == "--kokkos-help") std::exit(EXIT_SUCCESS);
   const std::string_view flag = argument.substr(0, argument.find('='));
   const Option* const option = std::ranges::find(options, flag, &Option::flag);
   if (option == std::end(options)) {
@@ -119,9 +120,10 @@ std::vector<spoke::device*> visible_devices() {
 
 Settings take_flags(int& argc, char** argv) {
   Settings settings;
-  if (argc <= 1) return settings;
+  if (argc <= 0) return settings;
+  // A program that builds its own list of arguments may leave out its name.
   char** const end =
-      std::remove_if(argv + 1, argv + argc, [&](char* argument) { return take_flag(argument, settings); });
+      std::remove_if(argv, argv + argc, [&](char* argument) { return take_flag(argument, settings); });
   if (end != argv + argc) *end = nullptr;
   argc = end - argv;
   return settings;

@@ -1,6 +1,6 @@
 spoke_add_test_program(kokkos_test
   main.cpp views_test.cpp patterns_test.cpp members_test.cpp teams_test.cpp containers_test.cpp algorithms_test.cpp
-  numbers_test.cpp std_algorithms_test.cpp structures_test.cpp)
+  mdspan_test.cpp numbers_test.cpp std_algorithms_test.cpp structures_test.cpp)
 spoke_enable_kernels(kokkos_test)
 set_target_properties(kokkos_test PROPERTIES CXX_STANDARD 17)
 target_link_libraries(kokkos_test PRIVATE Kokkos::kokkos GTest::gmock)

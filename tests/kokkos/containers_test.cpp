@@ -78,6 +78,9 @@ TEST(vector, growing_keeps_the_elements) {
   EXPECT_EQ(numbers.end() - numbers.begin(), 5);
   numbers.push_back(numbers.front());
   EXPECT_EQ(numbers.back(), 7);
+  numbers.set_overallocation(0.5);
+  numbers.resize(100);
+  EXPECT_EQ(numbers.span(), 150U);
 }
 
 TEST(static_crs_graph, rows_hold_what_they_were_made_from) {
@@ -154,6 +157,29 @@ TYPED_TEST(containers, a_map_takes_each_key_once_reports_being_full_and_grows) {
   EXPECT_EQ(
       tabulate(3 * keys, [&](int key) { return mirror.exists(key) ? mirror.value_at(mirror.find(key)) : 0; }),
       tabulate(3 * keys, [](int key) { return key % 6 == 3 ? 5 : 0; }));
+}
+
+TEST(unordered_map, the_host_can_own_views_as_values) {
+  const Kokkos::View<int*> inner("inner", 1);
+  {
+    Kokkos::UnorderedMap<int, Kokkos::View<int*>, Kokkos::SharedSpace> map(
+        Kokkos::view_alloc(Kokkos::SequentialHostInit, "map"), 10);
+    map.insert(7, inner);
+    map.rehash(1000);
+    EXPECT_EQ(map.value_at(map.find(7)), inner);
+    EXPECT_EQ(inner.use_count(), 2);
+  }
+  EXPECT_EQ(inner.use_count(), 1);
+}
+
+TEST(bitset, a_search_goes_in_the_direction_that_it_is_given) {
+  using bits = Kokkos::Bitset<Kokkos::Serial>;
+  const bits set(96);
+  for (const unsigned i : {35, 50}) set.set(i);
+  EXPECT_EQ(set.find_any_set_near(40).second, 50U);
+  EXPECT_EQ(set.find_any_set_near(40, bits::BIT_SCAN_REVERSE).second, 35U);
+  EXPECT_EQ(set.find_any_set_near(33, bits::BIT_SCAN_REVERSE).second, 50U);
+  EXPECT_EQ(set.find_any_set_near(4, bits::MOVE_HINT_BACKWARD), Kokkos::make_pair(false, 68U));
 }
 
 TEST(bitset, bits_beyond_the_size_do_not_count) {

@@ -53,6 +53,23 @@ TYPED_TEST(numbers, simd_values_work_lane_by_lane) {
   EXPECT_THAT(found, ElementsAre(1 + 100 - 5 - 6, 1 + 10));
 }
 
+TEST(simd, a_partial_gather_or_scatter_leaves_out_indices_beyond_the_range) {
+  const KE::simd<int, 4> indices([](int lane) { return 3 - lane; });
+  std::array<float, 3> numbers{1, 2, 3};
+  const KE::simd<double, 4> wider = KE::partial_gather_from(numbers, indices);
+  EXPECT_THAT((std::vector{wider[0], wider[1], wider[2], wider[3]}), ElementsAre(0, 3, 2, 1));
+  KE::partial_scatter_to(KE::simd<float, 4>(wider * 10), numbers, indices != 1, indices);
+  EXPECT_THAT(numbers, ElementsAre(10, 2, 30));
+  static_assert(!std::is_convertible_v<KE::simd<double, 4>, KE::simd<float, 4>>);
+}
+
+TYPED_TEST(numbers, sycls_functions_need_no_header_of_their_own) {
+  const auto found = computed<TypeParam, double>(2, [](int i) {
+    return i == 0 ? sycl::cbrt(8.0) : sycl::isinf(1.0 / (i - 1)) + double{Kokkos::imag(KE::half_t(3))};
+  });
+  EXPECT_THAT(found, ElementsAre(testing::DoubleEq(2), 1));
+}
+
 TYPED_TEST(numbers, special_functions_agree_with_the_standard_library_on_the_real_axis) {
   const auto place = [](int i) { return 0.3 + i * i * 0.11; };
   const auto found =

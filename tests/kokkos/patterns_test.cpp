@@ -154,6 +154,41 @@ TYPED_TEST(patterns, a_scan_joins_in_order) {
 
 SUITE_ON(device_and_host, kernels);
 
+/// Numbers the indices that have each remainder.
+template <class Space>
+struct numbering {
+  using value_type = int[];
+  int value_count;
+  View<int*, Space> numbers;
+
+  void operator()(int i, int* counts, bool is_final) const {
+    if (is_final) numbers(i) = counts[i % value_count];
+    ++counts[i % value_count];
+  }
+};
+
+TYPED_TEST(kernels, an_array_is_scanned_element_by_element) {
+  for (const int n : {0, 1, 1000}) {
+    const numbering<TypeParam> functor{3, View<int*, TypeParam>("numbers", n)};
+    int totals[3] = {-1, -1, -1};
+    parallel_scan(RangePolicy<TypeParam, Experimental::StaticBatchSize<4>>(0, n), functor, totals);
+    EXPECT_EQ(values_of(functor.numbers), tabulate(n, [](int i) { return i / 3; }));
+    EXPECT_THAT(totals, ElementsAre((n + 2) / 3, (n + 1) / 3, n / 3));
+  }
+}
+
+TYPED_TEST(kernels, a_comparator_chooses_the_extremes_even_against_the_usual_order) {
+  using Extremes = MinMaxFirstLastLocCustomComparator<int, int, std::greater<>>;
+  Extremes::value_type found{};
+  const Extremes extremes(found, {});
+  parallel_reduce(
+      RangePolicy<TypeParam>(3, 1000),
+      KOKKOS_LAMBDA(int i, Extremes::value_type& own) { extremes.join(own, {i % 7, i % 7, i, i}); },
+      extremes);
+  EXPECT_THAT((std::vector{found.min_val, found.min_loc, found.max_val, found.max_loc}),
+              ElementsAre(6, 6, 0, 994));
+}
+
 struct Histogram {
   int bins[100] = {};
   void operator+=(const Histogram& other) {
@@ -281,6 +316,20 @@ struct Idle {
   struct Tag {};
   void operator()(Tag, int) const {}
 };
+
+TEST(events, with_no_tuning_tool_a_variable_keeps_its_value) {
+  namespace tuning = Tools::Experimental;
+  const std::string names[] = {"rows", "columns"};
+  const tuning::VariableInfo info{kokkos_value_string, kokkos_value_categorical, kokkos_value_set,
+                                  tuning::make_candidate_set(2, names), nullptr};
+  EXPECT_STREQ(info.candidates.set.values.string_value[1], "columns");
+  tuning::VariableValue order =
+      tuning::make_variable_value(tuning::declare_output_type("order", info), names[0]);
+  tuning::request_output_values(tuning::get_new_context_id(), 1, &order);
+  EXPECT_STREQ(order.value.string_value, "rows");
+  EXPECT_NE(tuning::declare_input_type("size", info), order.type_id);
+  delete[] info.candidates.set.values.string_value;
+}
 
 TEST(events, tools_hear_of_allocations_kernels_and_copies_by_their_labels) {
   namespace tools = Tools::Experimental;

@@ -26,7 +26,13 @@ TEST_F(kokkos_program, flags_win_over_variables_and_leave_the_command_line) {
             "threads 5, arguments a b, second hook, first hook\n");
   EXPECT_THAT(subject("", "KOKKOS_NUM_THREADS=7").output, HasSubstr("threads 7"));
   EXPECT_THAT(subject("--kokkos-print-configuration").output, HasSubstr("implemented by Spoke"));
-  EXPECT_THAT(subject("--kokkos-help").output, HasSubstr("--kokkos-tools-libs=FILE"));
+}
+
+TEST_F(kokkos_program, help_lists_the_flags_and_ends_the_program) {
+  const spoke::test::outcome result = subject("--kokkos-help");
+  EXPECT_TRUE(result.succeeded);
+  EXPECT_THAT(result.output, HasSubstr("--kokkos-tools-libs=FILE"));
+  EXPECT_THAT(result.output, Not(HasSubstr("first hook")));
 }
 
 TEST_F(kokkos_program, a_program_that_sets_no_threads_gets_the_default) {
@@ -87,6 +93,7 @@ TEST_F(kokkos_program, find_package_gives_a_target_that_builds_kernels) {
   write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.16)
     project(app CXX)
     find_package(Kokkos 4.1 REQUIRED)
+    find_package(Kokkos 5.0 REQUIRED)
     kokkos_check(DEVICES SYCL)
     add_executable(app main.cpp)
     target_link_libraries(app Kokkos::kokkos))");

@@ -45,6 +45,19 @@ TYPED_TEST(structures, a_graph_runs_only_when_it_is_submitted_and_each_time) {
   EXPECT_THAT([&] { graph.root_node().then([] {}); }, is_refused_with("before the graph is instantiated"));
 }
 
+TYPED_TEST(structures, a_graph_submitted_to_no_instance_is_in_order_with_the_default_one) {
+  const Kokkos::View<int*, TypeParam> data("data", 100);
+  const Kokkos::RangePolicy<TypeParam> each(0, data.size());
+  const auto step = KOKKOS_LAMBDA(int i) { data(i) = 2 * data(i) + 1; };
+  const auto graph = KE::create_graph(KE::partition_space(TypeParam(), 1)[0],
+                                      [&](const auto& root) { root.then_parallel_for(each, step); });
+  graph.instantiate();
+  Kokkos::parallel_for(each, step);
+  graph.submit();
+  Kokkos::parallel_for(each, step);
+  EXPECT_THAT(values_of(data), testing::Each(7));
+}
+
 TYPED_TEST(structures, a_work_graph_runs_each_index_after_those_that_it_waits_for) {
   using policy = Kokkos::WorkGraphPolicy<int, TypeParam>;
   constexpr int size = 30;

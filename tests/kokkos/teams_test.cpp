@@ -75,6 +75,8 @@ TYPED_TEST(teams, every_lane_gets_the_results_of_scans_and_collectives) {
           expect(1, total == 2500);
           parallel_scan(ThreadVectorRange(team, 30 + rank), odd_numbers, total);
           expect(1, total == (30 + rank) * (30 + rank));
+          parallel_scan(TeamVectorRange(team, 70), odd_numbers, total);
+          expect(1, total == 4900);
 
           int value = rank + 1;
           team.team_reduce(Sum<int>(value));
@@ -161,6 +163,25 @@ TYPED_TEST(team_tools, a_functor_may_ask_for_scratch_memory_with_shmem_size) {
   int granted = 0;
   parallel_reduce(TeamPolicy<TypeParam>(3, 2), CountsGrants<TypeParam>(), granted);
   EXPECT_EQ(granted, 6);
+}
+
+struct by_remainder {
+  using value_type = int[];
+  int value_count = 3;
+  void operator()(int i, int* sums) const { sums[i % 3] += i; }
+};
+
+TYPED_TEST(team_tools, a_nested_reduction_fills_an_array) {
+  for (const auto& policy : shapes<TypeParam>(2)) {
+    const View<int, TypeParam> errors("errors");
+    parallel_for(
+        policy, KOKKOS_LAMBDA(const Member<TypeParam>& team) {
+          int sums[4] = {-1, -1, -1, -1};
+          parallel_reduce(TeamVectorRange(team, 30), by_remainder(), sums);
+          if (sums[0] != 135 || sums[1] != 145 || sums[2] != 155 || sums[3] != -1) atomic_inc(&errors());
+        });
+    EXPECT_THAT(values_of(errors), Each(0));
+  }
 }
 
 TYPED_TEST(team_tools, no_two_threads_hold_one_token) {

@@ -44,7 +44,7 @@ constexpr bool has_single_bit(T x) noexcept {
   return Kokkos::popcount(x) == 1;
 }
 template <class T, Impl::when_bits<T> = 0>
-constexpr T bit_width(T x) noexcept {
+constexpr int bit_width(T x) noexcept {
   return std::numeric_limits<T>::digits - Kokkos::countl_zero(x);
 }
 template <class T, Impl::when_bits<T> = 0>

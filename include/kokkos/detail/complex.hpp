@@ -65,8 +65,8 @@ using MixedComplex =
     complex<std::enable_if_t<std::is_arithmetic_v<A> && std::is_arithmetic_v<B>, std::common_type_t<A, B>>>;
 
 template <class T>
-using RealOf =
-    std::enable_if_t<std::is_arithmetic_v<T>, std::conditional_t<std::is_integral_v<T>, double, T>>;
+using RealOf = std::enable_if_t<std::is_arithmetic_v<T> || is_half<T>,
+                                std::conditional_t<std::is_integral_v<T>, double, T>>;
 
 }  // namespace Impl
 

@@ -109,6 +109,6 @@ struct MemoryTraits {
 
 using MemoryManaged = MemoryTraits<>;
 using MemoryUnmanaged = MemoryTraits<Unmanaged>;
-using MemoryRandomAccess = MemoryTraits<Unmanaged | RandomAccess>;
+using MemoryRandomAccess = MemoryTraits<RandomAccess>;
 
 }  // namespace Kokkos

@@ -41,6 +41,7 @@ auto rsqrt(T x) {
   return spoke::maths::rsqrt(static_cast<std::conditional_t<std::is_same_v<T, float>, float, double>>(x));
 }
 inline float rsqrtf(float x) { return Kokkos::rsqrt(x); }
+inline long double rsqrtl(long double x) { return 1 / std::sqrt(x); }
 
 namespace numbers {
 

@@ -115,7 +115,7 @@ template <class Range, class Functor, class... Results, Impl::when_nested<Range>
 void parallel_reduce(const Range& range, const Functor& functor, Results&&... results) {
   const auto target = Impl::make_target<void>(functor, std::forward<Results>(results)...);
   static_assert(!decltype(target)::is_array,
-                "A nested parallel_reduce cannot reduce an array. Wrap it in a struct.");
+                "A nested parallel_reduce of a T[] needs a result of type T[N], which tells it the length.");
   const auto identity = Impl::identity_of(target, functor);
   auto own = identity;
   range.for_each([&](auto... indices) { target.apply(functor, &own, indices...); });
@@ -123,10 +123,30 @@ void parallel_reduce(const Range& range, const Functor& functor, Results&&... re
   target.finish(functor, &own);
 }
 
+/// For a functor whose `value_type` is `T[]`.
+template <class Range, class Functor, class T, std::size_t N, Impl::when_nested<Range> = 0>
+void parallel_reduce(const Range& range, const Functor& functor, T (&result)[N]) {
+  static_assert(Impl::accumulates_array<Functor>,
+                "To reduce into an array, a functor's value_type must be T[].");
+  const auto target = Impl::make_target<void>(functor, result);
+  if (target.count() > N)
+    Kokkos::abort("Kokkos::parallel_reduce: value_count is more than the result holds.");
+  Array<T, N> identity{};
+  target.init(functor, identity.data());
+  Array<T, N> own = identity;
+  range.for_each([&](auto... indices) { target.apply(functor, own.data(), indices...); });
+  own = range.member.template impl_reduce<Range::sharers>(own, identity, [&](auto a, const auto& b) {
+    target.join(functor, a.data(), b.data());
+    return a;
+  });
+  target.finish(functor, own.data());
+}
+
 template <Impl::Sharers Who, class Index, class Member, class Functor, class... Total>
 void parallel_scan(const Impl::NestedRange<Who, Index, Member>& range, const Functor& functor,
                    Total&&... total) {
-  static_assert(Who != Impl::Sharers::all, "parallel_scan takes a TeamThreadRange or a ThreadVectorRange.");
+  static_assert(!Impl::accumulates_array<Functor>,
+                "A nested parallel_scan cannot scan an array. Wrap it in a struct.");
   const auto target = Impl::make_target<void>(functor, std::forward<Total>(total)...);
   const auto identity = Impl::identity_of(target, functor);
   const auto join = Impl::joiner(target, functor);

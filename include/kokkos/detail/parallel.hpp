@@ -2,6 +2,7 @@
 // tools are told.
 #pragma once
 
+#include <kokkos/detail/array_scan.hpp>
 #include <kokkos/detail/device_patterns.hpp>
 #include <kokkos/detail/host_patterns.hpp>
 
@@ -114,14 +115,14 @@ void parallel_scan(Impl::Label label, const Given& given, const Functor& functor
   const auto& policy = Impl::as_policy<Functor>(given);
   using Policy = std::decay_t<decltype(policy)>;
   static_assert(Impl::is_range_policy<Policy>, "parallel_scan takes a count or a RangePolicy.");
-  static_assert(!Impl::accumulates_array<Functor>,
-                "parallel_scan cannot scan an array. Wrap it in a struct.");
   Impl::run_with_result<Functor>(
       spoke::tools::pattern::parallel_scan, label.text, policy,
       Impl::make_target<typename Policy::work_tag>(functor, std::forward<Total>(total)...),
       "Kokkos::parallel_scan: fence due to result being a value, not a view",
       [&](const auto& target, auto&... lease) {
-        if constexpr (sizeof...(lease) != 0)
+        if constexpr (Impl::accumulates_array<Functor>)
+          Impl::run_array_scan(policy, functor, target, lease...);
+        else if constexpr (sizeof...(lease) != 0)
           Impl::device::run_scan(policy, functor, target, lease...);
         else
           Impl::host::run_scan(policy, functor, target);

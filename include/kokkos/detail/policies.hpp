@@ -78,6 +78,14 @@ struct WorkItemProperty {
   static constexpr HintIrregular_t HintIrregular{};
 };
 
+template <unsigned Size = 1>
+struct StaticBatchSize {
+  using static_batch_size = StaticBatchSize;
+  using type = StaticBatchSize;
+  static constexpr unsigned batch_size = Size;
+  static_assert(Size > 0, "A StaticBatchSize must be at least 1.");
+};
+
 struct DesiredOccupancy {
   explicit constexpr DesiredOccupancy(int /*percent*/) {}
 };
@@ -122,6 +130,8 @@ struct IsWorkTag
                            IsIndexType<T>::value || IsLaunchBounds<T>::value || IsRank<T>::value)> {};
 template <unsigned long Flags>
 struct IsWorkTag<Experimental::WorkItemProperty::Hint<Flags>> : std::false_type {};
+template <unsigned Size>
+struct IsWorkTag<Experimental::StaticBatchSize<Size>> : std::false_type {};
 
 template <class... Properties>
 class Policy {

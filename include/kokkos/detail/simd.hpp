@@ -11,6 +11,12 @@ struct SimdWidth {
   static constexpr std::integral_constant<int, N> size{};
 };
 
+/// Whether every value of `From` is one of `To`.
+template <class To, class From>
+inline constexpr bool holds_every = std::numeric_limits<To>::digits >= std::numeric_limits<From>::digits &&
+                                    (std::is_floating_point_v<To> || std::is_integral_v<From>) &&
+                                    (std::is_signed_v<To> || std::is_unsigned_v<From>);
+
 template <class T, class Abi>
 class Lanes {
 public:
@@ -114,8 +120,8 @@ public:
   template <class U, Impl::when<std::is_convertible_v<U, T>> = 0>
   constexpr basic_simd(const U& value) : basic_simd([&](int) { return value; }) {}
   template <class U>
-  explicit constexpr basic_simd(const basic_simd<U, Abi>& other)
-      : basic_simd([&](int lane) { return other[lane]; }) {}
+  KOKKOS_IMPL_EXPLICIT(!Impl::holds_every<T, U>)
+  constexpr basic_simd(const basic_simd<U, Abi>& other) : basic_simd([&](int lane) { return other[lane]; }) {}
   template <class... Flags>
   constexpr basic_simd(const T* from, simd_flags<Flags...>)
       : basic_simd([&](int lane) { return from[lane]; }) {}

@@ -144,6 +144,38 @@ KOKKOS_IMPL_ON_LANES(fmax) KOKKOS_IMPL_ON_LANES(fmin)
   KOKKOS_IMPL_SIMD_MOVES(partial)
 #undef KOKKOS_IMPL_SIMD_MOVES
 
+// The source or the destination is a contiguous range. The partial forms also leave out the lanes whose
+// indices are outside it. A lane that is left out of a gather is 0.
+#define KOKKOS_IMPL_SIMD_PERMUTES(kind, is_checked)                                                      \
+  template <class Simd = void, class Range, class Mask, class I, class Abi, class... Flags>              \
+  auto kind##_gather_from(Range&& from, const Mask& mask, const basic_simd<I, Abi>& indices,             \
+                          simd_flags<Flags...> = {}) {                                                   \
+    using T = Impl::remove_cvref_t<decltype(*std::data(from))>;                                          \
+    return std::conditional_t<std::is_void_v<Simd>, basic_simd<T, Abi>, Simd>([&](int lane) {            \
+      const bool exists = !(is_checked) || static_cast<std::size_t>(indices[lane]) < std::size(from);    \
+      return mask[lane] && exists ? std::data(from)[indices[lane]] : T();                                \
+    });                                                                                                  \
+  }                                                                                                      \
+  template <class Simd = void, class Range, class I, class Abi, class... Flags>                          \
+  auto kind##_gather_from(Range&& from, const basic_simd<I, Abi>& indices, simd_flags<Flags...> = {}) {  \
+    return kind##_gather_from<Simd>(from, basic_simd_mask<I, Abi>(true), indices);                       \
+  }                                                                                                      \
+  template <class Simd, class Range, class Mask, class I, class Abi, class... Flags>                     \
+  void kind##_scatter_to(const Simd& x, Range&& to, const Mask& mask, const basic_simd<I, Abi>& indices, \
+                         simd_flags<Flags...> = {}) {                                                    \
+    for (int lane = 0; lane < Abi::size; ++lane)                                                         \
+      if (mask[lane] && (!(is_checked) || static_cast<std::size_t>(indices[lane]) < std::size(to)))      \
+        std::data(to)[indices[lane]] = x[lane];                                                          \
+  }                                                                                                      \
+  template <class Simd, class Range, class I, class Abi, class... Flags>                                 \
+  void kind##_scatter_to(const Simd& x, Range&& to, const basic_simd<I, Abi>& indices,                   \
+                         simd_flags<Flags...> = {}) {                                                    \
+    kind##_scatter_to(x, to, basic_simd_mask<I, Abi>(true), indices);                                    \
+  }
+  KOKKOS_IMPL_SIMD_PERMUTES(unchecked, false)
+  KOKKOS_IMPL_SIMD_PERMUTES(partial, true)
+#undef KOKKOS_IMPL_SIMD_PERMUTES
+
 }  // namespace Experimental
 
 template <class T, class Abi>

@@ -186,10 +186,11 @@ public:
       const T earlier = from_lane(value, impl_lane() - 1);
       return {impl_lane() == 0 ? identity : earlier, from_lane(value, impl_lanes() - 1)};
     } else {
-      if (impl_lane() != 0) value = identity;
+      constexpr bool by_thread = Who == Sharers::threads;
+      if (by_thread && impl_lane() != 0) value = identity;
       const auto scanned = is_one_sub_group() ? SubGroup::scan(value, join) : WorkGroup::scan(value, join);
-      T exclusive = team_rank() == 0 ? identity : scanned.exclusive;
-      impl_broadcast_to_lanes(exclusive);
+      T exclusive = team_rank() == 0 && (by_thread || impl_lane() == 0) ? identity : scanned.exclusive;
+      if constexpr (by_thread) impl_broadcast_to_lanes(exclusive);
       return {exclusive, scanned.total};
     }
   }

@@ -199,6 +199,7 @@ private:
 // The detection idiom of the Library Fundamentals TS.
 
 struct nonesuch {
+  explicit nonesuch() = delete;
   nonesuch(const nonesuch&) = delete;
   ~nonesuch() = delete;
 };

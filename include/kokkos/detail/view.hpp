@@ -3,7 +3,7 @@
 
 #include <kokkos/detail/atomics.hpp>
 #include <kokkos/detail/view_allocation.hpp>
-#include <kokkos/detail/view_map.hpp>
+#include <kokkos/detail/view_mdspan.hpp>
 #include <spoke/subscript.hpp>
 
 namespace Kokkos {
@@ -123,7 +123,8 @@ private:
   using Scratch = typename traits::execution_space::scratch_memory_space;
 
 public:
-  using array_type = Retyped<DataType>;
+  using type = Retyped<DataType>;
+  using array_type = type;
   using const_type = Retyped<typename traits::const_data_type>;
   using non_const_type = Retyped<typename traits::non_const_data_type>;
   using HostMirror =
@@ -206,6 +207,16 @@ public:
   explicit View(const Scratch& scratch, KOKKOS_IMPL_EXTENT_PARAMETERS)
       : View(scratch, dense_layout(KOKKOS_IMPL_EXTENTS)) {}
 
+  /// It does not own the memory.
+  template <class... Other, class Natural = Impl::natural_mdspan_t<traits, mdspan<Other...>>,
+            Impl::when<std::is_constructible_v<Natural, mdspan<Other...>>> = 0>
+  KOKKOS_IMPL_EXPLICIT(!std::is_convertible_v<mdspan<Other...>, Natural>)
+  View(const mdspan<Other...>& other)
+      : data_(other.data_handle()), map_(impl_map_type::like(Natural(other))) {
+    if (!map_.is_like(other))
+      Kokkos::abort("A Kokkos::View whose extents are all static cannot refer to an mdspan that has gaps.");
+  }
+
   View(const Impl::Tracker& tracker, pointer_type data, const impl_map_type& map)
       : tracker_(traits::is_managed ? tracker : tracker.uncounted()), data_(data), map_(map) {}
 
@@ -260,6 +271,20 @@ public:
   constexpr bool is_allocated() const { return data_ != nullptr; }
   int use_count() const { return tracker_.use_count(); }
   std::string label() const { return tracker_.label(); }
+
+  template <class Accessor = default_accessor<value_type>>
+  constexpr auto to_mdspan(const Accessor& accessor = Accessor()) const {
+    return mdspan(data_, Impl::Natural<traits>::mapping_of(map_), accessor);
+  }
+  template <class T, class Extents, class Layout, class Accessor,
+            Impl::when<std::is_convertible_v<Impl::natural_mdspan_t<traits, T>,
+                                             mdspan<T, Extents, Layout, Accessor>>> = 0>
+  constexpr operator mdspan<T, Extents, Layout, Accessor>() const {
+    return to_mdspan();
+  }
+  constexpr auto extents() const { return to_mdspan().extents(); }
+  constexpr auto mapping() const { return to_mdspan().mapping(); }
+  constexpr pointer_type data_handle() const { return data_; }
 
   void assign_data(pointer_type data) {
     tracker_ = {};

@@ -1,6 +1,7 @@
 // Kokkos::Tools and Kokkos::Profiling: Kokkos's names for <spoke/tools.hpp>.
 #pragma once
 
+#include <kokkos/detail/tuning.hpp>
 #include <spoke/tools.hpp>
 
 #include <algorithm>

@@ -1,0 +1,3 @@
+#pragma once
+
+#include <kokkos/detail/abort.hpp>
