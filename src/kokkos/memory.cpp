@@ -192,6 +192,14 @@ const char* Tracker::full_label(std::uintptr_t bits) noexcept {
 Tracker::Pause::Pause() noexcept { ++counting_pauses; }
 Tracker::Pause::~Pause() { --counting_pauses; }
 
+AllocationOptions::AllocationOptions() noexcept = default;
+AllocationOptions::AllocationOptions(const AllocationOptions&) = default;
+AllocationOptions& AllocationOptions::operator=(const AllocationOptions&) = default;
+AllocationOptions::~AllocationOptions() = default;
+
+void AllocationOptions::set_label(const char* text, const char* suffix) { label.assign(text).append(suffix); }
+void AllocationOptions::set_device(const SYCL& space) noexcept { device = space; }
+
 void check_rank(const char* label, const std::size_t (&given)[ARRAY_LAYOUT_MAX_RANK],
                 const std::size_t* static_extents, unsigned rank) {
   const unsigned count = std::ranges::find(given, no_extent) - given;

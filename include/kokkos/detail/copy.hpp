@@ -52,7 +52,8 @@ struct ElementAssignment {
   const From* from;
   CopyLoops shape;
 
-  void assign(std::size_t x_begin, std::size_t x_end, std::size_t y, std::size_t z) const {
+  KOKKOS_FORCEINLINE_FUNCTION void assign(std::size_t x_begin, std::size_t x_end, std::size_t y,
+                                          std::size_t z) const {
     const CopyLoops::Loop* const loops = shape.loops;
     To* to_row = to + y * loops[1].to_stride;
     const From* from_row = from + y * loops[1].from_stride;

@@ -136,7 +136,8 @@ private:
   int team_size_;
   Dealer<Policy> dealer_;
   int teams_ = 1;
-  std::unique_ptr<Seat[]> seats_;
+  /// The type depends on the policy, so that a file with no teams on the host does not instantiate it.
+  std::unique_ptr<std::conditional_t<true, Seat, Policy>[]> seats_;
   std::unique_ptr<Line[]> scratch_;
 };
 

@@ -81,6 +81,7 @@ inline bool tune_internals() noexcept { return false; }
 SPOKE_API void print_configuration(std::ostream& stream, bool verbose = false);
 
 inline void fence() { Impl::fence_all("Kokkos::fence: Unnamed Global Fence"); }
+inline void fence(const char* label) { Impl::fence_all(label); }
 inline void fence(const std::string& label) { Impl::fence_all(label.c_str()); }
 
 class [[nodiscard]] ScopeGuard {

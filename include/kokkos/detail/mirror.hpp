@@ -68,8 +68,11 @@ typename V::array_layout packed_layout(const V& view) {
 
 template <class Space, class Options, class Source>
 Mirror<Source, Space> new_mirror(const Options& options, const Source& source) {
-  const std::string label = options.label.empty() ? source.label() + "_mirror" : options.label;
-  return Mirror<Source, Space>(options.labelled(label), packed_layout(source));
+  const bool is_named = !options.label.empty();
+  return Mirror<Source, Space>(
+      options.labelled(is_named ? options.label.c_str() : source.impl_tracker().label(),
+                       is_named ? "" : "_mirror"),
+      packed_layout(source));
 }
 
 template <class Source, class Space>
@@ -92,9 +95,10 @@ auto mirror_view_and_copy(const Options& options, const Source& source) {
       fence_all("Kokkos::create_mirror_view_and_copy: fence before returning src view");
     return source;
   } else {
-    auto uninitialised = Kokkos::view_alloc(WithoutInitializing, options.device);
-    uninitialised.label = options.label.empty() ? source.label() : options.label;
-    auto mirror = new_mirror<Space>(uninitialised, source);
+    const char* const label = options.label.empty() ? source.impl_tracker().label() : options.label.c_str();
+    Mirror<Source, Space> mirror(
+        Kokkos::view_alloc(WithoutInitializing, options.device, *label == '\0' ? "_mirror" : label),
+        packed_layout(source));
     copy(order_of(options), mirror, source);
     return mirror;
   }
@@ -121,7 +125,7 @@ void copy_overlap(const CopyOrder& order, const V& to_view, const V& from_view) 
 template <class Options, class V>
 void resize_to(const Options& options, V& view, const typename V::array_layout& layout) {
   if (has_layout(view, layout)) return;
-  const V resized(options.labelled(view.label()), layout);
+  const V resized(options.labelled(view.impl_tracker().label()), layout);
   if constexpr (Options::sequential_host_init) {
     // The host ends these elements, so it must copy them too, even in SharedSpace.
     using OnHost = View<typename V::data_type, typename V::array_layout, HostSpace>;
@@ -146,9 +150,9 @@ void realloc_to(const Options& options, V& view, const typename V::array_layout&
     }
   }
   // Letting go first means that the old and the new need not fit in memory together.
-  const std::string label = view.label();
+  const auto labelled = options.labelled(view.impl_tracker().label());
   view = V();
-  view = V(options.labelled(label), layout);
+  view = V(labelled, layout);
 }
 
 template <class V>
@@ -201,10 +205,10 @@ KOKKOS_IMPL_MIRROR(create_mirror_view, mirror_view)
 
 template <class Option, class... Source, Impl::when_mirror_option<Option> = 0>
 auto create_mirror_view_and_copy(const Option& option, const View<Source...>& source,
-                                 const std::string& label = "") {
-  const auto options = Impl::as_options(Impl::as_mirror_option(option));
-  return Impl::mirror_view_and_copy<typename Impl::NamedSpace<Option>::type>(
-      label.empty() ? options : options.labelled(label), source);
+                                 Impl::Label label = "") {
+  auto options = Impl::as_options(Impl::as_mirror_option(option));
+  if (*label.text != '\0') options.set_label(label.text);
+  return Impl::mirror_view_and_copy<typename Impl::NamedSpace<Option>::type>(options, source);
 }
 template <class Option, class Adapter, class = Impl::PlainView<Adapter>>
 auto create_mirror_view_and_copy(const Option& option, const Adapter& source, const std::string& label = "") {

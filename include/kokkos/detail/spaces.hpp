@@ -124,8 +124,9 @@ public:
   static bool in_parallel() { return __spoke_is_device(); }
   static int concurrency() { return Impl::concurrency_of(nullptr); }
   sycl::queue& sycl_queue() const { return Impl::queue_of(impl_instance()); }
-  void fence() const { Impl::fence(impl_instance(), "Kokkos::SYCL::fence: Unnamed Instance Fence"); }
-  void fence(const std::string& label) const { Impl::fence(impl_instance(), label.c_str()); }
+  void fence() const { fence("Kokkos::SYCL::fence: Unnamed Instance Fence"); }
+  void fence(const char* label) const { Impl::fence(impl_instance(), label); }
+  void fence(const std::string& label) const { fence(label.c_str()); }
   void print_configuration(std::ostream& stream, bool /*verbose*/ = false) const {
     Impl::print_configuration(impl_instance(), stream);
   }
@@ -163,9 +164,8 @@ public:
     if (spoke::tools::active())
       fence(std::string("Kokkos::") + Self::name() + "::fence: Unnamed Instance Fence");
   }
-  void fence(const std::string& label) const {
-    const spoke::tools::fence_scope reported(label.c_str(), impl_tool_id());
-  }
+  void fence(const char* label) const { const spoke::tools::fence_scope reported(label, impl_tool_id()); }
+  void fence(const std::string& label) const { fence(label.c_str()); }
   void print_configuration(std::ostream& stream, bool /*verbose*/ = false) const {
     stream << "Kokkos::" << Self::name() << ": " << Self::concurrency() << " threads\n";
   }

@@ -93,9 +93,24 @@ struct WithoutInitializing_t {};
 struct SequentialHostInit_t {};
 struct AllowPadding_t {};
 
+/// The options that have values. Its members are compiled, as every View's constructor would repeat them.
+struct SPOKE_API AllocationOptions {
+  AllocationOptions() noexcept;
+  AllocationOptions(const AllocationOptions&);
+  AllocationOptions& operator=(const AllocationOptions&);
+  ~AllocationOptions();
+
+  void set_label(const char* text, const char* suffix = "");
+  void set_device(const SYCL&) noexcept;
+
+  std::string label;
+  /// The only kind of space whose instances differ.
+  SYCL device;
+};
+
 /// What view_alloc returns.
 template <class... Options>
-struct ViewCtorProp {
+struct ViewCtorProp : AllocationOptions {
   using execution_space = pick_t<is_execution_space, void, Options...>;
   using memory_space = pick_t<is_memory_space, void, Options...>;
   static constexpr bool has_execution_space = !std::is_void_v<execution_space>;
@@ -110,31 +125,29 @@ struct ViewCtorProp {
 
   /// The instance that was given, or else the default one of `Default`.
   template <class Default>
-  auto space() const {
+  decltype(auto) space() const {
     using Space = std::conditional_t<has_execution_space, execution_space, Default>;
     if constexpr (std::is_same_v<Space, SYCL>)
-      return device;
+      return (device);
     else
       return Space();
   }
 
-  ViewCtorProp labelled(const std::string& text) const {
+  ViewCtorProp labelled(const char* text, const char* suffix = "") const {
     ViewCtorProp copy = *this;
-    copy.label = text;
+    copy.set_label(text, suffix);
     return copy;
   }
-
-  std::string label;
-  /// The only kind of space whose instances differ.
-  SYCL device;
 
 private:
   template <class Option>
   void take([[maybe_unused]] const Option& option) {
-    if constexpr (std::is_convertible_v<Option, std::string>)
-      label = option;
+    if constexpr (std::is_convertible_v<Option, const char*>)
+      set_label(option);
+    else if constexpr (std::is_convertible_v<Option, std::string>)
+      set_label(static_cast<const std::string&>(option).c_str());
     else if constexpr (std::is_same_v<Option, SYCL>)
-      device = option;
+      set_device(option);
     else
       static_assert(
           std::is_empty_v<Option>,
@@ -156,11 +169,12 @@ void destroy_elements(const char* label, void* data, std::size_t count);
 template <class T, class Device, class Options>
 Tracker allocate_elements(const Options& options, std::size_t count, bool is_checked, T*& data) {
   using Memory = typename Device::memory_space;
-  const auto given = options.template space<typename Device::execution_space>();
-  constexpr bool is_usable = !Options::sequential_host_init && reaches<decltype(given), Memory>;
+  const auto& given = options.template space<typename Device::execution_space>();
+  using Given = remove_cvref_t<decltype(given)>;
+  constexpr bool is_usable = !Options::sequential_host_init && reaches<Given, Memory>;
   using Fallback =
       std::conditional_t<Options::sequential_host_init, Serial, typename Memory::execution_space>;
-  using Space = std::conditional_t<is_usable, std::remove_const_t<decltype(given)>, Fallback>;
+  using Space = std::conditional_t<is_usable, Given, Fallback>;
   static_assert(reaches<Space, Memory>, "SequentialHostInit needs memory that the host can access.");
 
   AllocationRequest request{
@@ -173,8 +187,12 @@ Tracker allocate_elements(const Options& options, std::size_t count, bool is_che
 
   if constexpr (Options::initialize) {
     if (count == 0) return tracker;
-    Space space;
-    if constexpr (is_usable) space = given;
+    const auto& space = [&]() -> decltype(auto) {
+      if constexpr (is_usable)
+        return (given);
+      else
+        return Space();
+    }();
     if constexpr (std::is_trivially_default_constructible_v<T>)
       zero_view(request, data, is_on_device<Space>, space.impl_tool_id());
     else
