@@ -60,6 +60,10 @@ TEST_F(kokkos_program, misuse_of_a_view_ends_the_program_and_names_the_label) {
   expect_failure("both-modified", "\"both\" was modified on both");
 }
 
+TEST_F(kokkos_program, a_kernels_reason_to_abort_is_not_mixed_with_the_programs_results) {
+  expect_failure("abort 2>&1 >/dev/null", "no way on");
+}
+
 TEST_F(kokkos_program, a_checked_build_names_the_view_and_the_index) {
   expect_failure("kernel-out-of-bounds", "\"grid\": index 3 is out of bounds for dimension 1");
   expect_failure("host-out-of-bounds", "\"grid_mirror\": index -1 is out of bounds for dimension 0");

@@ -21,6 +21,7 @@ int main(int argc, char** argv) {
     if (scene == "host-out-of-bounds") create_mirror_view(grid)(-1, 0) = 1;
     if (scene == "subview-out-of-bounds") subview(grid, ALL, std::pair(1, 4));
     if (scene == "host-access") grid(0, 0) = 1;
+    if (scene == "abort") parallel_for(1, KOKKOS_LAMBDA(int) { Kokkos::abort("no way on"); });
     if (scene == "backwards") RangePolicy<>(5, 2);
     if (scene == "both-modified") {
       DualView<int*> both("both", 1);

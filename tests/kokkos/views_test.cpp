@@ -221,4 +221,38 @@ TYPED_TEST(views, resize_keeps_what_fits_and_realloc_nothing) {
   EXPECT_THAT(values_of(unset), ElementsAre(0, 0));
 }
 
+struct subscriber {
+  static inline std::string heard;
+
+  template <class V>
+  static void copy_constructed(V& self, const V& old) {
+    heard += self.data() == old.data() ? "copied " + self.label() : "too early";
+  }
+  template <class V>
+  static void copy_assigned(V& self, const V&) {
+    heard += ", assigned " + self.label();
+  }
+  template <class V>
+  static void move_constructed(V&, const V&) {}
+  template <class V>
+  static void move_assigned(V&, const V&) {}
+};
+
+TEST(view_hooks, a_subscriber_sees_the_finished_copy) {
+  using Watched = View<int*, HostSpace, Experimental::SubscribableViewHooks<subscriber>>;
+  const Watched first("first", 1);
+  const Watched second("second", 1);
+  Watched copy = first;
+  copy = second;
+  EXPECT_EQ(subscriber::heard, "copied first, assigned second");
+  static_assert(sizeof(View<int*>) == 3 * sizeof(void*));
+}
+
+TEST(array, a_proxy_assigns_to_the_elements_that_it_refers_to) {
+  int numbers[] = {1, 2, 3, 4, 5};
+  Array<int, KOKKOS_INVALID_INDEX, Array<>::strided> odd(numbers, 3, 2);
+  odd = Array{7, 8};
+  EXPECT_THAT(numbers, testing::ElementsAre(7, 2, 8, 4, 5));
+}
+
 }  // namespace

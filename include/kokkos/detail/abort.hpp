@@ -8,6 +8,10 @@
 #include <stdexcept>
 #include <string>
 
+// <cassert> declares it only without NDEBUG.
+extern "C" __attribute__((noreturn)) void __assert_fail(const char*, const char*, unsigned,
+                                                        const char*) noexcept;
+
 namespace Kokkos {
 
 template <class... Arguments>
@@ -38,7 +42,11 @@ template <class... Arguments>
 
 }  // namespace Impl
 
-[[noreturn]] inline void abort(const char* message) { Impl::abort_with("%s\n", message); }
+/// In a kernel it is a failed assertion, whose message every device sends to standard error.
+[[noreturn]] inline void abort(const char* message) {
+  if (__spoke_is_device()) __assert_fail(message, "kernel", 0, "Kokkos::abort");
+  Impl::abort_with("%s\n", message);
+}
 
 }  // namespace Kokkos
 

@@ -23,7 +23,7 @@ public:                                                   \
     return *this;                                         \
   }                                                       \
   bool has_##name() const { return name##_.has_value(); } \
-  const type& get_##name() const { return *name##_; }     \
+  type get_##name() const { return *name##_; }            \
                                                           \
 private:                                                  \
   std::optional<type> name##_;

@@ -12,7 +12,7 @@
 
 namespace Kokkos {
 
-template <class T, std::size_t N>
+template <class T = void, std::size_t N = KOKKOS_INVALID_INDEX, class Proxy = void>
 struct Array {
   using value_type = T;
   using size_type = std::size_t;
@@ -26,12 +26,12 @@ struct Array {
   /// Public, so that this is an aggregate.
   std::conditional_t<N == 0, Nothing, T[N == 0 ? 1 : N]> impl_elements;
 
-  static constexpr size_type size() { return N; }
-  static constexpr size_type max_size() { return N; }
-  static constexpr bool empty() { return N == 0; }
+  static constexpr size_type size() noexcept { return N; }
+  static constexpr size_type max_size() noexcept { return N; }
+  static constexpr bool empty() noexcept { return N == 0; }
 
-  constexpr T* data() { return const_cast<T*>(std::as_const(*this).data()); }
-  constexpr const T* data() const {
+  constexpr T* data() noexcept { return const_cast<T*>(std::as_const(*this).data()); }
+  constexpr const T* data() const noexcept {
     if constexpr (N == 0)
       return nullptr;
     else
@@ -59,6 +59,50 @@ struct Array {
     return true;
   }
   friend constexpr bool operator!=(const Array& a, const Array& b) { return !(a == b); }
+};
+
+template <>
+struct Array<> {
+  struct contiguous {};
+  struct strided {};
+};
+
+/// With `Array<>::contiguous` or `Array<>::strided`, it refers to elements that are elsewhere.
+template <class T, class Proxy>
+struct Array<T, KOKKOS_INVALID_INDEX, Proxy> {
+  using value_type = T;
+  using size_type = std::size_t;
+  using difference_type = std::ptrdiff_t;
+  using reference = T&;
+  using const_reference = const T&;
+  using pointer = T*;
+  using const_pointer = const T*;
+
+  constexpr Array(T* data, size_type size, size_type stride = 1)
+      : data_(data), size_(size), stride_(std::is_same_v<Proxy, Array<>::strided> ? stride : 1) {}
+  Array(const Array&) = delete;
+
+  // Assignment copies the elements that both sides have.
+  constexpr Array& operator=(const Array& other) { return operator= <KOKKOS_INVALID_INDEX, Proxy>(other); }
+  template <std::size_t N, class OtherProxy>
+  constexpr Array& operator=(const Array<T, N, OtherProxy>& other) {
+    for (size_type i = 0; i < size_ && i < other.size(); ++i) (*this)[i] = other[i];
+    return *this;
+  }
+
+  constexpr size_type size() const { return size_; }
+  constexpr size_type max_size() const { return size_; }
+  constexpr bool empty() const { return size_ == 0; }
+  constexpr T* data() const { return data_; }
+  template <class Index>
+  constexpr T& operator[](const Index& i) const {
+    return data_[static_cast<size_type>(i) * stride_];
+  }
+
+private:
+  T* data_;
+  size_type size_;
+  size_type stride_;
 };
 
 template <class T, class... Rest>

@@ -3,6 +3,7 @@
 
 #include <kokkos/detail/atomics.hpp>
 #include <kokkos/detail/view_allocation.hpp>
+#include <kokkos/detail/view_hooks.hpp>
 #include <kokkos/detail/view_mdspan.hpp>
 #include <spoke/subscript.hpp>
 
@@ -13,9 +14,10 @@ struct ViewTraits {
 private:
   using Space = Impl::pick_t<is_space, DefaultExecutionSpace, Properties...>;
   static_assert(((std::is_void_v<Properties> || is_space<Properties>::value ||
-                  is_array_layout_v<Properties> || is_memory_traits_v<Properties>) &&
+                  is_array_layout_v<Properties> || is_memory_traits_v<Properties> ||
+                  Experimental::is_hooks_policy_v<Properties>) &&
                  ...),
-                "After its data type, a View takes only a layout, a space and memory traits.");
+                "After its data type, a View takes only a layout, a space, memory traits and hooks.");
 
 public:
   using dimension = typename Impl::DataType<DataType>::extents;
@@ -348,6 +350,10 @@ private:
   Impl::Tracker tracker_;
   pointer_type data_ = nullptr;
   [[no_unique_address]] impl_map_type map_;
+
+  friend struct Impl::HookCaller<View, Properties...>;
+  [[no_unique_address]] std::conditional_t<(Experimental::is_hooks_policy_v<Properties> || ...),
+                                           Impl::HookCaller<View, Properties...>, Impl::NoHookCaller> hooks_;
 };
 
 template <class DataType, class... Properties>
