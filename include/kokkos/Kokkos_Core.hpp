@@ -1,6 +1,7 @@
 // Spoke's implementation of the Kokkos 5 programming model: see docs/kokkos.md.
 #pragma once
 
+#include <kokkos/Kokkos_hwloc.hpp>
 #include <kokkos/detail/crs.hpp>
 #include <kokkos/detail/memory_pool.hpp>
 #include <kokkos/detail/nested.hpp>

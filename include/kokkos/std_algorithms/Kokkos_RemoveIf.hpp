@@ -1,0 +1,1 @@
+#include <kokkos/Kokkos_StdAlgorithms.hpp>
