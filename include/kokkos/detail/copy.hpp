@@ -52,8 +52,7 @@ struct ElementAssignment {
   const From* from;
   CopyLoops shape;
 
-  KOKKOS_FORCEINLINE_FUNCTION void assign(std::size_t x_begin, std::size_t x_end, std::size_t y,
-                                          std::size_t z) const {
+  void assign(std::size_t x_begin, std::size_t x_end, std::size_t y, std::size_t z) const {
     const CopyLoops::Loop* const loops = shape.loops;
     To* to_row = to + y * loops[1].to_stride;
     const From* from_row = from + y * loops[1].from_stride;
@@ -95,8 +94,9 @@ struct ElementAssignment {
   }
 };
 
+/// Inlining it at every copy would only slow the build.
 template <class V>
-CopyOperand operand_of(const V& view) {
+[[gnu::noinline]] CopyOperand operand_of(const V& view) {
   CopyOperand operand{const_cast<typename V::non_const_value_type*>(view.data()), V::memory_space::impl_kind,
                       view.impl_tracker().label(), sizeof(typename V::value_type), V::traits::rank};
   for (unsigned r = 0; r != operand.rank; ++r) {

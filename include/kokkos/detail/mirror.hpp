@@ -89,7 +89,7 @@ auto mirror_view([[maybe_unused]] const Options& options, const Source& source) 
 }
 
 template <class Space, class Options, class Source>
-auto mirror_view_and_copy(const Options& options, const Source& source) {
+[[gnu::noinline]] auto mirror_view_and_copy(const Options& options, const Source& source) {
   if constexpr (is_own_mirror<Source, Space>) {
     if (!Options::has_execution_space)
       fence_all("Kokkos::create_mirror_view_and_copy: fence before returning src view");

@@ -169,8 +169,10 @@ public:
   View(const View<OtherData, Others...>& other, First first, Rest... rest)
       : View(subview(other, first, rest...)) {}
 
+  // Allocating is slow anyway, so inlining this would only slow the build.
   template <class... Options>
-  explicit View(const Impl::ViewCtorProp<Options...>& options, const array_layout& layout) : map_(layout) {
+  [[gnu::noinline]] explicit View(const Impl::ViewCtorProp<Options...>& options, const array_layout& layout)
+      : map_(layout) {
     static_assert(traits::is_managed,
                   "An Unmanaged View cannot allocate. Construct it from a pointer or a View.");
     check_rank(options.label.c_str(), layout, std::make_integer_sequence<unsigned, traits::rank>());
