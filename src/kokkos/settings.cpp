@@ -122,8 +122,8 @@ Settings take_flags(int& argc, char** argv) {
   Settings settings;
   if (argc <= 0) return settings;
   // A program that builds its own list of arguments may leave out its name.
-  char** const end =
-      std::remove_if(argv, argv + argc, [&](char* argument) { return take_flag(argument, settings); });
+  char** const end = std::remove_if(
+      argv, argv + argc, [&](char* argument) { return argument && take_flag(argument, settings); });
   if (end != argv + argc) *end = nullptr;
   argc = end - argv;
   return settings;

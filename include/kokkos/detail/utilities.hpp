@@ -83,6 +83,7 @@ struct Array<T, KOKKOS_INVALID_INDEX, Proxy> {
   Array(const Array&) = delete;
 
   // Assignment copies the elements that both sides have.
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): each element is assigned to itself.
   constexpr Array& operator=(const Array& other) { return operator= <KOKKOS_INVALID_INDEX, Proxy>(other); }
   template <std::size_t N, class OtherProxy>
   constexpr Array& operator=(const Array<T, N, OtherProxy>& other) {
