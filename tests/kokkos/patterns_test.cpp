@@ -286,6 +286,12 @@ static_assert(bit_ceil(17U) == 32 && bit_floor(17U) == 16 && countl_zero(std::ui
 
 TEST(instances, openmp_itself_has_the_threads_that_kokkos_was_given) { EXPECT_EQ(omp_get_max_threads(), 3); }
 
+TEST(instances, a_kernel_may_name_a_host_spaces_thread) {
+  int sum = -1;
+  parallel_reduce(10, KOKKOS_LAMBDA(int, int& own) { own += 1 + Threads::impl_hardware_thread_id(); }, sum);
+  EXPECT_EQ(sum, 10);
+}
+
 TEST(instances, each_has_its_own_queue_and_a_global_fence_waits_for_all) {
   sycl::queue own(SYCL().sycl_queue().get_device(), sycl::property::queue::in_order());
   std::vector<SYCL> instances = Experimental::partition_space(SYCL(), 1, 2);

@@ -209,7 +209,8 @@ public:
   static constexpr const char* name() { return "Threads"; }
   static int concurrency() { return Impl::host_concurrency(); }
   static bool in_parallel() { return Impl::in_host_region(); }
-  static int impl_hardware_thread_id() { return Impl::host_rank(); }
+  /// Kernels name it too, in a branch for each space.
+  static int impl_hardware_thread_id() { return __spoke_is_device() ? 0 : Impl::host_rank(); }
 
   template <class Body>
   static void impl_run(int threads, const Body& body) {
@@ -230,7 +231,7 @@ public:
   static constexpr const char* name() { return "OpenMP"; }
   static int concurrency() { return Impl::host_concurrency(); }
   static bool in_parallel() { return omp_in_parallel() != 0; }
-  static int impl_hardware_thread_id() { return omp_get_thread_num(); }
+  static int impl_hardware_thread_id() { return __spoke_is_device() ? 0 : omp_get_thread_num(); }
 
   template <class Body>
   static void impl_run(int threads, const Body& body) {
