@@ -1,5 +1,5 @@
-// The machine's topology, as any Kokkos that was built without the hwloc library gives it: unknown, and so one
-// of each.
+// The machine's topology, as any Kokkos that was built without the hwloc library gives it: unknown, and so
+// one of each.
 #pragma once
 
 namespace Kokkos::hwloc {
