@@ -26,7 +26,13 @@ TEST_F(kokkos_program, flags_win_over_variables_and_leave_the_command_line) {
             "threads 5, arguments a b, second hook, first hook\n");
   EXPECT_THAT(subject("", "KOKKOS_NUM_THREADS=7").output, HasSubstr("threads 7"));
   EXPECT_THAT(subject("--kokkos-print-configuration").output, HasSubstr("implemented by Spoke"));
-  EXPECT_THAT(subject("--kokkos-help").output, HasSubstr("--kokkos-tools-libs=FILE"));
+}
+
+TEST_F(kokkos_program, help_lists_the_flags_and_ends_the_program) {
+  const spoke::test::outcome result = subject("--kokkos-help");
+  EXPECT_TRUE(result.succeeded);
+  EXPECT_THAT(result.output, HasSubstr("--kokkos-tools-libs=FILE"));
+  EXPECT_THAT(result.output, Not(HasSubstr("first hook")));
 }
 
 TEST_F(kokkos_program, a_program_that_sets_no_threads_gets_the_default) {
@@ -52,6 +58,10 @@ TEST_F(kokkos_program, misuse_of_a_view_ends_the_program_and_names_the_label) {
   expect_failure("wrong-static-extent", "\"points\" was given the extent 4 for dimension 1");
   expect_failure("wrong-assignment", "\"grid\" cannot be assigned");
   expect_failure("both-modified", "\"both\" was modified on both");
+}
+
+TEST_F(kokkos_program, a_kernels_reason_to_abort_is_not_mixed_with_the_programs_results) {
+  expect_failure("abort 2>&1 >/dev/null", "no way on");
 }
 
 TEST_F(kokkos_program, a_checked_build_names_the_view_and_the_index) {
@@ -87,6 +97,7 @@ TEST_F(kokkos_program, find_package_gives_a_target_that_builds_kernels) {
   write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.16)
     project(app CXX)
     find_package(Kokkos 4.1 REQUIRED)
+    find_package(Kokkos 5.0 REQUIRED)
     kokkos_check(DEVICES SYCL)
     add_executable(app main.cpp)
     target_link_libraries(app Kokkos::kokkos))");

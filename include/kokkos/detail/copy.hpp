@@ -94,8 +94,9 @@ struct ElementAssignment {
   }
 };
 
+/// Inlining it at every copy would only slow the build.
 template <class V>
-CopyOperand operand_of(const V& view) {
+[[gnu::noinline]] CopyOperand operand_of(const V& view) {
   CopyOperand operand{const_cast<typename V::non_const_value_type*>(view.data()), V::memory_space::impl_kind,
                       view.impl_tracker().label(), sizeof(typename V::value_type), V::traits::rank};
   for (unsigned r = 0; r != operand.rank; ++r) {
