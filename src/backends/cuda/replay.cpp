@@ -74,8 +74,7 @@ public:
 private:
   void add_kernel(node_list& ends, const kernel_node& part, bool starts_early) {
     node_handle earlier = nullptr;
-    if (!getenv("XG") /* EXPERIMENT */ && starts_early && cuGraphAddDependencies.unchecked &&
-        ends.size() == 1 && kernels_.contains(ends[0]))
+    if (starts_early && cuGraphAddDependencies.unchecked && ends.size() == 1 && kernels_.contains(ends[0]))
       earlier = std::exchange(ends, {})[0];
     add_node(cuGraphAddKernelNode, ends, &part);
     kernels_.insert(ends[0]);

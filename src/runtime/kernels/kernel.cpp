@@ -192,12 +192,19 @@ std::unique_ptr<loaded_variant> device_kernel::first_variant(format::variant pro
     if (!has_codegen()) throw;
     warn(concat("kernel '", source_.name(), "' is compiled again from its image. ", error.what()));
   }
-  std::unique_ptr<loaded_variant> cached = load_if_quick(promises);
-  if (source_.linked().parts.empty()) look_ahead(source_.linked(), device_, promises, cached != nullptr);
-  if (cached) return cached;
-  delay.note_compiling();
-  const notice_if_slow notice(source_.name());
-  return load(promises, compilation_of(promises).run());
+  std::unique_ptr<loaded_variant> code = load_if_quick(promises);
+  if (source_.linked().parts.empty()) look_ahead(source_.linked(), device_, promises, code != nullptr);
+  if (!code) {
+    delay.note_compiling();
+    const notice_if_slow notice(source_.name());
+    code = load(promises, compilation_of(promises).run());
+  }
+  preload_next_time(promises);
+  return code;
+}
+
+void device_kernel::preload_next_time(const format::variant& promises) const {
+  list_for_next_run(device_, key_of(source_.linked(), target_, promises), description());
 }
 
 std::optional<format::kernel_binary> device_kernel::find_cached(const format::variant& promises) const {
@@ -206,7 +213,7 @@ std::optional<format::kernel_binary> device_kernel::find_cached(const format::va
 
 std::unique_ptr<loaded_variant> device_kernel::load_if_quick(const format::variant& promises) const {
   const format::digest key = key_of(source_.linked(), target_, promises);
-  if (auto ready = take_preloaded(device_, key, description()))
+  if (auto ready = take_preloaded(device_, key))
     return variant_of(promises, ready->compiled, std::move(ready->code));
   const auto cached = kernel_cache::of_process().find(key);
   return cached && device_.driver().is_prepared(*cached) ? load(promises, *cached) : nullptr;

@@ -56,8 +56,9 @@ public:
 
   // The steps from a variant to loaded code.
   std::optional<format::kernel_binary> find_cached(const format::variant& promises) const;
-  /// Null unless it is in the cache, and no tool need run. Either way the program's next run will preload it.
+  /// Null unless it is in the cache, and no tool need run.
   std::unique_ptr<loaded_variant> load_if_quick(const format::variant& promises) const;
+  void preload_next_time(const format::variant& promises) const;
   compilation compilation_of(const format::variant& promises) const;
   std::unique_ptr<loaded_variant> load(const format::variant& promises,
                                        const format::kernel_binary& compiled) const;

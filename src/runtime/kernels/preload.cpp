@@ -39,11 +39,20 @@ public:
     if (!last_run_.empty()) background::start(background::purpose::look_ahead, [this] { load_all(); });
   }
 
-  std::optional<preloaded_code> take(const format::digest& key, const format::kernel_description& kernel) {
+  std::optional<preloaded_code> take(const format::digest& key) {
     const auto found = entries_.find(key);
-    if (!add_to_list({key, kernel}, found == entries_.end()) || found == entries_.end()) return std::nullopt;
+    if (found == entries_.end()) return std::nullopt;
     load(found->second);
-    return std::move(found->second.loaded);
+    return found->second.is_taken.exchange(true) ? std::nullopt : std::move(found->second.loaded);
+  }
+
+  void list(listed_variant wanted) {
+    const std::lock_guard lock(listing_);
+    if (!listed_keys_.insert(wanted.key).second) return;
+    differs_ |= !entries_.contains(wanted.key);
+    this_run_.push_back(std::move(wanted));
+    if (differs_ && !std::exchange(is_saving_, true))
+      background::start(background::purpose::quick_optimisation, [this] { save(); });
   }
 
   void stop() {
@@ -55,6 +64,7 @@ private:
   struct entry {
     const listed_variant* listed = nullptr;
     std::once_flag is_tried;
+    std::atomic<bool> is_taken{false};
     std::optional<preloaded_code> loaded;
   };
 
@@ -77,17 +87,6 @@ private:
         // A launch will meet the error, if one comes.
       }
     });
-  }
-
-  /// Returns false if it was there already.
-  bool add_to_list(listed_variant wanted, bool is_new) {
-    const std::lock_guard lock(listing_);
-    if (!listed_keys_.insert(wanted.key).second) return false;
-    this_run_.push_back(std::move(wanted));
-    differs_ |= is_new;
-    if (differs_ && !std::exchange(is_saving_, true))
-      background::start(background::purpose::quick_optimisation, [this] { save(); });
-    return true;
   }
 
   void save() {
@@ -133,10 +132,13 @@ preloader* preloader_of(device& target) {
 
 void start_preloading(device& target) { preloader_of(target); }
 
-std::optional<preloaded_code> take_preloaded(device& target, const format::digest& key,
-                                             const format::kernel_description& kernel) {
+std::optional<preloaded_code> take_preloaded(device& target, const format::digest& key) {
   preloader* const own = preloader_of(target);
-  return own ? own->take(key, kernel) : std::nullopt;
+  return own ? own->take(key) : std::nullopt;
+}
+
+void list_for_next_run(device& target, const format::digest& key, const format::kernel_description& kernel) {
+  if (preloader* const own = preloader_of(target)) own->list({key, kernel});
 }
 
 void stop_preloading(device& target) {

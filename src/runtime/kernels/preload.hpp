@@ -21,9 +21,11 @@ struct preloaded_code {
   std::unique_ptr<backend::kernel> code;
 };
 
-/// Lists the cache's entry for the next run. If the last run listed it, and it loads quickly, returns it.
-std::optional<preloaded_code> take_preloaded(device& target, const format::digest& key,
-                                             const format::kernel_description& kernel);
+/// The cache's entry, if the last run listed it and it loads quickly. Only one caller gets it.
+std::optional<preloaded_code> take_preloaded(device& target, const format::digest& key);
+
+/// The entry need not be in the cache yet.
+void list_for_next_run(device& target, const format::digest& key, const format::kernel_description& kernel);
 
 /// Loading may wait for the GPU, so it must end before a kernel starts that may wait for the host.
 void stop_preloading(device& target);

@@ -266,6 +266,7 @@ void specialiser::advance() {
     return;
   }
   if (!std::exchange(cache_searched_, true)) {
+    owner_.preload_next_time(wanted);
     if (auto cached = owner_.load_if_quick(wanted)) return adopt(std::move(cached));
   }
   if (on_cpu && now_ns() - first_launch_ns_ < cpu_use_before_compiling_ns) return;
