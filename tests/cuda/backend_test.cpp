@@ -20,13 +20,13 @@ constexpr size_t large = size_t{1} << 20;
 
 class cuda_backend : public device_test {
 protected:
-  void SetUp() override { driver() = {}; }
+  void SetUp() override { *driver() = {}; }
   void TearDown() override {
-    driver().failures.clear();
+    driver()->failures.clear();
     device_test::TearDown();
   }
 
-  static const fake_cuda::launch& last_launch() { return driver().launches.back(); }
+  static const fake_cuda::launch& last_launch() { return driver()->launches.back(); }
 
   /// Each `Name` is a kernel of its own, with its own history.
   template <typename Name>
@@ -39,8 +39,8 @@ TEST_F(cuda_backend, shared_memory_is_pinned_where_the_host_cannot_use_managed_m
   const sycl::queue second(q.get_device().get_platform().get_devices()[1]);
   void* const memory = sycl::malloc_shared(12'345, second);
   EXPECT_EQ(sycl::get_pointer_type(memory, second.get_context()), sycl::usm::alloc::shared);
-  EXPECT_EQ(driver().calls["cuMemAllocManaged"], 0);
-  EXPECT_EQ(driver().calls["cuMemHostAlloc"], 1);
+  EXPECT_EQ(driver()->calls["cuMemAllocManaged"], 0);
+  EXPECT_EQ(driver()->calls["cuMemHostAlloc"], 1);
   sycl::free(memory, second);
 }
 
@@ -51,11 +51,11 @@ TEST_F(cuda_backend, a_buffer_moves_in_one_copy_while_its_gpus_are_peers) {
     sycl::queue(gpus[0])
         .submit([&](sycl::handler& group) { group.fill(sycl::accessor(data, group, sycl::no_init), 7); })
         .wait();
-    driver().calls.clear();
+    driver()->calls.clear();
     sycl::queue(gpus[1])
         .submit([&](sycl::handler& group) { group.fill(sycl::accessor(data, group, sycl::range(1)), 7); })
         .wait();
-    const int copies = driver().calls["cuMemcpyAsync"];
+    const int copies = driver()->calls["cuMemcpyAsync"];
     EXPECT_EQ(sycl::host_accessor(data)[0], 7);
     return copies;
   };
@@ -69,7 +69,7 @@ TEST_F(cuda_backend, a_buffer_moves_in_one_copy_while_its_gpus_are_peers) {
 
 TEST_F(cuda_backend, an_urgent_queue_has_a_stream_with_a_priority) {
   sycl::queue(sycl::ext::oneapi::property::queue::priority_high()).fill(shared<int>(), 1, 1).wait();
-  EXPECT_EQ(driver().calls["cuStreamCreateWithPriority"], 1);
+  EXPECT_EQ(driver()->calls["cuStreamCreateWithPriority"], 1);
 }
 
 TEST_F(cuda_backend, a_narrow_sub_group_is_refused_until_the_program_allows_it) {
@@ -108,14 +108,14 @@ TEST_F(cuda_backend, a_graph_that_keeps_running_becomes_cuda_graphs_around_what_
   const auto ready = graph.finalize();
   for (int run = 0; run < 6; ++run) q.ext_oneapi_graph(ready).wait();
   using edge = std::pair<size_t, size_t>;
-  EXPECT_THAT(driver().graph_edges, ElementsAre(edge(1, 2), edge(1, 3), edge(2, 4), edge(3, 4)));
+  EXPECT_THAT(driver()->graph_edges, ElementsAre(edge(1, 2), edge(1, 3), edge(2, 4), edge(3, 4)));
 
-  driver() = {};
+  *driver() = {};
   data[0] = data[1] = 5;
   q.ext_oneapi_graph(ready).wait();
-  EXPECT_EQ(driver().calls["cuGraphLaunch"], 1);
-  EXPECT_EQ(driver().calls["cuLaunchKernelEx"], 0);
-  EXPECT_THAT(driver().launches.at(0).blocks, ElementsAre(2, 1, 1));
+  EXPECT_EQ(driver()->calls["cuGraphLaunch"], 1);
+  EXPECT_EQ(driver()->calls["cuLaunchKernelEx"], 0);
+  EXPECT_THAT(driver()->launches.at(0).blocks, ElementsAre(2, 1, 1));
   EXPECT_THAT((std::array{on_host, data[0], data[1]}), ElementsAre(5, 0x01020304, 0x01020304));
 }
 
@@ -129,8 +129,8 @@ TEST_F(cuda_backend, in_a_graph_a_kernel_starts_early_only_after_another_kernel)
   const auto ready = graph.finalize();
   for (int run = 0; run < 6; ++run) q.ext_oneapi_graph(ready).wait();
   using edge = std::pair<size_t, size_t>;
-  EXPECT_THAT(driver().graph_edges, ElementsAre(edge(1, 2), edge(2, 3)));
-  EXPECT_EQ(driver().calls["cuGraphAddDependencies_v2"], driver().calls["cuGraphInstantiateWithFlags"]);
+  EXPECT_THAT(driver()->graph_edges, ElementsAre(edge(1, 2), edge(2, 3)));
+  EXPECT_EQ(driver()->calls["cuGraphAddDependencies_v2"], driver()->calls["cuGraphInstantiateWithFlags"]);
 }
 
 TEST_F(cuda_backend, a_graph_takes_up_a_fused_kernel_when_that_has_been_compiled) {
@@ -142,9 +142,9 @@ TEST_F(cuda_backend, a_graph_takes_up_a_fused_kernel_when_that_has_been_compiled
   }
   const auto ready = graph.finalize();
   const auto launches_of_a_run = [&] {
-    driver().launches.clear();
+    driver()->launches.clear();
     q.ext_oneapi_graph(ready).wait();
-    return driver().launches.size();
+    return driver()->launches.size();
   };
   EXPECT_EQ(launches_of_a_run(), 2U);
   for (int tries = 0; tries < 3000 && launches_of_a_run() != 1; ++tries) usleep(10000);
@@ -154,15 +154,15 @@ TEST_F(cuda_backend, a_graph_takes_up_a_fused_kernel_when_that_has_been_compiled
 TEST_F(cuda_backend, a_launch_and_its_wait_make_no_event) {
   int* data = shared<int>(100);
   increment<struct eventless>(data, 100);
-  EXPECT_EQ(driver().launches.size(), 1U);
-  EXPECT_EQ(driver().calls["cuEventRecord"], 0);
+  EXPECT_EQ(driver()->launches.size(), 1U);
+  EXPECT_EQ(driver()->calls["cuEventRecord"], 0);
 }
 
 TEST_F(cuda_backend, a_kernel_starts_early_only_on_a_gpu_where_it_can_wait) {
   for (const sycl::device& gpu : q.get_device().get_platform().get_devices())
     sycl::queue(gpu).single_task([] {}).wait();
-  EXPECT_TRUE(driver().launches.at(0).starts_early);
-  EXPECT_FALSE(driver().launches.at(1).starts_early);
+  EXPECT_TRUE(driver()->launches.at(0).starts_early);
+  EXPECT_FALSE(driver()->launches.at(1).starts_early);
 }
 
 TEST_F(cuda_backend, a_failed_launch_with_a_buffer_reaches_the_handler_and_later_ones_run) {
@@ -174,20 +174,20 @@ TEST_F(cuda_backend, a_failed_launch_with_a_buffer_reaches_the_handler_and_later
       group.single_task([access = sycl::accessor(data, group)] { ++access[0]; });
     });
   };
-  driver().failures["cuLaunchKernelEx"] = static_cast<status>(701);
+  driver()->failures["cuLaunchKernelEx"] = static_cast<status>(701);
   submit().wait();
-  driver().failures.clear();
+  driver()->failures.clear();
   submit().wait();
-  EXPECT_EQ(driver().calls["cuStreamSynchronize"], 2);
+  EXPECT_EQ(driver()->calls["cuStreamSynchronize"], 2);
   handled.throw_asynchronous();
   EXPECT_EQ(errors, 1U);
-  EXPECT_EQ(driver().launches.size(), 1U);
+  EXPECT_EQ(driver()->launches.size(), 1U);
 }
 
 TEST_F(cuda_backend, any_thread_may_submit) {
   int* data = shared<int>(100);
   std::thread([&] { increment<struct threaded>(data, 100); }).join();
-  EXPECT_EQ(driver().launches.size(), 1U);
+  EXPECT_EQ(driver()->launches.size(), 1U);
 }
 
 TEST_F(cuda_backend, a_small_range_is_spread_over_the_multiprocessors) {
@@ -205,19 +205,19 @@ TEST_F(cuda_backend, blocks_take_the_shape_of_a_narrow_range) {
 
 TEST_F(cuda_backend, a_grid_beyond_the_drivers_limit_goes_in_parts) {
   q.parallel_for(sycl::nd_range<3>({70'000, 1, 2}, {1, 1, 1}), [](sycl::nd_item<3>) {}).wait();
-  ASSERT_EQ(driver().launches.size(), 2U);
-  EXPECT_THAT(driver().launches[0].blocks, ElementsAre(2, 1, 65535));
-  EXPECT_THAT(driver().launches[1].blocks, ElementsAre(2, 1, 70'000 - 65535));
+  ASSERT_EQ(driver()->launches.size(), 2U);
+  EXPECT_THAT(driver()->launches[0].blocks, ElementsAre(2, 1, 65535));
+  EXPECT_THAT(driver()->launches[1].blocks, ElementsAre(2, 1, 70'000 - 65535));
 }
 
 TEST_F(cuda_backend, the_faster_entry_serves_later_launches) {
   int* data = shared<int>(large);
-  driver().plain_milliseconds = 2;
+  driver()->plain_milliseconds = 2;
   for (int launch = 0; launch < 5; ++launch) increment<struct coarse_wins>(data, large);
   EXPECT_THAT(last_launch().entry, EndsWith("coarse_wins_coarse"));
   EXPECT_THAT(last_launch().blocks, ElementsAre(large / 1024, 1, 1));
 
-  driver().coarse_milliseconds = 3;
+  driver()->coarse_milliseconds = 3;
   for (int launch = 0; launch < 5; ++launch) increment<struct plain_wins>(data, large);
   EXPECT_THAT(last_launch().entry, EndsWith("plain_wins"));
   EXPECT_THAT(last_launch().blocks, ElementsAre(large / 256, 1, 1));
@@ -265,12 +265,13 @@ TEST_F(cuda_backend, work_groups_share_a_block_only_while_their_local_memory_is_
 TEST_F(cuda_backend, profiling_gives_the_time_between_the_drivers_events) {
   namespace when = sycl::info::event_profiling;
   sycl::queue timed(q.get_device(), sycl::property::queue::enable_profiling());
-  timed.single_task([] {}).wait();
-  driver().plain_milliseconds = 250;
+  // The fake clock stands still between launches, so an earlier timed command would leave it behind the
+  // host's.
+  driver()->plain_milliseconds = 250;
   const sycl::event done = timed.single_task([] {});
   EXPECT_NEAR(static_cast<double>(done.get_profiling_info<when::command_end>() -
                                   done.get_profiling_info<when::command_start>()),
-              250e6, 50e6);
+              250e6, 1e3);
 }
 
 TEST_F(cuda_backend, freed_memory_is_used_again_without_the_driver) {
@@ -278,7 +279,7 @@ TEST_F(cuda_backend, freed_memory_is_used_again_without_the_driver) {
   sycl::free(first, q);
   void* second = sycl::malloc_device(100'100, q);
   EXPECT_EQ(second, first);
-  EXPECT_EQ(driver().calls["cuMemAlloc_v2"], 1);
+  EXPECT_EQ(driver()->calls["cuMemAlloc_v2"], 1);
   sycl::free(second, q);
 }
 
@@ -293,7 +294,7 @@ TEST_F(cuda_backend, kept_memory_is_given_up_before_an_allocation_fails) {
 TEST_F(cuda_backend, large_shared_memory_is_moved_once_for_its_first_kernel) {
   int* data = shared<int>(large);
   for (int launch = 0; launch < 2; ++launch) increment<struct moved>(data + 7, 100);
-  EXPECT_EQ(driver().calls["cuMemPrefetchAsync"], 1);
+  EXPECT_EQ(driver()->calls["cuMemPrefetchAsync"], 1);
 }
 
 TEST_F(cuda_backend, the_part_of_shared_memory_that_the_host_took_back_is_moved_again) {
@@ -303,10 +304,10 @@ TEST_F(cuda_backend, the_part_of_shared_memory_that_the_host_took_back_is_moved_
   const auto launch = [&] { increment<struct moved_again>(reinterpret_cast<int*>(data), 100); };
   launch();
   std::fill_n(data + quarter, quarter, 1);
-  driver().major_faults += 100;
+  driver()->major_faults += 100;
   std::this_thread::sleep_for(std::chrono::milliseconds(1));
   for (int twice = 0; twice < 2; ++twice) launch();
-  EXPECT_THAT(driver().prefetches, ElementsAre(4 * quarter, quarter));
+  EXPECT_THAT(driver()->prefetches, ElementsAre(4 * quarter, quarter));
   sycl::free(data, q);
 }
 
@@ -314,13 +315,13 @@ TEST_F(cuda_backend, only_the_result_of_a_reduction_is_kept_with_the_host) {
   int* input = shared<int>(4);
   int* sum = shared<int>();
   increment<struct no_reduction>(sum, 1);
-  EXPECT_EQ(driver().calls["cuMemAdvise"], 0);
+  EXPECT_EQ(driver()->calls["cuMemAdvise"], 0);
   for (int launch = 0; launch < 2; ++launch) {
     q.parallel_for(4, sycl::reduction(sum, sycl::plus<>()),
                    [=](sycl::id<1> i, auto& own) { own += input[i]; });
   }
   // One call for where it stays, and one to map it for the GPU.
-  EXPECT_EQ(driver().calls["cuMemAdvise"], 2);
+  EXPECT_EQ(driver()->calls["cuMemAdvise"], 2);
 }
 
 TEST_F(cuda_backend, a_large_copy_through_pinned_memory_keeps_every_byte) {
@@ -331,7 +332,7 @@ TEST_F(cuda_backend, a_large_copy_through_pinned_memory_keeps_every_byte) {
   q.copy(sent.data(), memory, sent.size()).wait();
   q.copy(memory, received.data(), sent.size()).wait();
   EXPECT_TRUE(received == sent);
-  EXPECT_GT(driver().calls["cuMemcpyAsync"], 2);
+  EXPECT_GT(driver()->calls["cuMemcpyAsync"], 2);
 }
 
 TEST_F(cuda_backend, a_copy_of_a_box_follows_its_pitches) {
@@ -356,14 +357,14 @@ TEST_F(cuda_backend, a_fill_with_an_odd_pattern_reaches_its_end_and_no_further) 
 }
 
 TEST_F(cuda_backend, a_drivers_failure_names_the_call_and_its_code) {
-  driver().failures["cuLaunchKernelEx"] = static_cast<status>(701);
+  driver()->failures["cuLaunchKernelEx"] = static_cast<status>(701);
   EXPECT_TRUE(is_refused([&] { q.single_task([] {}); }, sycl::errc::runtime,
                          {"cuLaunchKernelEx", "701", "the driver's words"}));
 }
 
 TEST_F(cuda_backend, a_failed_assert_is_an_exception_from_the_wait) {
   q.single_task([] {});
-  driver().failures["cuStreamSynchronize"] = status::assertion;
+  driver()->failures["cuStreamSynchronize"] = status::assertion;
   EXPECT_TRUE(is_refused([&] { q.wait(); }, sycl::errc::kernel, {"failed an assert", "CUDA_ERROR_ASSERT"}));
 }
 
@@ -371,7 +372,7 @@ TEST_F(cuda_backend, a_fault_reaches_the_handler_of_a_cpu_queue_that_follows_the
   size_t errors = 0;
   sycl::queue cpu(sycl::cpu_selector_v, [&](const sycl::exception_list& list) { errors += list.size(); });
   const sycl::event faulty = q.single_task([] {});
-  driver().failures["cuEventRecord"] = status::illegal_address;
+  driver()->failures["cuEventRecord"] = status::illegal_address;
   sycl::buffer<int> data(1);
   cpu.submit([&](sycl::handler& h) {
     h.depends_on(faulty);
@@ -386,14 +387,14 @@ TEST_F(cuda_backend, a_failed_move_of_a_buffer_reaches_the_queue_that_needed_it)
                       [](const sycl::exception_list& list) { std::rethrow_exception(*list.begin()); });
   int value = 1;
   sycl::buffer data(&value, sycl::range(1));
-  driver().failures["cuMemcpyAsync"] = status::out_of_memory;
+  driver()->failures["cuMemcpyAsync"] = status::out_of_memory;
   watched.submit([&](sycl::handler& h) {
     const sycl::accessor access(data, h);
     h.single_task([=] { ++access[0]; });
   });
   EXPECT_TRUE(
       is_refused([&] { watched.wait_and_throw(); }, sycl::errc::memory_allocation, {"cuMemcpyAsync"}));
-  driver().failures.clear();
+  driver()->failures.clear();
   EXPECT_NO_THROW(data.get_host_access());
 }
 

@@ -37,7 +37,7 @@ void merge(progress& into, const progress& from) {
 
 struct hardware {
   std::map<const void*, progress> streams;
-  std::mutex mutex;
+  std::recursive_mutex mutex;
   std::map<const std::byte*, allocation, std::greater<>> memory;
   size_t used_bytes = 0;
   std::uintptr_t stream_count = 0;
@@ -56,10 +56,10 @@ thread_local void* current_context = nullptr;
 template <typename Work>
 status serve(const char* name, bool needs_context, const Work& work) {
   const std::lock_guard lock(gpu().mutex);
-  ++driver().calls[name];
+  ++driver()->calls[name];
   if (gpu().shut_down) return status::deinitialised;
   if (needs_context && !current_context) return invalid_context;
-  if (const auto failure = driver().failures.find(name); failure != driver().failures.end())
+  if (const auto failure = driver()->failures.find(name); failure != driver()->failures.end())
     return failure->second;
   status result = status::success;
   work(result);
@@ -115,17 +115,17 @@ void copy_rectangle(const cuda::rectangle_copy& copy) {
 
 void add_operation(const void* stream) {
   progress& own = gpu().streams[stream];
-  merge(own, driver().host.finished);
+  merge(own, driver()->host.finished);
   ++own[stream];
-  driver().operations.push_back({stream, own});
+  driver()->operations.push_back({stream, own});
 }
 
 void* new_stream() { return reinterpret_cast<void*>(++gpu().stream_count); }
 
 void note(const fake_cuda::launch& launch) {
-  driver().launches.push_back(launch);
+  driver()->launches.push_back(launch);
   gpu().milliseconds +=
-      launch.entry.ends_with("_coarse") ? driver().coarse_milliseconds : driver().plain_milliseconds;
+      launch.entry.ends_with("_coarse") ? driver()->coarse_milliseconds : driver()->plain_milliseconds;
 }
 
 /// Its nodes are known by their numbers, from 1.
@@ -157,14 +157,14 @@ const char* name_of(status code) {
 
 std::atomic<int> fake_cuda::loaded_modules;
 
-fake_cuda::state& fake_cuda::driver() {
+fake_cuda::held_state fake_cuda::driver() {
   static auto* const all = new state;
-  return *all;
+  return {std::unique_lock(gpu().mutex), *all};
 }
 
 extern "C" int getrusage(int /*who*/, rusage* usage) noexcept {
   *usage = {};
-  usage->ru_majflt = driver().major_faults;
+  usage->ru_majflt = driver()->major_faults;
   return 0;
 }
 
@@ -215,15 +215,15 @@ IN_CONTEXT(cuMemcpy2DAsync_v2, (const cuda::rectangle_copy* copy, void*), copy_r
 IN_CONTEXT(cuMemsetD8Async, (unsigned char* to, unsigned char value, size_t count, void* stream), std::fill_n(to, count, value); add_operation(stream))
 IN_CONTEXT(cuMemsetD16Async, (unsigned short* to, unsigned short value, size_t count, void* stream), std::fill_n(to, count, value); add_operation(stream))
 IN_CONTEXT(cuMemsetD32Async, (unsigned* to, unsigned value, size_t count, void* stream), std::fill_n(to, count, value); add_operation(stream))
-IN_CONTEXT(cuMemPrefetchAsync, (const void*, size_t bytes, int, void*), driver().prefetches.push_back(bytes))
+IN_CONTEXT(cuMemPrefetchAsync, (const void*, size_t bytes, int, void*), driver()->prefetches.push_back(bytes))
 IN_CONTEXT(cuMemAdvise, (const void*, size_t, cuda::advice, int), )
 IN_CONTEXT(cuStreamCreate, (void** stream, unsigned), *stream = new_stream())
-IN_CONTEXT(cuStreamSynchronize, (void* stream), merge(driver().host.finished, gpu().streams[stream]))
+IN_CONTEXT(cuStreamSynchronize, (void* stream), merge(driver()->host.finished, gpu().streams[stream]))
 IN_CONTEXT(cuStreamWaitEvent, (void* stream, const event* point, unsigned), merge(gpu().streams[stream], point->finished))
 IN_CONTEXT(cuEventCreate, (event** made, unsigned), *made = new event)
 IN_CONTEXT(cuEventRecord, (event* point, void* stream), *point = {gpu().milliseconds, gpu().streams[stream]})
 IN_CONTEXT(cuEventQuery, (event*), )
-IN_CONTEXT(cuEventSynchronize, (const event* point), merge(driver().host.finished, point->finished))
+IN_CONTEXT(cuEventSynchronize, (const event* point), merge(driver()->host.finished, point->finished))
 IN_CONTEXT(cuEventElapsedTime, (float* elapsed, const event* start, const event* end), *elapsed = end->milliseconds - start->milliseconds)
 IN_CONTEXT(cuModuleLoadDataEx, (void** module, const void*, unsigned, void*, void**), *module = current_context; ++fake_cuda::loaded_modules)
 IN_CONTEXT(cuModuleGetFunction, (const char** function, void*, const char* name), *function = strdup(name))
@@ -240,7 +240,7 @@ IN_CONTEXT(cuGraphAddMemcpyNode, (size_t* node, graph* whole, const size_t* afte
 IN_CONTEXT(cuGraphAddMemsetNode, (size_t* node, graph* whole, const size_t* after, size_t count, const cuda::fill_node* how, void*),
            *node = whole->add({after, count}, [what = *how] { fill(what); }))
 IN_CONTEXT(cuGraphAddDependencies_v2, (graph* whole, const size_t* from, const size_t* to, void*, size_t), whole->edges.emplace_back(*from, *to))
-IN_CONTEXT(cuGraphInstantiateWithFlags, (graph** made, const graph* whole, unsigned long long), *made = new graph(*whole); driver().graph_edges = whole->edges)
+IN_CONTEXT(cuGraphInstantiateWithFlags, (graph** made, const graph* whole, unsigned long long), *made = new graph(*whole); driver()->graph_edges = whole->edges)
 IN_CONTEXT(cuGraphLaunch, (const graph* whole, void*), for (const auto& node : whole->nodes) node())
 IN_CONTEXT(cuLaunchKernelEx, (const cuda::launch_configuration* how, const char* entry, void**, void**),
            note({entry, how->blocks, how->block, how->local_bytes, how->attribute_count == 1}); add_operation(how->stream))

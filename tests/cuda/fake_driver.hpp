@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cstddef>
 #include <map>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -61,7 +62,16 @@ struct state {
 /// Any thread may read it.
 extern std::atomic<int> loaded_modules;
 
-/// For the test's own thread, while no other is in the driver.
-state& driver();
+/// Keeps other threads out of the driver until the end of the statement, since the runtime loads kernels in
+/// the background.
+struct held_state {
+  std::unique_lock<std::recursive_mutex> lock;
+  state& held;
+
+  state& operator*() const { return held; }
+  state* operator->() const { return &held; }
+};
+
+held_state driver();
 
 }  // namespace fake_cuda

@@ -15,7 +15,7 @@ constexpr size_t part_count = 12;
 
 class overlap : public device_test {
 protected:
-  void SetUp() override { driver() = {}; }
+  void SetUp() override { *driver() = {}; }
   void TearDown() override {
     any_order.wait();
     sycl::free(memory, q);
@@ -32,7 +32,7 @@ protected:
   }
 
   static bool follows(size_t later, size_t earlier) {
-    return driver().operations.at(later).follows(driver().operations.at(earlier));
+    return driver()->operations.at(later).follows(driver()->operations.at(earlier));
   }
 
   sycl::queue any_order{q.get_device()};
@@ -75,8 +75,8 @@ TEST_F(overlap, the_native_stream_follows_earlier_commands_and_takes_all_later_o
   const void* const stream = sycl::get_native<sycl::backend::ext_oneapi_cuda>(any_order);
   for (const size_t to : {3, 4}) add(any_order, part(to), part(0));
   EXPECT_TRUE(follows(2, 0) && follows(2, 1));
-  EXPECT_EQ(driver().operations[2].stream, stream);
-  EXPECT_EQ(driver().operations[3].stream, stream);
+  EXPECT_EQ(driver()->operations[2].stream, stream);
+  EXPECT_EQ(driver()->operations[3].stream, stream);
 }
 
 TEST_F(overlap, random_commands_keep_every_order_that_could_be_seen) {
@@ -100,7 +100,7 @@ TEST_F(overlap, random_commands_keep_every_order_that_could_be_seen) {
       default: done = add(any_order, part(to), part(from));
     }
     all.push_back({to, from, random() % 4 == 0 ? std::optional(done) : std::nullopt});
-    ASSERT_EQ(driver().operations.size(), all.size());
+    ASSERT_EQ(driver()->operations.size(), all.size());
     for (size_t earlier = 0; earlier < step; ++earlier) {
       if (all[earlier].to == to || all[earlier].to == from || all[earlier].from == to)
         ASSERT_TRUE(follows(step, earlier)) << step << " passed " << earlier;
@@ -111,7 +111,7 @@ TEST_F(overlap, random_commands_keep_every_order_that_could_be_seen) {
     if (!all[awaited].done && random() % 32 != 0) continue;
     all[awaited].done ? all[awaited].done->wait() : any_order.wait();
     for (size_t earlier = 0; earlier <= awaited; ++earlier)
-      ASSERT_TRUE(driver().host.follows(driver().operations[earlier])) << "a wait missed " << earlier;
+      ASSERT_TRUE(driver()->host.follows(driver()->operations[earlier])) << "a wait missed " << earlier;
   }
   EXPECT_GT(overlaps, 100U);
 }

@@ -24,7 +24,7 @@ TEST(rank, takes_host_memory_through_a_gpu_that_it_uses_and_keeps_its_current_co
   void* const before_any_queue = sycl::malloc_host(64, both);
   const sycl::queue own;
   sycl::free(sycl::malloc_host(64, both), both);
-  EXPECT_EQ(fake_cuda::driver().calls["cuDevicePrimaryCtxRetain"], 1);
+  EXPECT_EQ(fake_cuda::driver()->calls["cuDevicePrimaryCtxRetain"], 1);
 
   const sycl::queue other(both, both.get_devices().front());
   void* before = nullptr;
