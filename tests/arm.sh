@@ -35,29 +35,38 @@ configure() {
 }
 
 # Without binfmt_misc, an emulated program cannot start another, or itself as a death test does. But it can start a script.
-wrap() {
-  # shellcheck disable=SC2016
-  printf '#!/bin/sh\nexec qemu-aarch64 -0 "$0" "%s" "$@"\n' "$1" >"$2"
-  chmod +x "$2"
-}
-
-wrap_codegen() {
-  local folder=$here/run/lib/spoke
-  rm -rf "$here/run" && mkdir -p "$folder" "$here/run/tests"
-  cp "$here"/lib/libspoke.so.0 "$here/run/lib"
-  cp "$here"/libexec/spoke-random-kernels "$here/run/tests"
-  ln -s "$here/lib/spoke/codegen.id" "$folder"
-  wrap "$here/lib/spoke/spoke-codegen" "$folder/spoke-codegen"
+# So the tests run in a copy of the build in which a script stands for each program.
+wrap_programs() {
+  local file
+  rm -rf "$here/run" && mkdir "$here/run"
+  (cd "$here" && find bin lib libexec tests -maxdepth 2 ! -type d -exec cp -lP --parents -t run {} +)
+  find "$here/run" -type f -executable ! -name '*.so*' | while read -r file; do
+    readelf -h "$file" 2>/dev/null | grep -q AArch64 || continue
+    mv "$file" "$file.aarch64"
+    # shellcheck disable=SC2016
+    printf '#!/bin/sh\nexec qemu-aarch64 -0 "$0" "%s" "$@"\n' "$file.aarch64" >"$file"
+    chmod +x "$file"
+  done
 }
 
 [[ -f $here/build.ninja ]] || { unpack_packages && configure; }
 cmake --build "$here" --parallel "$(nproc)" --target spoke random_kernels "${@:2}"
-wrap_codegen
+wrap_programs
 
-export QEMU_LD_PREFIX=$root QEMU_CPU=neoverse-n1 QEMU_SET_ENV=LD_LIBRARY_PATH=$here/run/lib
+export QEMU_LD_PREFIX=$root QEMU_CPU=neoverse-n1 LD_LIBRARY_PATH=$here/run/lib
 export SPOKE_DEVICE=cpu SPOKE_CACHE_DIR=$here/test-cache
-qemu-aarch64 "$here/run/tests/spoke-random-kernels" --count "$1" --jobs "$(nproc)" --reduce 0
+"$here/run/libexec/spoke-random-kernels" --count "$1" --jobs "$(nproc)" --reduce 0
+
+beyond_the_emulator=(
+  # Its posix_spawn does not say why a program could not start.
+  Codegen.ThatIsMissingIsAnExceptionUnlessTheCacheHasTheKernels Profiler.RefusesBeforeRunningWhatItCouldNotFinish
+  # It fails an assertion when a forked child starts threads.
+  Fault.BothSidesOfAForkAfterAWaitCanUseTheCpu
+  # /proc shows the host's numbers for system calls.
+  Fault.ExitGivesUpOnWorkThatWaitsForTheProgramAndSaysSo
+  # Debian 12's keeps a record of each page that the checking device reserves, and runs out of memory.
+  Profiler.AndTheCheckerShowTheLabelsOfUpstreamKokkos
+)
 for program in "${@:2}"; do
-  wrap "$here/tests/$program" "$here/run/tests/$program"
-  "$here/run/tests/$program" --gtest_brief=1
+  "$here/run/tests/$program" --gtest_brief=1 --gtest_filter="-$(IFS=: && echo "${beyond_the_emulator[*]}")"
 done
