@@ -44,7 +44,7 @@ public:
   std::byte* start;
 
 private:
-  static constexpr std::size_t page = 4096;
+  static inline const std::size_t page = sysconf(_SC_PAGESIZE);
   std::size_t usable_;
   std::byte* mapping_;
 };
