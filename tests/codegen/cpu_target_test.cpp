@@ -93,7 +93,7 @@ TEST_F(cpu_target, a_streaming_kernel_fills_the_widest_registers) {
   q.parallel_for<class scale_kernel>(count, [=](id<1> i) { out[i] = 2 * in[i]; });
   EXPECT_EQ(results(out, count + 1),
             tabulate<float>(count + 1, [](int i) { return i < count ? 2 * noise(i) : 0; }));
-  EXPECT_THAT(reports("scale_kernel"),
+  EXPECT_THAT(reports("scale_kernel", "--global-size=1003,1,1"),
               testing::ElementsAre(HasSubstr("16 work-items wide"), HasSubstr("8 work-items wide")));
   EXPECT_THAT(machine_code("scale_kernel", "--processor=x86-64-v4"),
               AllOf(HasSubstr("%zmm"), HasSubstr("vmovnt")));
@@ -110,6 +110,67 @@ TEST_F(cpu_target, stores_that_bypass_the_caches_reach_an_array_of_any_alignment
     EXPECT_TRUE(
         std::all_of(out + offset, out + offset + large, [&](int value) { return value == expected++; }));
   }
+}
+
+TEST_F(cpu_target, a_large_output_bypasses_the_caches_unless_another_thread_may_be_told_of_it) {
+  int* out = shared<int>(count);
+  int* flags = shared<int>(count);
+  q.parallel_for<class plain_output_kernel>(count, [=](id<1> i) { out[i] = 1; }).wait();
+  EXPECT_THAT(results(out, count), Each(1));
+  q.parallel_for<class announced_output_kernel>(count, [=](id<1> i) {
+    out[i] = 2;
+    sycl::atomic_fence(sycl::memory_order::release, sycl::memory_scope::device);
+    atomic<int>(flags[i]).store(1);
+  });
+  EXPECT_THAT(results(out, count), Each(2));
+  for (const std::string processor : {"--processor=x86-64-v3", "--processor=x86-64-v4"}) {
+    EXPECT_THAT(machine_code("plain_output_kernel", processor),
+                AllOf(HasSubstr("movnt"), HasSubstr("sfence")));
+    EXPECT_THAT(machine_code("announced_output_kernel", processor), Not(HasSubstr("movnt")));
+  }
+}
+
+TEST_F(cpu_target, a_tiles_rows_are_whole_vectors_that_bypass_the_caches_unless_they_were_read) {
+  constexpr std::size_t side = 3072;
+  const int* in = filled(side * side, noise);
+  int* out = shared<int>(side * side);
+  const auto flip_tiles = [&]<typename Name>(auto source) {
+    q.submit([&](sycl::handler& group) {
+      const sycl::local_accessor<int> tile(256, group);
+      group.parallel_for<Name>(nd_range<2>({side, side}, {16, 16}), [=](nd_item<2> at) {
+        tile[at.get_local_linear_id()] = source(out)[at.get_global_linear_id()];
+        sycl::group_barrier(at.get_group());
+        out[at.get_global_linear_id()] = tile[at.get_local_linear_id() ^ 240];
+      });
+    });
+    q.wait();
+  };
+  flip_tiles.operator()<class copied_tiles_kernel>([in](int*) { return in; });
+  EXPECT_EQ(out[15 * side + 1], in[1]);
+  flip_tiles.operator()<class own_tiles_kernel>([](int* same) { return same; });
+  EXPECT_TRUE(std::equal(in, in + side * side, out));
+
+  const std::string flags = "--local-size=16,16,1 --processor=x86-64-v3";
+  EXPECT_THAT(reports("copied_tiles_kernel", "--local-size=16,16,1"),
+              Each(HasSubstr("1 of 2: vectorised 16 ")));
+  EXPECT_THAT(machine_code("copied_tiles_kernel", flags), HasSubstr("movnt"));
+  EXPECT_THAT(machine_code("own_tiles_kernel", flags), Not(HasSubstr("movnt")));
+}
+
+TEST_F(cpu_target, three_neighbours_are_read_without_a_mask) {
+  const int* in = filled(count, noise);
+  int* out = shared<int>(count);
+  const auto sum = [=](int i) {
+    const int* three = in + in[i];
+    return three[0] * three[1] + three[2];
+  };
+  q.parallel_for<class three_kernel>(nd_range<1>(960, 64), [=](nd_item<1> at) {
+    out[at.get_global_id(0)] = sum(static_cast<int>(at.get_global_id(0)));
+  });
+  EXPECT_EQ(results(out, 960), tabulate(960, sum));
+  EXPECT_THAT(reports("three_kernel"), all_vectorised("3 transposed loads"));
+  EXPECT_THAT(machine_code("three_kernel", "--local-size=64,1,1 --processor=x86-64-v3"),
+              Not(HasSubstr("maskmov")));
 }
 
 TEST_F(cpu_target, clamped_and_periodic_neighbours_are_contiguous_behind_guards) {

@@ -79,6 +79,12 @@ TEST_F(kokkos_program, the_users_own_kokkos_headers_win) {
     run_quietly(named + " -fsyntax-only main.cpp");
 }
 
+TEST_F(kokkos_program, using_a_queue_without_its_header_says_what_to_include) {
+  write("main.cpp", "#include <Kokkos_Core.hpp>\nvoid drain() { Kokkos::SYCL().sycl_queue().wait(); }");
+  EXPECT_THAT(run("spoke++ -fsyntax-only main.cpp").output, testing::HasSubstr("-include sycl/sycl.hpp"));
+  run_quietly("spoke++ -fsyntax-only -include sycl/sycl.hpp main.cpp");
+}
+
 TEST_F(kokkos_program, binding_openmps_threads_leaves_the_cpu_device_all_its_cores) {
   write("main.cpp", R"(#include <omp.h>
     #include <sycl/device.hpp>

@@ -8,6 +8,7 @@
 #include "codegen/cpu/maths/shared_maths.hpp"
 #include "codegen/cpu/maths/vector_maths.hpp"
 #include "codegen/cpu/planning/access_plan.hpp"
+#include "codegen/cpu/planning/streaming.hpp"
 #include "codegen/cpu/scalar/atomic_cache.hpp"
 #include "codegen/cpu/scalar/prepare.hpp"
 #include "codegen/cpu/scalar/source_lines.hpp"
@@ -65,6 +66,7 @@ void lower_builtins(kernel_module& kernel, const item_space& space, processor& c
   if (space.sees_sub_groups) optimise(kernel);
   share_maths(*kernel.module);
   for (Function* function : defined_functions(*kernel.module)) lower_function(kernel, *function, cpu);
+  mark_streamable_stores(*kernel.entry, cpu.loops(*kernel.entry));
   if (const unsigned count = mark_deferrable_atomics(*kernel.entry, cpu)) {
     kernel.report(
         formatv("each thread combines the updates of {0} atomic operation{1}", count, count == 1 ? "" : "s"));

@@ -1,5 +1,7 @@
 #include "codegen/cpu/emission/memory_access.hpp"
 
+#include "codegen/cpu/planning/streaming.hpp"
+
 #include <llvm/Analysis/VectorUtils.h>
 
 namespace spoke::codegen::cpu {
@@ -258,6 +260,12 @@ private:
   Value* load_piece(Value* address, unsigned size) const {
     auto* type = FixedVectorType::get(element_, size);
     if (size <= group_.span()) return with_aliasing(lanes_.CreateAlignedLoad(type, address, Align(1)));
+    // AVX2's masked loads are slow to read memory on AMD's processors, and two plain ones do the same.
+    if (!lanes_.cpu.has_mask_registers()) {
+      Value* whole = with_aliasing(
+          lanes_.CreateAlignedLoad(FixedVectorType::get(element_, group_.span()), address, Align(1)));
+      return lanes_.CreateShuffleVector(whole, createSequentialMask(0, group_.span(), size - group_.span()));
+    }
     SmallVector<Constant*> present;
     for (unsigned index = 0; index < size; ++index) present.push_back(lanes_.getInt1(index < group_.span()));
     return with_aliasing(lanes_.CreateMaskedLoad(type, address, Align(1), ConstantVector::get(present),

@@ -1,12 +1,11 @@
 #include "codegen/cpu/emission/walk.hpp"
 
 #include "codegen/cpu/emission/vectorise.hpp"
-#include "codegen/cpu/planning/access_plan.hpp"
+#include "codegen/cpu/planning/streaming.hpp"
 #include "format/launch_abi.hpp"
 
 #include <spoke/kernel.hpp>
 
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsX86.h>
 
@@ -21,20 +20,6 @@ namespace {
 constexpr unsigned pointer_count = index_of(parameter::state_in);
 
 constexpr unsigned tile_height = 32;
-
-/// What a work-item moves through arrays that are walked in order, if it also writes one that could bypass
-/// the caches. Otherwise 0.
-std::uint64_t streamed_bytes(const pattern_analysis& patterns) {
-  DenseMap<const Value*, std::uint64_t> arrays;
-  bool streams = false;
-  for (const Instruction& access : instructions(patterns.region)) {
-    const Value* pointer = getLoadStorePointerOperand(&access);
-    if (!pointer || !patterns[pointer].stride || patterns.loops.getLoopFor(access.getParent())) continue;
-    arrays[getUnderlyingObject(pointer, 0)] = std::clamp<std::int64_t>(*patterns[pointer].stride, 0, 64);
-    streams |= isa<StoreInst>(access) && can_stream(cast<StoreInst>(access), patterns);
-  }
-  return streams ? sum_of(make_second_range(arrays)) : 0;
-}
 
 class walker : IRBuilder<> {
 public:
@@ -76,12 +61,16 @@ private:
   BasicBlock* new_block(const Twine& name = "") { return BasicBlock::Create(Context, name, &function_); }
 
   void decide_streaming() {
-    // Arm's cores notice by themselves that whole lines are being written.
-    if (format::host_is_arm) return;
-    const region_plan& only = plans_.front();
-    const pattern_analysis* patterns = only.fast ? only.fast.get() : only.general.get();
-    const std::uint64_t bytes = space_.kind == traversal::flat && patterns ? streamed_bytes(*patterns) : 0;
-    if (bytes == 0) return;
+    std::uint64_t bytes = 0;
+    bool streams = false;
+    for (const region_plan& plan : plans_) {
+      if (!plan.vectors()) continue;
+      bytes += bytes_in_order(*plan.vectors());
+      streams |= any_of(instructions(*plan.source.body), [&](const Instruction& store) {
+        return isa<StoreInst>(store) && can_stream(cast<StoreInst>(store), *plan.vectors());
+      });
+    }
+    if (!streams || bytes == 0) return;
     Value* items = getInt64(1);
     for (unsigned axis = 0; axis < 3; ++axis)
       items = CreateMul(items, space_.values(*this, launch()).global_size(axis));

@@ -22,13 +22,6 @@ constexpr unsigned most_candidates = 48;
 constexpr unsigned row_unrolling = 4;
 constexpr unsigned largest_row_loop = 100;
 
-bool fits_vectors(const Instruction& access) {
-  Type* type = getLoadStoreType(&access);
-  const std::int64_t bytes = element_bytes(access);
-  return !access.isAtomic() && !access.isVolatile() && VectorType::isValidElementType(type) && bytes <= 8 &&
-         access.getDataLayout().getTypeSizeInBits(type) == 8 * static_cast<std::uint64_t>(bytes);
-}
-
 /// The kind of an access that needs no group, if it has one.
 std::optional<access_kind> simple_kind(const Instruction& access, const pattern_analysis& patterns) {
   if (!fits_vectors(access)) return access_kind::lane_by_lane;
@@ -217,27 +210,19 @@ access_plan::access_plan(const pattern_analysis& patterns, processor& cpu, bool 
   }
 }
 
+bool fits_vectors(const Instruction& access) {
+  Type* type = getLoadStoreType(&access);
+  const std::int64_t bytes = element_bytes(access);
+  return !access.isAtomic() && !access.isVolatile() && VectorType::isValidElementType(type) && bytes <= 8 &&
+         access.getDataLayout().getTypeSizeInBits(type) == 8 * static_cast<std::uint64_t>(bytes);
+}
+
 std::int64_t element_bytes(const Instruction& access) {
   return access.getDataLayout().getTypeAllocSize(getLoadStoreType(&access));
 }
 
 unsigned lanes_per_register(const Instruction& access, unsigned width, const processor& cpu) {
   return std::min<unsigned>(width, cpu.register_bits() / 8 / element_bytes(access));
-}
-
-bool can_stream(const StoreInst& store, const pattern_analysis& patterns) {
-  const Value* pointer = store.getPointerOperand();
-  if (!fits_vectors(store) || patterns[pointer].stride != element_bytes(store) ||
-      element_bytes(store) * patterns.lanes.width < cache_line ||
-      memory_behind(pointer) != memory_kind::anywhere || patterns.loops.getLoopFor(store.getParent()) ||
-      !patterns.control().runs_unmasked(store.getParent())) {
-    return false;
-  }
-  const Value* array = getUnderlyingObject(pointer, 0);
-  return loads_launch_constant(*array) &&
-         none_of(instructions(patterns.region), [&](const Instruction& other) {
-           return isa<LoadInst>(other) && getUnderlyingObject(other.getOperand(0), 0) == array;
-         });
 }
 
 bool unroll_row_loops(Function& region, processor& cpu) {

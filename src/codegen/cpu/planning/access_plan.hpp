@@ -67,15 +67,15 @@ private:
   llvm::DenseMap<const llvm::Instruction*, const access_group*> group_of_;
 };
 
+/// Whether the access is an ordinary one, of a type that vectors can hold.
+bool fits_vectors(const llvm::Instruction& access);
+
 std::int64_t element_bytes(const llvm::Instruction& access);
 
 /// How many of the lanes' elements fit one register.
 unsigned lanes_per_register(const llvm::Instruction& access, unsigned width, const processor& cpu);
 
 inline constexpr std::int64_t cache_line = 64;
-
-/// Whether the store writes a whole array that the region does not read, and so could bypass the caches.
-bool can_stream(const llvm::StoreInst& store, const pattern_analysis& patterns);
 
 /// Unrolls the loops in which each work-item reads along a row of its own, so that their loads form groups.
 /// Returns whether it changed the region, which is then no longer structured.

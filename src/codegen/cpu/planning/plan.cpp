@@ -6,6 +6,7 @@
 #include "codegen/cpu/planning/cost.hpp"
 #include "codegen/cpu/planning/operation_kind.hpp"
 #include "codegen/cpu/planning/rows_in_step.hpp"
+#include "codegen/cpu/planning/streaming.hpp"
 #include "codegen/cpu/scalar/prepare.hpp"
 #include "codegen/passes/atomics.hpp"
 
@@ -35,6 +36,10 @@ constexpr unsigned second_version_budget = 3000;
 constexpr std::uint64_t most_stack_bytes = 1 << 20;
 /// A line for each column fills half of a first-level cache.
 constexpr unsigned transposing_tile_width = 256;
+/// A launch with fewer work-items stays in the caches.
+constexpr std::uint64_t fewest_streaming_items = 1 << 20;
+/// What a core gets when all of them use memory.
+constexpr double memory_bytes_per_cycle = 2;
 /// More code, or another axis, has to promise this share of the time or less.
 constexpr double worthwhile_version = 0.9;
 constexpr double worthwhile_axis = 0.6;
@@ -120,7 +125,7 @@ unsigned choose_tile_width(const region_plan& plan, unsigned lane_axis, processo
 }
 
 void choose_rows(region_plan& plan, const item_space& space, processor& cpu) {
-  const pattern_analysis* main = plan.fast ? plan.fast.get() : plan.general.get();
+  const pattern_analysis* main = plan.vectors();
   const unsigned axis = row_axis(space.lane_axis);
   const bool walks_rows = space.kind == traversal::rows || space.tile_width != 0;
   if (!main || !walks_rows || space.sees_sub_groups || !suits_rows_in_step(*main, axis)) return;
@@ -128,7 +133,11 @@ void choose_rows(region_plan& plan, const item_space& space, processor& cpu) {
   const std::uint64_t height = space.extent(axis) != 0 ? space.extent(axis) : most_rows;
   const std::uint64_t size = divideCeil(width, cpu.lanes()) * code_size(main->region);
   double least = vector_cycles(*main, cpu) * worthwhile_version;
-  for (unsigned rows = 2; rows <= std::min<std::uint64_t>(height, most_rows) && rows * size <= rows_budget;
+  // Half of the registers are for the rows' sums.
+  const std::uint64_t room = cpu.register_count() / 2 / divideCeil(width, cpu.lanes());
+  for (unsigned rows = 2;
+       rows <= std::min<std::uint64_t>({height, most_rows, main->loops.empty() ? room : most_rows}) &&
+       rows * size <= rows_budget;
        rows *= 2) {
     Function& body = *put_rows_in_step(main->region, {rows, axis, space.extent(space.lane_axis)});
     auto candidate =
@@ -159,7 +168,7 @@ public:
     for (const AllocaInst* variable : variables_of(body_)) stack_bytes_ += spread_size(*variable);
 
     choose_versions();
-    const pattern_analysis& main = plan.fast ? *plan.fast : *plan.general;
+    const pattern_analysis& main = *plan.vectors();
     const double scalar = scalar_cycles(main, cpu);
     const std::string obstacle = must_vectorise ? "" : reason_to_stay_scalar(scalar);
     if (obstacle.empty()) {
@@ -183,14 +192,25 @@ private:
     return vector_cycles(patterns, cpu_) * idle_lanes;
   }
 
+  bool may_gain_by(unsigned width) const {
+    // One vector then takes a whole row of the group, and its addresses are worked out once.
+    const bool ends_row = space_.kind == traversal::rows && space_.extent(axis_) == 2 * width_;
+    return ends_row || width <= streaming_width_ || !cpu_.loops(body_).empty() ||
+           moves_narrow_elements(body_) || any_of(instructions(body_), has_vector_maths);
+  }
+
   bool can_widen_to(unsigned width) const {
     const std::uint64_t extent = space_.extent(axis_);
     const unsigned registers = width / cpu_.lanes();
     return !is_sub_group_ && width <= widest_vector && registers <= most_registers_per_value &&
            (extent == 0 || extent >= width) && registers * code_size(body_) <= interleaving_budget &&
-           stack_bytes_ * width <= most_stack_bytes &&
-           (!cpu_.loops(body_).empty() || moves_narrow_elements(body_) ||
-            any_of(instructions(body_), has_vector_maths));
+           stack_bytes_ * width <= most_stack_bytes && may_gain_by(width);
+  }
+
+  /// Wider vectors leave more to the general version, wherever a guard fails at the end of a row.
+  bool gains_by_streaming(const pattern_analysis& patterns, double estimated) const {
+    return (space_.items() == 0 || space_.items() >= fewest_streaming_items) && !plan.general->shortens() &&
+           estimated * memory_bytes_per_cycle < static_cast<double>(bytes_in_order(patterns));
   }
 
   void choose_versions() {
@@ -208,7 +228,11 @@ private:
       std::unique_ptr<pattern_analysis> candidate = analyse(width, recovery::abandon);
       const double estimated = estimate(*candidate);
       const bool saves_mask = width == width_ && !always_fills(width);
-      if (estimated > (saves_mask ? cycles / worthwhile_version : cycles * worthwhile_version)) continue;
+      if (width == width_ && gains_by_streaming(*candidate, estimated))
+        streaming_width_ = width_for_streaming(*candidate);
+      const bool streams = width > width_ && width == streaming_width_;
+      if (estimated > (saves_mask || streams ? cycles / worthwhile_version : cycles * worthwhile_version))
+        continue;
       plan.fast = std::move(candidate);
       cycles = estimated;
     }
@@ -226,7 +250,7 @@ private:
     if (scalar > cycles) return "";
     return formatv(
         "scalar code should be faster, at {0:f1} cycles for each work-item against {1:f1} with vectors{2}",
-        scalar, cycles, summarise(plan.fast ? *plan.fast : *plan.general, cpu_));
+        scalar, cycles, summarise(*plan.vectors(), cpu_));
   }
 
   Function& body_;
@@ -236,6 +260,7 @@ private:
   /// Whether the lanes must be those of one sub-group.
   bool is_sub_group_ = false;
   unsigned width_ = 0;
+  unsigned streaming_width_ = 0;
   std::uint64_t stack_bytes_ = 0;
 
 public:

@@ -23,6 +23,9 @@ struct region_plan {
   unsigned rows = 1;
   /// For people: what was chosen, and why.
   std::string description = {};
+
+  /// The version that runs most work-items. Null if the region stays scalar.
+  const pattern_analysis* vectors() const { return fast ? fast.get() : general.get(); }
 };
 
 /// Also sets the lane axis of `space`. The regions must not change while the plans live.

@@ -43,6 +43,8 @@ public:
 
   /// How many values x, y or z takes, or 0 if that is known only at the launch.
   std::uint64_t extent(unsigned axis) const;
+  /// How many work-items the launch has, or 0 likewise.
+  std::uint64_t items() const { return global_size_[0] * global_size_[1] * global_size_[2]; }
   /// A number that divides both ends of every run of work-items along the axis.
   std::uint64_t granule(unsigned axis) const;
   /// A bound on x, y and z.
