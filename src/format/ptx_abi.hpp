@@ -49,10 +49,14 @@ struct ptx_facts {
   std::uint32_t group_parts = 1;
   /// Whether the coarse entry instead runs one work-group in a block that is shorter along `coarse_axis`.
   bool coarsens_within_group = false;
+  /// If above 1, the coarse entry's work-groups also extend this far along axis 0. They divide the launch,
+  /// and have this much local memory between them.
+  std::uint32_t rectangle_width = 1;
+  std::uint32_t rectangle_local_bytes = 0;
 
   static void fields(auto& self, auto& visit) {
     visit(self.block_axes, self.coarsening, self.coarse_axis, self.result_offsets, self.starts_early,
-          self.group_parts, self.coarsens_within_group);
+          self.group_parts, self.coarsens_within_group, self.rectangle_width, self.rectangle_local_bytes);
   }
 };
 

@@ -119,6 +119,21 @@ TEST_F(passes, a_barrier_of_a_wider_scope_lies_between_fences) {
               testing::ContainsRegex("fence[a-z_.]*gpu.*bar.*fence[a-z_.]*gpu"));
 }
 
+TEST_F(passes, work_groups_share_their_tiles_if_whole_rectangles_of_them_fill_the_gpu) {
+  const auto with_size = [&](const std::string& size) {
+    return compile("tiled_product",
+                   "--small-range --multiprocessors 132 --local-size 16,16,1 --global-size " + size);
+  };
+  const generated large = with_size("1024,1024,1");
+  EXPECT_THAT(large.report, HasSubstr("a block can run 4 x 4 work-groups"));
+  EXPECT_EQ(count_of("fma.rn", large.coarse), 16 * 16);
+  EXPECT_EQ(count_of("ld.shared", large.coarse), 2 * 16);
+  EXPECT_EQ(count_of("ld.global", large.coarse), 4 + 4);
+  EXPECT_THAT(with_size("1008,1024,1").report, HasSubstr("3 x 4 work-groups"));
+  for (const char* size : {"1072,1024,1", "256,256,1"})
+    EXPECT_THAT(with_size(size).report, HasSubstr("work-items of one work-group"));
+}
+
 TEST_F(passes, a_kernel_that_reads_a_volatile_is_not_coarsened) {
   EXPECT_THAT(compile("polling").report, HasSubstr("not coarsened: work-items may wait"));
 }

@@ -55,6 +55,21 @@ void submit_samples(sycl::queue& q, float* out, const float* in, int* count, int
     });
   });
 
+  q.parallel_for<struct tiled_product>(sycl::nd_range<2>({1024, 1024}, {16, 16}), [=](nd_item<2> item) {
+    auto& tiles = *sycl::ext::oneapi::group_local_memory_for_overwrite<float[2][16][16]>(item.get_group());
+    const std::size_t y = item.get_local_id(0), x = item.get_local_id(1);
+    const std::size_t row = item.get_global_id(0), column = item.get_global_id(1);
+    float sum = 0;
+    for (std::size_t start = 0; start < 1024; start += 16) {
+      tiles[0][y][x] = row < 1000 ? in[row * 1024 + start + x] : 0;
+      tiles[1][y][x] = in[(start + y) * 1024 + column];
+      sycl::group_barrier(item.get_group());
+      for (int k = 0; k < 16; ++k) sum += tiles[0][y][k] * tiles[1][k][x];
+      sycl::group_barrier(item.get_group());
+    }
+    out[row * 1024 + column] = sum;
+  });
+
   q.parallel_for<struct waiting>(n, [=](id<1> i) {
     while (counter<sycl::memory_order::acq_rel, sycl::memory_scope::device>(*count).load() == 0) {
     }

@@ -61,6 +61,13 @@ grid plan_grid(kernel_kind kind, const format::kernel_facts& facts, const format
 std::optional<grid> coarsen_grid(kernel_kind kind, const grid& plain, const format::kernel_facts& facts,
                                  const gpu_capacity& capacity) {
   const std::uint32_t factor = facts.ptx.coarsening;
+  if (facts.ptx.rectangle_width > 1) {
+    grid coarse = plain;
+    coarse.groups[0] /= facts.ptx.rectangle_width;
+    coarse.groups[1] /= factor;
+    coarse.local_bytes = facts.ptx.rectangle_local_bytes;
+    return coarse;
+  }
   if (facts.ptx.coarsens_within_group) {
     grid coarse = plain;
     coarse.group[facts.ptx.coarse_axis] /= factor;

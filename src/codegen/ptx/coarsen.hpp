@@ -4,21 +4,12 @@
 //
 // The work-items of a thread usually come from different work-groups, each with its own local memory. They
 // come from different warps of one work-group if they would then share their reads of a tile in local memory.
+// They come from a rectangle of work-groups if those can share whole tiles: see rectangles.hpp.
 #pragma once
 
 #include "codegen/core/kernel_module.hpp"
 
-#include <llvm/IR/IRBuilder.h>
-
 namespace spoke::codegen::ptx {
-
-/// Placeholders, for the lowering of positions and local memory, that `coarsen` replaces.
-struct thread_items {
-  llvm::Value* number;
-  llvm::Value* count;
-};
-thread_items items_from_several_groups(llvm::IRBuilder<>&);
-thread_items items_from_one_group(llvm::IRBuilder<>&);
 
 /// The axis along which a thread's work-items lie within their work-group: the slowest that is not flat.
 unsigned axis_within_group(const format::job&);

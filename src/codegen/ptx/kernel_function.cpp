@@ -11,6 +11,7 @@
 #include "codegen/ptx/coarsen.hpp"
 #include "codegen/ptx/machine.hpp"
 #include "codegen/ptx/small_launches.hpp"
+#include "codegen/ptx/thread_items.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -126,8 +127,9 @@ public:
         index_type_(builder.getIntNTy(kernel.job.variant.small_range ? 32 : 64)),
         launch_(kernel.job, builder, kernel.entry->getArg(0), index_type_->getBitWidth()),
         block_(fixed_block(kernel)),
-        groups_(items_from_several_groups(builder)),
-        members_(items_from_one_group(builder)) {
+        groups_(add_placeholders(builder, item_source::several_groups)),
+        columns_(add_placeholders(builder, item_source::row_of_groups)),
+        members_(add_placeholders(builder, item_source::one_group)) {
     for (unsigned axis = 0; axis < 3; ++axis) place(axis);
   }
 
@@ -214,11 +216,12 @@ private:
                                                                            axis * sizeof(std::uint64_t)));
     group_id_[axis] = block;
     global_id_[axis] = multiply_add(block, local_size_[axis], local_id_[axis]);
-    if (axis != layout.coarse_axis) return;
+    if (axis != layout.coarse_axis && (axis != 0 || kernel_.job.kernel.kind != kernel_kind::nd_range)) return;
 
     // The item's number is added last, so that the items' addresses differ by constants.
-    Value* item = widen(groups_.number);
-    Value* count = widen(groups_.count);
+    const thread_items& taken = axis == layout.coarse_axis ? groups_ : columns_;
+    Value* item = widen(taken.number);
+    Value* count = widen(taken.count);
     if (kernel_.job.kernel.kind == kernel_kind::range && axis != 0) {
       global_id_[axis] = multiply_add(global_id_[axis], count, item);
       return;
@@ -238,6 +241,7 @@ private:
   const launch_values launch_;
   std::array<std::uint32_t, 3> block_;
   thread_items groups_;
+  thread_items columns_;
   thread_items members_;
   by_axis global_id_{}, global_size_{}, local_id_{}, local_size_{}, group_id_{}, group_count_{};
 };

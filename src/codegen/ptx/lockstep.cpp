@@ -1,5 +1,8 @@
 #include "codegen/ptx/lockstep.hpp"
 
+#include "codegen/ptx/machine.hpp"
+
+#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -139,6 +142,26 @@ instruction_set varying_with(const Instruction& item) {
   return spread(*item.getFunction(), [&](const Instruction& one) {
     return &one == &item || llvm::isa<llvm::AllocaInst>(one) || has_effect(one);
   });
+}
+
+block_set part_from(BasicBlock* head, const llvm::PostDominatorTree& post_dominators) {
+  const BasicBlock* meeting = post_dominators[head]->getIDom()->getBlock();
+  if (!meeting) return {};
+  block_set part;
+  part.insert(head);
+  for (std::size_t next = 0; next < part.size(); ++next) {
+    for (BasicBlock* successor : llvm::successors(part[next])) {
+      if (successor == head || (successor != meeting && llvm::any_of(*successor, is_convergent))) return {};
+      if (successor != meeting) part.insert(successor);
+    }
+  }
+  llvm::SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> back_edges;
+  llvm::FindFunctionBackedges(*head->getParent(), back_edges);
+  return llvm::any_of(
+             back_edges,
+             [&](const auto& edge) { return edge.second != head && llvm::is_contained(part, edge.second); })
+             ? block_set{}
+             : part;
 }
 
 void run_in_lockstep(Instruction& item, unsigned count) {
