@@ -11,6 +11,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 namespace spoke::codegen::ptx {
 namespace {
@@ -123,6 +124,44 @@ void keep_order_and_scope(AtomicRMWInst& update) {
   update.eraseFromParent();
 }
 
+bool is_relaxed_extreme(const AtomicRMWInst& update) {
+  return llvm::is_contained({AtomicRMWInst::FMin, AtomicRMWInst::FMax}, update.getOperation()) &&
+         update.getOrdering() == AtomicOrdering::Monotonic &&
+         (update.getType()->isFloatTy() || update.getType()->isDoubleTy());
+}
+
+/// PTX has no such instruction. In LLVM's loop every thread must win a compare-and-swap, though few have a
+/// new extreme to store.
+void swap_only_to_change(AtomicRMWInst& update) {
+  llvm::BasicBlock* before = update.getParent();
+  llvm::BasicBlock* after = before->splitBasicBlock(&update);
+  llvm::BasicBlock* compare = llvm::BasicBlock::Create(update.getContext(), "", before->getParent(), after);
+  llvm::BasicBlock* swap = llvm::BasicBlock::Create(update.getContext(), "", before->getParent(), after);
+  before->getTerminator()->setSuccessor(0, compare);
+
+  builder_type builder(before->getTerminator());
+  llvm::Type* bits = builder.getIntNTy(update.getType()->getPrimitiveSizeInBits());
+  llvm::LoadInst* first = builder.CreateAlignedLoad(bits, update.getPointerOperand(), update.getAlign());
+  first->setAtomic(AtomicOrdering::Monotonic, update.getSyncScopeID());
+
+  builder.SetInsertPoint(compare);
+  llvm::PHINode* seen = builder.CreatePHI(bits, 2);
+  Value* old = builder.CreateBitCast(seen, update.getType());
+  Value* wanted = builder.CreateBitCast(
+      llvm::buildAtomicRMWValue(update.getOperation(), builder, old, update.getValOperand()), bits);
+  builder.CreateCondBr(builder.CreateICmpEQ(wanted, seen), after, swap);
+
+  builder.SetInsertPoint(swap);
+  Value* outcome = builder.CreateAtomicCmpXchg(update.getPointerOperand(), seen, wanted, update.getAlign(),
+                                               AtomicOrdering::Monotonic, AtomicOrdering::Monotonic,
+                                               update.getSyncScopeID());
+  seen->addIncoming(first, before);
+  seen->addIncoming(builder.CreateExtractValue(outcome, 0), swap);
+  builder.CreateCondBr(builder.CreateExtractValue(outcome, 1), after, compare);
+  update.replaceAllUsesWith(old);
+  update.eraseFromParent();
+}
+
 /// Before sm_70, PTX has no ordered loads and stores.
 void order_with_fences(llvm::Instruction& access) {
   auto* load = llvm::dyn_cast<llvm::LoadInst>(&access);
@@ -182,11 +221,12 @@ void lower_atomics(kernel_module& kernel) {
   const bool has_ordered_accesses = architecture_of(kernel.job.target) >= 70;
   for (llvm::Function& function : *kernel.module) {
     lower_atomic_builtins(function, [&](scope reach) { return name_scope(kernel.context, reach); });
-    for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-      if (auto* update = llvm::dyn_cast<AtomicRMWInst>(&instruction)) {
-        keep_order_and_scope(*update);
+    for (llvm::Instruction* instruction :
+         llvm::to_vector(llvm::make_pointer_range(llvm::instructions(function)))) {
+      if (auto* update = llvm::dyn_cast<AtomicRMWInst>(instruction)) {
+        is_relaxed_extreme(*update) ? swap_only_to_change(*update) : keep_order_and_scope(*update);
       } else if (!has_ordered_accesses) {
-        order_with_fences(instruction);
+        order_with_fences(*instruction);
       }
     }
   }
