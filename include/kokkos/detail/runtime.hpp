@@ -12,7 +12,7 @@
 #include <string>
 
 namespace sycl {
-class queue;
+class queue;  // To use one, include <sycl/sycl.hpp>, or compile with -include sycl/sycl.hpp.
 }
 
 namespace Kokkos::Impl {

@@ -1,5 +1,6 @@
 #include "codegen/core/functions.hpp"
 
+#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
@@ -11,6 +12,12 @@ Function* kept_callee(const Instruction& instruction) {
   const auto* call = dyn_cast<CallInst>(&instruction);
   Function* callee = call ? call->getCalledFunction() : nullptr;
   return callee && !callee->isIntrinsic() && is_kept(*callee) ? callee : nullptr;
+}
+
+bool has_back_edge(const Function& function) {
+  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> back_edges;
+  FindFunctionBackedges(function, back_edges);
+  return !back_edges.empty();
 }
 
 std::vector<Function*> defined_functions(Module& module) {

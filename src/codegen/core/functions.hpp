@@ -19,6 +19,9 @@ inline bool is_kept(const llvm::Function& function) { return function.hasFnAttri
 /// Null unless the instruction calls a kept function.
 llvm::Function* kept_callee(const llvm::Instruction&);
 
+/// Whether it has a loop of its own, of any form.
+bool has_back_edge(const llvm::Function&);
+
 /// Lists of their own, so that the caller may add and erase functions as it goes.
 std::vector<llvm::Function*> defined_functions(llvm::Module&);
 std::vector<llvm::Function*> kept_functions(llvm::Module&);

@@ -7,7 +7,6 @@
 
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -36,12 +35,6 @@ influence influence_of(llvm::Value* start) {
     }
   }
   return found;
-}
-
-bool has_back_edge(const llvm::Function& function) {
-  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
-  llvm::FindFunctionBackedges(function, back_edges);
-  return !back_edges.empty();
 }
 
 void sort_without_repeats(std::vector<format::closure_field>& fields) {

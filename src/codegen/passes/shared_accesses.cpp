@@ -5,7 +5,6 @@
 #include "codegen/core/targets.hpp"
 #include "codegen/passes/footprint.hpp"
 
-#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -62,9 +61,7 @@ const char* obstacle_in(const kernel_module& kernel) {
   for (const Instruction& instruction : instructions(*kernel.entry)) {
     if (const char* found = obstacle_at(instruction)) return found;
   }
-  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> back_edges;
-  FindFunctionBackedges(*kernel.entry, back_edges);
-  if (!back_edges.empty()) return "has a loop";
+  if (has_back_edge(*kernel.entry)) return "has a loop";
   return kernel.entry->getInstructionCount() > most_instructions ? "is long" : nullptr;
 }
 
