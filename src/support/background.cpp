@@ -24,7 +24,7 @@ constexpr std::chrono::milliseconds longest_wait_at_exit{500};
 class pool {
 public:
   void start(purpose why, std::function<void()> task) {
-    if (pid_t owner = 0; !owner_.compare_exchange_strong(owner, getpid()) && owner != getpid()) return;
+    if (!claim()) return;
     const std::lock_guard lock(mutex_);
     if (is_stopping_) return;
     // For an exit by any thread, this comes before the handlers that the driver has registered by now.
@@ -33,6 +33,12 @@ public:
     ++unfinished_[static_cast<int>(why)];
     if (threads_ < std::min(unfinished_[0] + unfinished_[1] + unfinished_[2], thread_count())) add_thread();
     has_task_.notify_one();
+  }
+
+  void call_at_exit(std::function<void()> action) {
+    if (!claim()) return;
+    const std::lock_guard lock(mutex_);
+    last_actions_.push_back(std::move(action));
   }
 
   void use_driver(const std::function<void()>& calls) {
@@ -52,6 +58,11 @@ public:
   static void stop_at_exit() { immortal<pool>().stop(); }
 
 private:
+  bool claim() {
+    pid_t owner = 0;
+    return owner_.compare_exchange_strong(owner, getpid()) || owner == getpid();
+  }
+
   void add_thread() {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
@@ -84,6 +95,10 @@ private:
   void stop() {
     if (owner_ != getpid()) return;
     std::unique_lock lock(mutex_);
+    const task_list actions = std::exchange(last_actions_, {});
+    lock.unlock();
+    for (const auto& action : actions) action();
+    lock.lock();
     if (std::exchange(is_stopping_, true)) return;
     waiting_[static_cast<int>(purpose::look_ahead)].clear();
     waiting_[static_cast<int>(purpose::slow_optimisation)].clear();
@@ -101,6 +116,7 @@ private:
   std::mutex mutex_;
   std::condition_variable has_task_;
   std::condition_variable has_progressed_;
+  task_list last_actions_;
   // By purpose.
   std::array<task_list, 3> waiting_;
   std::array<unsigned, 3> unfinished_{};
@@ -118,6 +134,8 @@ private:
 unsigned thread_count() { return std::min(own_cores().threads, most_threads); }
 
 void start(purpose why, std::function<void()> task) { immortal<pool>().start(why, std::move(task)); }
+
+void call_at_exit(std::function<void()> action) { immortal<pool>().call_at_exit(std::move(action)); }
 
 void use_driver(const std::function<void()>& calls) { immortal<pool>().use_driver(calls); }
 

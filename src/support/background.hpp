@@ -19,6 +19,10 @@ unsigned thread_count();
 /// A task may never run, or never finish, if the program ends first. It must not throw.
 void start(purpose why, std::function<void()> task);
 
+/// If the main thread ends the program, it calls `action` while tasks can still be started. That must not
+/// throw.
+void call_at_exit(std::function<void()> action);
+
 /// A task must be inside this whenever it calls a driver, which the program's exit will then not tear down.
 void use_driver(const std::function<void()>& calls);
 

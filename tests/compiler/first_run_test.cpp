@@ -62,6 +62,23 @@ TEST_F(first_run, CompilesLaterKernelsBeforeTheyAreLaunched) {
   EXPECT_EQ(launch("WAIT=60 ./program"), "sum 22\n");
 }
 
+TEST_F(first_run, ThatQueuesAllItsLaunchesAtOnceLeavesSpecialisedCodeForALaterOne) {
+  build("", 10, R"(
+    unsigned* data = sycl::malloc_device<unsigned>(1 << 16, q);
+    sycl::event last = q.fill(data, 1U, 1 << 16);
+    const unsigned steps = *sum * 2000;
+    for (int launch = 0; launch < 8; ++launch) {
+      last = q.parallel_for(1 << 16, last, [=](sycl::id<1> i) {
+        for (unsigned k = 0; k < steps; ++k) data[i] = data[i] * data[i] % steps + k;
+      });
+    }
+    last.wait();)");
+  // On a busy machine, one exit may not wait long enough.
+  EXPECT_THAT(
+      launch("for run in $(seq 10); do SPOKE_REPORT=1 ./program 2>&1 | grep 'the value' && break; done"),
+      HasSubstr("specialised for the value 2000"));
+}
+
 TEST_F(first_run, GivesTheProgramNoChildToWaitForAndLeavesNothingRunning) {
   build("", 10, R"(printf("wait %d\n", wait(nullptr));)");
   EXPECT_EQ(launch(R"sh(MARK="$PWD" timeout 60 ./program; grep -lsz "^MARK=$PWD" /proc/*/environ)sh"),

@@ -269,10 +269,8 @@ void specialiser::advance() {
     owner_.preload_next_time(wanted);
     if (auto cached = owner_.load_if_quick(wanted)) return adopt(std::move(cached));
   }
-  if (on_cpu && now_ns() - first_launch_ns_ < cpu_use_before_compiling_ns) return;
-  if (const std::uint64_t each = base_.code->host_cycles();
-      each != 0 && each < cpu_cycles_before_compiling / launches_)
-    return;
+  if (const std::uint64_t each = base_.code->host_cycles(); each != 0 && !repays_compiling(each)) return;
+  if (on_cpu && now_ns() - first_launch_ns_ < cpu_use_before_compiling_ns) return postpone(wanted);
 
   // Loading is in the background too, because a GPU's driver compiles the code once more.
   const auto task = std::make_shared<std::packaged_task<std::unique_ptr<loaded_variant>()>>(
@@ -283,6 +281,7 @@ void specialiser::advance() {
         background::use_driver([&] { loaded = owner.load(wanted, compiled); });
         return loaded;
       });
+  postponed_.reset();
   loading_ = task->get_future();
   task_ = task;
   background::start(base_.code_bytes <= largest_quick_code_bytes ? background::purpose::quick_optimisation
@@ -290,11 +289,31 @@ void specialiser::advance() {
                     [task] { (*task)(); });
 }
 
+bool specialiser::repays_compiling(std::uint64_t cycles_of_each) const {
+  return launches_ != 0 && cycles_of_each >= cpu_cycles_before_compiling / launches_;
+}
+
+/// A program may queue all its launches before the first has ended, and no later one will come to judge them.
+void specialiser::postpone(const format::variant& wanted) {
+  if (base_.code_bytes > largest_quick_code_bytes || (postponed_ && postponed_->promises == wanted)) return;
+  postponed_ = {wanted, owner_.compilation_of(wanted)};
+  if (std::exchange(is_called_at_exit_, true)) return;
+  background::call_at_exit([this] {
+    const std::lock_guard lock(mutex_);
+    if (!postponed_ || !repays_compiling(base_.code->host_cycles())) return;
+    background::start(background::purpose::quick_optimisation, [job = postponed_->job] {
+      report_failure_of("compiling a specialised variant for the next run",
+                        [&] { job.run(/*is_background=*/true); });
+    });
+  });
+}
+
 void specialiser::adopt(std::unique_ptr<loaded_variant> variant) {
   variants_.push_back(std::move(variant));
   for (decision& known : recent_) known.chosen = nullptr;
   launches_ = 0;
   cache_searched_ = false;
+  postponed_.reset();
 }
 
 }  // namespace spoke

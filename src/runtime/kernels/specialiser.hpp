@@ -10,6 +10,7 @@
 #include <future>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -53,6 +54,8 @@ private:
                              std::span<const std::byte> closure, decision& made) const;
   format::variant next_promises() const;
   void advance();
+  bool repays_compiling(std::uint64_t cycles_of_each) const;
+  void postpone(const format::variant& wanted);
   void adopt(std::unique_ptr<loaded_variant> variant);
 
   device_kernel& owner_;
@@ -75,6 +78,14 @@ private:
   std::uint64_t launches_ = 0;
   std::uint64_t first_launch_ns_ = 0;
   bool cache_searched_ = false;
+
+  /// What the program's exit compiles for the next run, if the launches so far turn out to repay it.
+  struct wish {
+    format::variant promises;
+    compilation job;
+  };
+  std::optional<wish> postponed_;
+  bool is_called_at_exit_ = false;
 
   std::future<std::unique_ptr<loaded_variant>> loading_;
   /// Keeps `loading_` from failing if its task is never run.
