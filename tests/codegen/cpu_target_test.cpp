@@ -173,6 +173,18 @@ TEST_F(cpu_target, three_neighbours_are_read_without_a_mask) {
               Not(HasSubstr("maskmov")));
 }
 
+TEST_F(cpu_target, specialised_code_has_a_version_for_tiny_rows_of_unknown_length) {
+  const int* in = filled(count, noise);
+  int* out = shared<int>(count);
+  q.parallel_for<class channels_kernel>(count, [=](id<1> i) {
+    const int channels = in[0] + 3;
+    out[i] = in[static_cast<int>(i[0]) / channels];
+  });
+  EXPECT_EQ(results(out, count), tabulate(count, [](int i) { return noise(i / 3); }));
+  EXPECT_THAT(reports("channels_kernel", "--distinct"), all_vectorised("tiny rows"));
+  EXPECT_THAT(reports("channels_kernel"), Each(Not(HasSubstr("tiny rows"))));
+}
+
 TEST_F(cpu_target, clamped_and_periodic_neighbours_are_contiguous_behind_guards) {
   const int* in = filled(count, noise);
   int* out = shared<int>(count);

@@ -64,6 +64,23 @@ TEST_F(layout, the_work_items_of_a_small_launch_with_a_long_loop_know_their_plac
   }
 }
 
+TEST_F(layout, each_work_item_runs_once_whatever_the_length_of_the_rows_that_it_divides_by) {
+  constexpr int count = 5003;
+  int* const in = shared<int>(count);
+  int* const length = shared<int>();
+  std::iota(in, in + count, 1);
+  for (*length = 1; *length < 20; ++*length) {
+    int* const out = shared<int>(count + 16);
+    q.parallel_for(count, [=](sycl::id<1> at) {
+      const int i = static_cast<int>(at);
+      out[i] += in[i / *length] * 32 + in[i % *length];
+    });
+    std::vector<int> expected(count + 16);
+    for (int i = 0; i < count; ++i) expected[i] = (i / *length + 1) * 32 + i % *length + 1;
+    ASSERT_EQ(results(out, count + 16), expected) << "in rows of " << *length;
+  }
+}
+
 template <typename T>
 void add_atomically(T& to, T value) {
   sycl::atomic_ref<T, sycl::memory_order::relaxed, sycl::memory_scope::device>(to).fetch_add(value);

@@ -20,6 +20,8 @@ namespace {
 constexpr unsigned pointer_count = index_of(parameter::state_in);
 
 constexpr unsigned tile_height = 32;
+/// After so many work-items in tiny rows, the other versions are tried again.
+constexpr unsigned tiny_rows_run = 256;
 
 class walker : IRBuilder<> {
 public:
@@ -265,6 +267,37 @@ private:
     emit_vectorised(*this, patterns, cpu_, callees_, {arguments_, nullptr, restart, streaming_});
   }
 
+  /// A vector has run from `start` to `next`. One short vector may be the rest of a long row, but a second
+  /// one straight after it is a whole row. Returns where the next vector starts.
+  Value* pass_tiny_rows(const pattern_analysis& across, Value* start, Value* next, Value* end) {
+    const unsigned width = across.lanes.width;
+    IRBuilder<> first(&function_.getEntryBlock().front());
+    AllocaInst* last_short_end = first.CreateAlloca(getInt64Ty());
+    first.CreateStore(getInt64(-1), last_short_end);
+
+    Value* is_short = CreateICmpULE(CreateSub(next, start), getInt64(width / 2));
+    Value* is_second = CreateAnd(is_short, CreateICmpEQ(CreateLoad(getInt64Ty(), last_short_end), start));
+    CreateStore(CreateSelect(is_short, next, getInt64(-1)), last_short_end);
+    BasicBlock* before = GetInsertBlock();
+    BasicBlock* tiny = new_block("tiny_rows");
+    BasicBlock* after = new_block();
+    CreateCondBr(CreateAnd(is_second, CreateICmpULT(next, end)), tiny, after);
+
+    SetInsertPoint(tiny);
+    Value* further = CreateBinaryIntrinsic(Intrinsic::umin, end, CreateNUWAdd(next, getInt64(tiny_rows_run)));
+    count(next, CreateSub(further, next), width, [&](Value* position) {
+      place(position, width);
+      emit_vectorised(*this, across, cpu_, callees_, {arguments_, CreateSub(further, position)});
+    });
+    BasicBlock* last = GetInsertBlock();
+    CreateBr(after);
+    SetInsertPoint(after);
+    PHINode* resume = CreatePHI(getInt64Ty(), 2);
+    resume->addIncoming(next, before);
+    resume->addIncoming(further, last);
+    return resume;
+  }
+
   void emit_row(const region_plan& plan, Value* from, Value* length) {
     Value* end = CreateNUWAdd(from, length);
     const bool keeps_alignment = !plan.general || !plan.general->shortens();
@@ -272,10 +305,12 @@ private:
     const auto run_vector = [&](const pattern_analysis& patterns, Value* position) {
       place(position, patterns.lanes.width);
       const bool is_whole = keeps_alignment && space_.granule(axes_[0]) % patterns.lanes.width == 0;
-      return CreateNUWAdd(
+      Value* next = CreateNUWAdd(
           position,
           emit_vectorised(*this, patterns, cpu_, callees_,
                           {arguments_, is_whole ? nullptr : CreateSub(end, position), nullptr, streaming_}));
+      return plan.across_rows && patterns.shortens() ? pass_tiny_rows(*plan.across_rows, position, next, end)
+                                                     : next;
     };
 
     if (!plan.fast && !plan.general) {

@@ -32,6 +32,8 @@ constexpr unsigned rows_budget = 1600;
 constexpr unsigned most_rows = 8;
 /// In a region of more instructions, masks and guards cost too little to be worth a second copy of it.
 constexpr unsigned second_version_budget = 3000;
+/// The same for a third version, which few launches need.
+constexpr unsigned tiny_rows_budget = 500;
 /// The caller's thread runs kernels too, and its stack is usually 8 MB.
 constexpr std::uint64_t most_stack_bytes = 1 << 20;
 /// A line for each column fills half of a first-level cache.
@@ -174,6 +176,10 @@ public:
     if (obstacle.empty()) {
       plan.description = formatv("vectorised {0} work-items wide along axis {1}{2}", main.lanes.width, axis,
                                  summarise(main, cpu));
+      if (may_have_tiny_rows()) {
+        plan.across_rows = analyse(width_, recovery::none);
+        plan.description += ", with a version for tiny rows";
+      }
       return;
     }
     plan = {source, {}, {}};
@@ -238,6 +244,16 @@ private:
     }
     if (plan.fast && !plan.fast->ever_restarts() && always_fills(plan.fast->lanes.width))
       plan.general.reset();
+  }
+
+  /// A divisor that is known only at the launch may be tiny, as a count of channels is. No launch waits
+  /// for a specialised variant, so that can afford the code.
+  bool may_have_tiny_rows() const {
+    const auto has_unknown_divisor = [&](const Instruction& one) {
+      return plan.general->restarts_at(&one) && !isa<Constant>(one.getOperand(1));
+    };
+    return space_.is_specialised() && plan.general && plan.general->shortens() &&
+           code_size(body_) <= tiny_rows_budget && any_of(instructions(body_), has_unknown_divisor);
   }
 
   std::string reason_to_stay_scalar(double scalar) const {

@@ -21,6 +21,8 @@ struct region_plan {
   /// leaves.
   std::unique_ptr<pattern_analysis> in_step = nullptr;
   unsigned rows = 1;
+  /// If set, takes over where the general version keeps ending its vectors early, at the ends of tiny rows.
+  std::unique_ptr<pattern_analysis> across_rows = nullptr;
   /// For people: what was chosen, and why.
   std::string description = {};
 
