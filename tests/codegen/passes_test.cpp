@@ -130,8 +130,14 @@ TEST_F(passes, work_groups_share_their_tiles_if_whole_rectangles_of_them_fill_th
   EXPECT_EQ(count_of("ld.shared", large.coarse), 2 * 16);
   EXPECT_EQ(count_of("ld.global", large.coarse), 4 + 4);
   EXPECT_THAT(with_size("1008,1024,1").report, HasSubstr("3 x 4 work-groups"));
-  for (const char* size : {"1072,1024,1", "256,256,1"})
+  for (const char* size : {"1072,1024,1", "256,256,1", "1024,0,1"})
     EXPECT_THAT(with_size(size).report, HasSubstr("work-items of one work-group"));
+}
+
+TEST_F(passes, a_shared_tile_may_have_an_index_that_grows_faster_than_its_loop) {
+  EXPECT_THAT(
+      compile("triangular_tiles", "--small-range --local-size 16,16,1 --global-size 1024,1024,1").report,
+      HasSubstr("4 x 4 work-groups"));
 }
 
 TEST_F(passes, a_kernel_that_reads_a_volatile_is_not_coarsened) {

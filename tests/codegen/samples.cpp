@@ -70,6 +70,21 @@ void submit_samples(sycl::queue& q, float* out, const float* in, int* count, int
     out[row * 1024 + column] = sum;
   });
 
+  q.parallel_for<struct triangular_tiles>(sycl::nd_range<2>({1024, 1024}, {16, 16}), [=](nd_item<2> item) {
+    auto& tiles = *sycl::ext::oneapi::group_local_memory_for_overwrite<float[2][256]>(item.get_group());
+    const std::size_t y = item.get_local_id(0), x = item.get_local_id(1);
+    float sum = 0;
+    for (std::size_t start = 0; start < 1024; start += 16) {
+      tiles[0][y * 16 + x] = in[item.get_global_id(0) * 1024 + start + x];
+      tiles[1][y * 16 + x] = in[(start + y) * 1024 + item.get_global_id(1)];
+      sycl::group_barrier(item.get_group());
+      for (unsigned k = 0; k < y; ++k)
+        sum += tiles[0][(k * (k + 1) / 2 + x) % 256] * tiles[1][(k & 15) * 16 + x];
+      sycl::group_barrier(item.get_group());
+    }
+    out[item.get_global_linear_id()] = sum;
+  });
+
   q.parallel_for<struct waiting>(n, [=](id<1> i) {
     while (counter<sycl::memory_order::acq_rel, sycl::memory_scope::device>(*count).load() == 0) {
     }

@@ -108,7 +108,7 @@ bool add_entry_for_rectangles(kernel_module& kernel) {
   format::ptx_facts& layout = kernel.facts.ptx;
   const format::job& job = kernel.job;
   if (job.kernel.kind != kernel_kind::nd_range || layout.coarse_axis != 1 || !kernel.facts.has_loops ||
-      known_local_size(job)[0] == 0 || job.variant.global_size[0] == 0)
+      known_local_size(job)[0] == 0 || llvm::is_contained(job.variant.global_size, 0))
     return false;
   llvm::ValueToValueMapTy copies;
   llvm::Function* coarse = llvm::CloneFunction(kernel.entry, copies);

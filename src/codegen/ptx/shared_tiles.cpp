@@ -7,6 +7,7 @@
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 #include <numeric>
@@ -56,6 +57,10 @@ std::vector<Instruction*> accesses_through(Instruction& start) {
 void drop_false_differences(llvm::Function& function) {
   loop_analyses found(function);
   llvm::ScalarEvolution& evolution = found.evolution;
+  // An address can be worked out afresh only in a loop that has a preheader.
+  for (llvm::Loop* loop : llvm::to_vector(found.loops))
+    llvm::simplifyLoop(loop, &found.dominators, &found.loops, &evolution, &found.assumptions, nullptr,
+                       /*PreserveLCSSA=*/false);
   llvm::SCEVExpander expander(evolution, "same");
   std::vector<std::pair<Value*, Value*>> replacements;
   for (BasicBlock& block : function) {
@@ -127,11 +132,14 @@ std::optional<shared_tiles> shared_tiles::find(Instruction& local_memory, in_pla
 bool shared_tiles::find_tiles() {
   loop_analyses found(*local_memory_->getFunction());
   llvm::ScalarEvolution& evolution = found.evolution;
+  const llvm::SCEVExpander expander(evolution, "tile");
   std::vector<tile> reaches;
   for (Instruction* access : accesses_through(*local_memory_)) {
     const llvm::SCEV* address = evolution.getSCEV(llvm::getLoadStorePointerOperand(access));
     if (evolution.getPointerBase(address) != evolution.getSCEV(local_memory_)) return false;
-    const llvm::ConstantRange offsets = evolution.getUnsignedRange(evolution.removePointerBase(address));
+    const llvm::SCEV* offset = evolution.removePointerBase(address);
+    if (!expander.isSafeToExpand(offset)) return false;
+    const llvm::ConstantRange offsets = evolution.getUnsignedRange(offset);
     if (offsets.isEmptySet() || offsets.getUnsignedMax().uge(most_local_bytes)) return false;
     reaches.push_back({offsets.getUnsignedMin().getZExtValue(),
                        offsets.getUnsignedMax().getZExtValue() + bytes_of(*access),
