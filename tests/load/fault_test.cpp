@@ -113,11 +113,10 @@ TEST_F(Cache, WithNoHomeAndNoTemporaryFolderCostsOnlyAWarning) {
 }
 
 TEST_F(Cache, ThatIsColdServesSixtyFourProcessesWhileItsEntriesAreEmptiedAndRemoved) {
-  EXPECT_EQ(
-      shell("(until [ -e done ]; do truncate -cs 0 cache/*.kernel; spoke cache clear; done > log 2>&1 &); "
-            "for i in $(seq 64); do timeout 120 fault_subject compute >> results & done; wait; "
-            "touch done; uniq -c results | xargs"),
-      "64 result 42\n");
+  EXPECT_EQ(shell("until [ -e done ]; do truncate -cs 0 cache/*.kernel; spoke cache clear; done > log 2>&1 & "
+                  "(for i in $(seq 64); do timeout 120 fault_subject compute >> results & done; wait); "
+                  "touch done; wait; uniq -c results | xargs"),
+            "64 result 42\n");
 }
 
 TEST_F(Cache, MayBeOverwrittenUnderAProgramThatHasLoadedItsKernels) {
