@@ -2,6 +2,7 @@
 // thread. So a small array is written at once, and a large one has few, huge pages.
 #include "backends/check/zeroed_memory.hpp"
 
+#include "backends/cpu/host_memory.hpp"
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
 
@@ -15,7 +16,6 @@ namespace spoke::backend::check {
 namespace {
 
 constexpr std::size_t cache_line = 64;
-constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 /// A larger array is probably used only here and there, and huge pages would commit all of it.
 constexpr std::size_t most_bytes_in_huge_pages = std::size_t{1} << 30;
 
@@ -28,12 +28,12 @@ constexpr std::size_t most_bytes_in_huge_pages = std::size_t{1} << 30;
 
 void zeroed_memory_deleter::operator()(void* memory) const {
   if (mapped_bytes == 0) return std::free(memory);
-  munmap(static_cast<std::byte*>(memory) - reinterpret_cast<std::uintptr_t>(memory) % huge_page_bytes,
+  munmap(static_cast<std::byte*>(memory) - reinterpret_cast<std::uintptr_t>(memory) % cpu::huge_page,
          mapped_bytes);
 }
 
 zeroed_array<std::byte> allocate_zeroed(std::size_t bytes) {
-  if (bytes < huge_page_bytes) {
+  if (bytes < cpu::huge_page) {
     void* const memory = std::aligned_alloc(cache_line, round_up(bytes + 1, cache_line));
     if (memory == nullptr) refuse(bytes);
     return {static_cast<std::byte*>(std::memset(memory, 0, bytes)), {0}};
@@ -41,14 +41,9 @@ zeroed_array<std::byte> allocate_zeroed(std::size_t bytes) {
   // Arrays that all started on a huge page would compete for the same cache sets.
   static constinit std::atomic<std::size_t> count{0};
   const std::size_t stagger = count.fetch_add(1, std::memory_order_relaxed) % 61 * 67 * cache_line;
-  const std::size_t length = round_up(stagger + bytes, huge_page_bytes);
-  void* const mapped =
-      mmap(nullptr, length + huge_page_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapped == MAP_FAILED) refuse(bytes);
-  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(mapped) % huge_page_bytes;
-  std::byte* const start = static_cast<std::byte*>(mapped) + skipped;
-  if (skipped != 0) munmap(mapped, skipped);
-  munmap(start + length, huge_page_bytes - skipped);
+  const std::size_t length = round_up(stagger + bytes, cpu::huge_page);
+  std::byte* const start = cpu::map_on_huge_page(length);
+  if (start == nullptr) refuse(bytes);
   if (length <= most_bytes_in_huge_pages) madvise(start, length, MADV_HUGEPAGE);
   return {start + stagger, {length}};
 }

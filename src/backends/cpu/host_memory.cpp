@@ -13,7 +13,6 @@ namespace spoke::backend::cpu {
 namespace {
 
 constexpr std::size_t cache_line = 64;
-constexpr std::size_t huge_page = std::size_t{2} << 20;
 constexpr std::size_t smallest_mapped = huge_page / 2;
 constexpr std::size_t most_spare_bytes = std::size_t{1} << 30;
 
@@ -24,6 +23,18 @@ constexpr unsigned stagger_steps = 8;
 
 }  // namespace
 
+std::byte* map_on_huge_page(std::size_t bytes) {
+  void* const mapped =
+      mmap(nullptr, bytes + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED) return nullptr;
+  const auto address = reinterpret_cast<std::uintptr_t>(mapped);
+  const std::size_t lead = round_up(address, huge_page) - address;
+  std::byte* const start = static_cast<std::byte*>(mapped) + lead;
+  if (lead != 0) munmap(mapped, lead);
+  munmap(start + bytes, huge_page - lead);
+  return start;
+}
+
 std::byte* host_memory::map(std::size_t bytes) {
   const auto reusable =
       std::find_if(spare_.rbegin(), spare_.rend(), [&](const mapping& m) { return m.bytes == bytes; });
@@ -33,14 +44,8 @@ std::byte* host_memory::map(std::size_t bytes) {
     spare_bytes_ -= bytes;
     return start;
   }
-  void* const mapped =
-      mmap(nullptr, bytes + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapped == MAP_FAILED) return nullptr;
-  const auto address = reinterpret_cast<std::uintptr_t>(mapped);
-  const std::size_t lead = round_up(address, huge_page) - address;
-  std::byte* const start = static_cast<std::byte*>(mapped) + lead;
-  if (lead != 0) munmap(mapped, lead);
-  munmap(start + bytes, huge_page - lead);
+  std::byte* const start = map_on_huge_page(bytes);
+  if (!start) return nullptr;
   madvise(start, bytes, MADV_HUGEPAGE);
   return start;
 }

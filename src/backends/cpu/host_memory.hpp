@@ -7,6 +7,11 @@
 
 namespace spoke::backend::cpu {
 
+inline constexpr std::size_t huge_page = std::size_t{2} << 20;
+
+/// Maps zeroed memory that starts on a huge page, or returns null. `bytes` is a whole number of those.
+std::byte* map_on_huge_page(std::size_t bytes);
+
 /// Small blocks come from the C library. Large ones are mapped with huge pages and left untouched, so that
 /// each page lands near the core that first uses it. Any thread may call.
 class host_memory {
