@@ -26,9 +26,6 @@ using llvm::Value;
 using builder_type = llvm::IRBuilder<>;
 namespace intrinsic = llvm::Intrinsic;
 
-constexpr intrinsic::ID thread_index[] = {intrinsic::nvvm_read_ptx_sreg_tid_x,
-                                          intrinsic::nvvm_read_ptx_sreg_tid_y,
-                                          intrinsic::nvvm_read_ptx_sreg_tid_z};
 constexpr intrinsic::ID thread_count[] = {intrinsic::nvvm_read_ptx_sreg_ntid_x,
                                           intrinsic::nvvm_read_ptx_sreg_ntid_y,
                                           intrinsic::nvvm_read_ptx_sreg_ntid_z};

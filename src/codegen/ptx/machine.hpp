@@ -4,6 +4,7 @@
 #include "codegen/core/kernel_module.hpp"
 
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Support/FormatVariadic.h>
 
 #include <memory>
@@ -36,5 +37,10 @@ unsigned architecture_of(const format::target&);
 
 /// The PTX version that the code will have, such as 78.
 unsigned isa_version_of(const format::target&);
+
+/// What reads a thread's place in its block, by axis.
+inline constexpr llvm::Intrinsic::ID thread_index[] = {llvm::Intrinsic::nvvm_read_ptx_sreg_tid_x,
+                                                       llvm::Intrinsic::nvvm_read_ptx_sreg_tid_y,
+                                                       llvm::Intrinsic::nvvm_read_ptx_sreg_tid_z};
 
 }  // namespace spoke::codegen::ptx

@@ -9,7 +9,6 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -51,9 +50,6 @@ std::optional<in_plane<unsigned>> choose_rectangle(const format::job& job, const
 /// Makes a copy of the entry take for granted that its launch is whole rectangles, with one local memory for
 /// each. Returns the start of that.
 Instruction& assume_whole_rectangles(llvm::Function& function, std::array<std::uint32_t, 3> block) {
-  namespace id = llvm::Intrinsic;
-  constexpr std::array thread_index{id::nvvm_read_ptx_sreg_tid_x, id::nvvm_read_ptx_sreg_tid_y,
-                                    id::nvvm_read_ptx_sreg_tid_z};
   BasicBlock& first = function.getEntryBlock();
   llvm::cast<llvm::BranchInst>(first.getTerminator())
       ->setCondition(llvm::ConstantInt::getTrue(function.getContext()));

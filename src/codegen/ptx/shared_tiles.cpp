@@ -52,15 +52,8 @@ std::vector<Instruction*> accesses_through(Instruction& start) {
   return accesses;
 }
 
-/// Removes what only seems to depend on the work-group: the end of a loop that takes a fixed number of steps
-/// from the group's own start, and an index that each side of a branch works out alike.
-void drop_false_differences(llvm::Function& function) {
-  loop_analyses found(function);
-  llvm::ScalarEvolution& evolution = found.evolution;
-  // An address can be worked out afresh only in a loop that has a preheader.
-  for (llvm::Loop* loop : llvm::to_vector(found.loops))
-    llvm::simplifyLoop(loop, &found.dominators, &found.loops, &evolution, &found.assumptions, nullptr,
-                       /*PreserveLCSSA=*/false);
+/// Replaces each index that all sides of a branch work out alike.
+void merge_equal_indices(llvm::Function& function, llvm::ScalarEvolution& evolution) {
   llvm::SCEVExpander expander(evolution, "same");
   std::vector<std::pair<Value*, Value*>> replacements;
   for (BasicBlock& block : function) {
@@ -74,28 +67,40 @@ void drop_false_differences(llvm::Function& function) {
         replacements.emplace_back(&merge, expander.expandCodeFor(same, nullptr, block.getFirstInsertionPt()));
     }
   }
-  std::vector<std::pair<llvm::Loop*, unsigned>> counted;
-  for (llvm::Loop* loop : found.loops.getLoopsInPreorder())
-    counted.emplace_back(loop, evolution.getSmallConstantTripCount(loop));
   for (const auto& [merge, same] : replacements) {
     if (merge != same) merge->replaceAllUsesWith(same);
   }
+}
 
-  for (const auto& [loop, trips] : counted) {
-    llvm::BranchInst* latch = loop->getLoopLatch()
-                                  ? llvm::dyn_cast<llvm::BranchInst>(loop->getLoopLatch()->getTerminator())
-                                  : nullptr;
-    if (trips == 0 || !latch || loop->getExitingBlock() != latch->getParent()) continue;
-    llvm::IRBuilder<> builder(&loop->getHeader()->front());
-    llvm::PHINode* trip = builder.CreatePHI(builder.getInt32Ty(), 2);
-    builder.SetInsertPoint(latch);
-    Value* next = builder.CreateNUWAdd(trip, builder.getInt32(1));
-    for (BasicBlock* earlier : llvm::predecessors(loop->getHeader()))
-      trip->addIncoming(earlier == latch->getParent() ? next : builder.getInt32(0), earlier);
-    const bool repeats_if_true = loop->contains(latch->getSuccessor(0));
-    latch->setCondition(builder.CreateICmp(repeats_if_true ? llvm::CmpInst::ICMP_NE : llvm::CmpInst::ICMP_EQ,
-                                           next, builder.getInt32(trips)));
-  }
+/// Makes a loop that takes a fixed number of trips count them from 0.
+void count_from_zero(const llvm::Loop& loop, unsigned trips) {
+  const BasicBlock* last = loop.getLoopLatch();
+  if (trips == 0 || !last || loop.getExitingBlock() != last) return;
+  auto* latch = llvm::dyn_cast<llvm::BranchInst>(loop.getLoopLatch()->getTerminator());
+  if (!latch) return;
+  llvm::IRBuilder<> builder(&loop.getHeader()->front());
+  llvm::PHINode* trip = builder.CreatePHI(builder.getInt32Ty(), 2);
+  builder.SetInsertPoint(latch);
+  Value* next = builder.CreateNUWAdd(trip, builder.getInt32(1));
+  for (BasicBlock* earlier : llvm::predecessors(loop.getHeader()))
+    trip->addIncoming(earlier == last ? next : builder.getInt32(0), earlier);
+  const bool repeats_if_true = loop.contains(latch->getSuccessor(0));
+  latch->setCondition(builder.CreateICmp(repeats_if_true ? llvm::CmpInst::ICMP_NE : llvm::CmpInst::ICMP_EQ,
+                                         next, builder.getInt32(trips)));
+}
+
+/// Removes what only seems to depend on the work-group, such as the end of a loop from the group's own start.
+void drop_false_differences(llvm::Function& function) {
+  loop_analyses found(function);
+  // An address can be worked out afresh only in a loop that has a preheader.
+  for (llvm::Loop* loop : llvm::to_vector(found.loops))
+    llvm::simplifyLoop(loop, &found.dominators, &found.loops, &found.evolution, &found.assumptions, nullptr,
+                       /*PreserveLCSSA=*/false);
+  std::vector<std::pair<llvm::Loop*, unsigned>> counted;
+  for (llvm::Loop* loop : found.loops.getLoopsInPreorder())
+    counted.emplace_back(loop, found.evolution.getSmallConstantTripCount(loop));
+  merge_equal_indices(function, found.evolution);
+  for (const auto& [loop, trips] : counted) count_from_zero(*loop, trips);
 }
 
 /// How many copies of a tile have their elements side by side, so that one instruction reads them all.
@@ -239,9 +244,11 @@ void shared_tiles::lay_out(in_plane<unsigned> groups) const {
       };
       Value* copy = builder.getInt64(0);
       for (const unsigned axis : {1, 0}) {
-        if (!each.differs[axis])
+        if (each.differs[axis]) {
+          copy = builder.CreateAdd(times(copy, groups[axis]), times(places_[axis], 1));
+        } else {
           access->setMetadata(shared_along[axis], llvm::MDNode::get(access->getContext(), {}));
-        if (each.differs[axis]) copy = builder.CreateAdd(times(copy, groups[axis]), times(places_[axis], 1));
+        }
       }
       // The parts that will be constants come last, where an instruction can hold them.
       Value* fixed = builder.CreateAdd(
