@@ -43,6 +43,17 @@ TEST_F(install_test, a_cmake_project_keeps_its_own_compiler_and_gets_sycl_and_ko
   EXPECT_THAT(output_of("ldd out/sycl_program"), HasSubstr("/moved/lib/libspoke.so.0"));
 }
 
+TEST_F(install_test, kokkos_brings_cxx20_unless_a_project_asks_for_less) {
+  const auto standards_with = [](const std::string& wanted) {
+    output_of("CXX=spoke++ '" SPOKE_CMAKE "' -G Ninja -S for_kokkos_5 -B five -DWANTED=" + wanted +
+              " -DCMAKE_PREFIX_PATH=\"$PWD/moved\" && ninja -C five");
+    return output_of("five/leaves_it && five/chooses_17");
+  };
+  EXPECT_EQ(standards_with(""), "C++20\nC++17\n");
+  EXPECT_EQ(standards_with("4.6"), "C++17\nC++17\n");
+  EXPECT_EQ(standards_with("5"), "C++20\nC++17\n");
+}
+
 TEST_F(install_test, a_project_for_dpcpp_builds_with_the_prefix) {
   const std::string prefix =
       "p=\"$PWD/moved/lib/spoke/dpcpp\"; export PATH=\"$p/bin:$PATH\" CMAKE_PREFIX_PATH=\"$p\"; ";

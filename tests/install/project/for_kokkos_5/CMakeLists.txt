@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.18)
+project(ForKokkos5 CXX)
+find_package(Kokkos ${WANTED} REQUIRED)
+
+add_executable(leaves_it standard.cpp)
+add_executable(chooses_17 standard.cpp)
+set_target_properties(chooses_17 PROPERTIES CXX_STANDARD 17)
+foreach(program IN ITEMS leaves_it chooses_17)
+  target_link_libraries(${program} PRIVATE Kokkos::kokkos)
+endforeach()
