@@ -180,6 +180,41 @@ TEST_F(queue_test, a_command_with_a_stream_is_timed_and_not_the_printing) {
   EXPECT_GE(e.get_profiling_info<command_end>() - e.get_profiling_info<command_start>(), 19'000'000U);
 }
 
+TEST_F(queue_test, a_host_task_lets_go_of_its_captures_before_a_wait_for_it_ends) {
+  std::atomic<bool> is_freed{false};
+  std::promise<void> submitted;
+  q.submit([&](sycl::handler& group) {
+    const std::shared_ptr<void> slow(nullptr, [&](void*) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+      is_freed = true;
+    });
+    group.host_task([slow, &submitted] { submitted.get_future().wait(); });
+  });
+  submitted.set_value();
+  q.wait();
+  EXPECT_TRUE(is_freed);
+}
+
+TEST_F(queue_test, what_a_host_task_captured_may_wait_for_it_and_its_successors_when_destroyed) {
+  std::promise<void> submitted;
+  std::promise<int> seen;
+  int value = 0;
+  const sycl::event first = q.submit([&](sycl::handler& group) {
+    const std::shared_ptr<void> waiter(nullptr, [&](void*) {
+      q.wait();
+      seen.set_value(value);
+    });
+    group.host_task([waiter, &submitted] { submitted.get_future().wait(); });
+  });
+  q.submit([&](sycl::handler& group) {
+    group.depends_on(first);
+    group.host_task([&] { value = 7; });
+  });
+  std::future<int> answer = seen.get_future();
+  submitted.set_value();
+  EXPECT_EQ(answer.get(), 7);
+}
+
 TEST_F(queue_test, a_host_tasks_exception_reaches_the_queues_handler_or_else_the_contexts_once) {
   std::vector<std::string> seen;
   const auto recorder = [&seen](const std::string& owner) {

@@ -79,6 +79,7 @@ void event::wait_for_scheduler(const fence_cause& cause) {
 }
 
 void event::block_while_pending() {
+  if (const auto* const first = std::exchange(before_blocking, nullptr)) (*first)();
   auto& room = immortal<waiting_room>();
   std::unique_lock lock(room.mutex);
   const auto is_resolved = [this] { return current_stage() != stage::pending; };

@@ -4,6 +4,7 @@
 #include "runtime/tools/fence.hpp"
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <thread>
 
@@ -56,6 +57,8 @@ public:
   void wait(const fence_cause& cause);
   /// Waits only until it is no longer pending.
   void wait_for_scheduler(const fence_cause& cause);
+  /// If set, this thread calls and clears it before it blocks for a pending event.
+  static inline thread_local const std::function<void()>* before_blocking = nullptr;
   /// How many of the workers' tasks, apart from the caller, are not waiting for a pending event.
   static std::ptrdiff_t unblocked_tasks(host_workers& workers);
 

@@ -66,7 +66,7 @@ void scheduler::start(const enlistment& place, command& work) {
     // asks again, and gives the error to the queue.
     at_once = false;
   }
-  at_once ? post(execute(place, work)) : defer(place, work);
+  at_once ? post(resolve(place, execute(place, work))) : defer(place, work);
 }
 
 void scheduler::end_host_access(const ref<event>& access, std::vector<ref<event>> after) {
@@ -103,14 +103,20 @@ void scheduler::post(const command_list& ready) {
 
 void scheduler::run_deferred(deferred_command* next) {
   while (next) {
-    command_list ready = execute(next->place, next->work);
+    const event::stage reached = execute(next->place, next->work);
+    command_list ready;
+    if (auto* const task = std::get_if<host_task>(&next->work.action)) {
+      retire(next->place, *task);
+    } else {
+      ready = resolve(next->place, reached);
+    }
     std::unique_lock lock(mutex_);
     const auto done = deferred_.extract(next->place.progress.get());
     lock.unlock();
 
-    // A chain stays on this thread, except after a host task: what that captured may block when destroyed.
+    // A chain of device commands stays on this thread.
     next = nullptr;
-    if (!ready.empty() && !done.mapped().work.is_host_task()) {
+    if (!ready.empty()) {
       next = ready.back();
       ready.pop_back();
     }
@@ -118,9 +124,17 @@ void scheduler::run_deferred(deferred_command* next) {
   }
 }
 
-scheduler::command_list scheduler::execute(const enlistment& place, const command& work) {
+void scheduler::retire(const enlistment& place, host_task& task) {
+  const std::function<void()> complete = [&] { post(resolve(place, event::stage::complete)); };
+  // What it captured, such as a buffer, may wait for it when destroyed.
+  event::before_blocking = &complete;
+  task = nullptr;
+  if (std::exchange(event::before_blocking, nullptr)) complete();
+}
+
+event::stage scheduler::execute(const enlistment& place, const command& work) {
   event::stage reached = event::stage::complete;
-  if (!place.owner) return resolve(place, reached);
+  if (!place.owner) return reached;
   event& progress = *place.progress;
   timeline& line = place.owner->line();
   const auto run = [&] {
@@ -146,7 +160,7 @@ scheduler::command_list scheduler::execute(const enlistment& place, const comman
   } catch (...) {
     (place.needed_by ? *place.needed_by : line).errors.add(std::current_exception());
   }
-  return resolve(place, reached);
+  return reached;
 }
 
 scheduler::command_list scheduler::resolve(const enlistment& place, event::stage reached) {

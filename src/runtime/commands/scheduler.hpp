@@ -77,8 +77,11 @@ private:
   void defer(const enlistment& place, command& work);
   void post(const command_list& ready);
   void run_deferred(deferred_command* next);
-  // These return the successors that became ready.
-  command_list execute(const enlistment& place, const command& work);
+  event::stage execute(const enlistment& place, const command& work);
+  /// Completes a host task once its captures are destroyed, so that a program that has waited may unload
+  /// their code.
+  void retire(const enlistment& place, host_task& task);
+  /// Returns the successors that became ready.
   command_list resolve(const enlistment& place, event::stage reached);
 
   std::mutex mutex_;
