@@ -63,6 +63,9 @@ struct variant {
   /// In place of code, the result holds an encoded work_model.
   bool is_work_model = false;
 
+  /// Whether it has promises about the launch's arguments or its size.
+  bool is_specialised() const { return !values.empty() || !pointers.empty() || global_size[0] != 0; }
+
   friend bool operator==(const variant&, const variant&) = default;
   static void fields(auto& self, auto& visit) {
     visit(self.local_size, self.small_range, self.global_size, self.values, self.pointers, self.constants,

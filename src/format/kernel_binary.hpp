@@ -83,6 +83,8 @@ struct kernel_facts {
 struct kernel_binary {
   std::string code;
   kernel_facts facts;
+  /// What a backend has made of the code, on its way from the cache to the driver. It is not sealed.
+  std::string prepared = {};
 };
 
 /// What NVIDIA's profilers show: the words of the kernel's name. A mangled one can run to kilobytes.

@@ -1,5 +1,5 @@
 spoke_add_device_test(kernels_test
-  collectives_test.cpp execution_test.cpp extensions_test.cpp layout_test.cpp library_test.cpp
+  arithmetic_test.cpp collectives_test.cpp execution_test.cpp extensions_test.cpp layout_test.cpp library_test.cpp
   program_test.cpp repeatable_test.cpp tiles_test.cpp waiting_test.cpp)
 
 spoke_add_device_test(calls_test calls_test.cpp far_shapes.cpp)
@@ -7,7 +7,7 @@ spoke_add_device_test(matrix_test matrix_test.cpp)
 
 foreach(device IN ITEMS cpu cuda)
   add_test(NAME kernels_test.specialised.${device}
-    COMMAND if-device-exists $<TARGET_FILE:kernels_test> --gtest_filter=repeatable.*:layout.*:tiles.*)
+    COMMAND if-device-exists $<TARGET_FILE:kernels_test> --gtest_filter=repeatable.*:layout.*:tiles.*:division.*:loops.*:private_arrays.*)
   set_tests_properties(kernels_test.specialised.${device} PROPERTIES
     ENVIRONMENT "${SPOKE_TEST_CACHE};SPOKE_DEVICE=${device};SPOKE_SPECIALISE=eager" SKIP_RETURN_CODE 77 LABELS ${device})
 endforeach()

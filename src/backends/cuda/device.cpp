@@ -191,11 +191,13 @@ public:
                                         const format::kernel_binary& binary) override {
     shared_.owner.enter();
     return std::make_unique<kernel>(shared_.owner, description, binary.facts,
-                                    load_ptx(shared_.owner, binary.code, description.name));
+                                    load_ptx(shared_.owner, binary.code, description.name, binary.prepared));
   }
   void prepare(const format::kernel_binary& binary) override { assemble(shared_.owner, binary.code, true); }
-  bool is_prepared(const format::kernel_binary& binary) override {
-    return !needs_assembling(shared_.owner, binary.code);
+  bool fetch_prepared(format::kernel_binary& binary) override {
+    std::optional<std::string> found = find_assembled(shared_.owner, binary.code);
+    if (found) binary.prepared = std::move(*found);
+    return found.has_value();
   }
 
   backend::interop* interop() override { return this; }

@@ -11,7 +11,11 @@ namespace spoke::backend::cuda {
 /// Any thread may call.
 class gpu {
 public:
-  explicit gpu(int ordinal) { cuDeviceGet(&handle_, ordinal); }
+  explicit gpu(int ordinal) {
+    cuDeviceGet(&handle_, ordinal);
+    architecture_ =
+        attribute(device_attribute::capability_major) * 10 + attribute(device_attribute::capability_minor);
+  }
 
   int handle() const { return handle_; }
 
@@ -22,9 +26,7 @@ public:
   }
 
   /// 90 for compute capability 9.0.
-  unsigned architecture() const {
-    return attribute(device_attribute::capability_major) * 10 + attribute(device_attribute::capability_minor);
-  }
+  unsigned architecture() const { return architecture_; }
 
   /// Makes the primary context current on this thread, as the calls that follow need. Making that context
   /// takes a good part of a second, so listing devices does not.
@@ -44,6 +46,7 @@ public:
 
 private:
   int handle_ = 0;
+  unsigned architecture_ = 0;
   mutable std::atomic<context_handle> primary_{nullptr};
 };
 

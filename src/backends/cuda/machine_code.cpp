@@ -73,9 +73,9 @@ format::digest key_of(const std::string& ptx, const std::vector<std::string>& co
 
 }  // namespace
 
-bool needs_assembling(const gpu& owner, const std::string& ptx) {
+std::optional<std::string> find_assembled(const gpu& owner, const std::string& ptx) {
   const std::vector<std::string> command = command_for(owner, ptx);
-  return !command.empty() && !kernel_cache::of_process().find_kept(key_of(ptx, command));
+  return command.empty() ? "" : kernel_cache::of_process().find_kept(key_of(ptx, command));
 }
 
 std::string assemble(const gpu& owner, const std::string& ptx, bool is_background) {
@@ -89,8 +89,9 @@ std::string assemble(const gpu& owner, const std::string& ptx, bool is_backgroun
   }
 }
 
-module_handle load_ptx(const gpu& owner, const std::string& ptx, const std::string& name) {
-  const std::string code = assemble(owner, ptx, false);
+module_handle load_ptx(const gpu& owner, const std::string& ptx, const std::string& name,
+                       const std::string& assembled) {
+  const std::string code = assembled.empty() ? assemble(owner, ptx, false) : assembled;
   module_handle module = nullptr;
   // The toolkit may be newer than the driver.
   if (!code.empty() &&

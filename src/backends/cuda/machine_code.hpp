@@ -7,16 +7,18 @@
 
 #include "backends/cuda/gpu.hpp"
 
+#include <optional>
 #include <string>
 
 namespace spoke::backend::cuda {
 
 /// Empty if there is no ptxas, or if it does not know this GPU or this version of PTX.
 std::string assemble(const gpu& owner, const std::string& ptx, bool is_background);
-/// Whether that would start ptxas.
-bool needs_assembling(const gpu& owner, const std::string& ptx);
+/// The same, but nothing if that would start ptxas.
+std::optional<std::string> find_assembled(const gpu& owner, const std::string& ptx);
 
-/// The thread must have entered the GPU. `name` is for messages.
-module_handle load_ptx(const gpu& owner, const std::string& ptx, const std::string& name);
+/// The thread must have entered the GPU. `name` is for messages. `assembled` is found afresh if empty.
+module_handle load_ptx(const gpu& owner, const std::string& ptx, const std::string& name,
+                       const std::string& assembled = {});
 
 }  // namespace spoke::backend::cuda

@@ -166,8 +166,9 @@ public:
   virtual bool runs_code_for(const format::target& /*other*/) const { return false; }
   /// Does what it can of loading a kernel without calling its driver, at a low priority.
   virtual void prepare(const format::kernel_binary& /*binary*/) {}
-  /// False if loading it would first take the time that `prepare` does.
-  virtual bool is_prepared(const format::kernel_binary& /*binary*/) { return true; }
+  /// Reads what `prepare` left, without calling the driver. False if loading would have to do that work
+  /// first.
+  virtual bool fetch_prepared(format::kernel_binary& /*binary*/) { return true; }
   virtual std::unique_ptr<kernel> load(const format::kernel_description& description,
                                        const format::kernel_binary& binary) = 0;
 };

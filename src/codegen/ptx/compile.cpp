@@ -11,9 +11,13 @@
 #include "codegen/ptx/copies.hpp"
 #include "codegen/ptx/early_start.hpp"
 #include "codegen/ptx/kernel_function.hpp"
+#include "codegen/ptx/load_ahead.hpp"
 #include "codegen/ptx/machine.hpp"
 #include "codegen/ptx/maths.hpp"
 #include "codegen/ptx/parted_rows.hpp"
+#include "codegen/ptx/private_arrays.hpp"
+#include "codegen/ptx/quick_division.hpp"
+#include "codegen/ptx/switches.hpp"
 #include "codegen/ptx/synchronisation.hpp"
 #include "codegen/ptx/unroll.hpp"
 #include "codegen/ptx/warp_order.hpp"
@@ -47,7 +51,11 @@ format::kernel_binary compile_for_ptx(kernel_module& kernel) {
       "function(loop-unroll<O3;no-runtime;no-partial>,sroa,early-cse<memssa>,slp-vectorizer,"
       "instcombine<no-verify-fixpoint>,loop-mssa(licm),infer-alignment,div-rem-pairs,simplifycfg),globaldce",
       machine.get());
+  kernel.step("switches", ptx::part_early_cases);
+  kernel.step("load-ahead", ptx::load_ahead);
+  kernel.step("quick-division", ptx::quicken_divisions);
   kernel.step("private-atomics", ptx::drop_private_atomics);
+  kernel.step("private-arrays", ptx::move_arrays_to_shared_memory);
   kernel.step("combine-atomics", ptx::combine_atomics);
   kernel.step("conversions", ptx::split_wide_conversions);
   kernel.step("warp-order", ptx::keep_warp_order);

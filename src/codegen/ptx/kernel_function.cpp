@@ -26,9 +26,6 @@ using llvm::Value;
 using builder_type = llvm::IRBuilder<>;
 namespace intrinsic = llvm::Intrinsic;
 
-constexpr intrinsic::ID thread_count[] = {intrinsic::nvvm_read_ptx_sreg_ntid_x,
-                                          intrinsic::nvvm_read_ptx_sreg_ntid_y,
-                                          intrinsic::nvvm_read_ptx_sreg_ntid_z};
 constexpr intrinsic::ID block_index[] = {intrinsic::nvvm_read_ptx_sreg_ctaid_x,
                                          intrinsic::nvvm_read_ptx_sreg_ctaid_y,
                                          intrinsic::nvvm_read_ptx_sreg_ctaid_z};
@@ -246,10 +243,7 @@ private:
 /// All local memory is sized at launch, variables first, because CUDA allows only 48 KiB of variables.
 void lower_memory(kernel_module& kernel, builder_type& builder, positions& launch) {
   llvm::Module& module = *kernel.module;
-  auto* shared = new llvm::GlobalVariable(module, llvm::ArrayType::get(builder.getInt8Ty(), 0), false,
-                                          llvm::GlobalValue::ExternalLinkage, nullptr, "local_memory",
-                                          nullptr, llvm::GlobalValue::NotThreadLocal, shared_space);
-  shared->setAlignment(llvm::Align(local_memory_alignment));
+  llvm::GlobalVariable* shared = declare_shared_memory(module);
   Value* start = builder.CreateAddrSpaceCast(builder.CreateInBoundsPtrAdd(shared, launch.local_offset()),
                                              builder.getPtrTy());
   codegen::lower_memory(kernel, builder, start);

@@ -93,6 +93,15 @@ std::unique_ptr<llvm::TargetMachine> create_machine(const format::target& target
                                llvm::CodeGenOptLevel::Aggressive);
 }
 
+llvm::GlobalVariable* declare_shared_memory(llvm::Module& module) {
+  auto* shared =
+      new llvm::GlobalVariable(module, llvm::ArrayType::get(llvm::Type::getInt8Ty(module.getContext()), 0),
+                               false, llvm::GlobalValue::ExternalLinkage, nullptr, "local_memory", nullptr,
+                               llvm::GlobalValue::NotThreadLocal, shared_space);
+  shared->setAlignment(llvm::Align(local_memory_alignment));
+  return shared;
+}
+
 void retarget(kernel_module& kernel, const llvm::TargetMachine& machine) {
   refuse_host_features(kernel);
   keep_only_lines(*kernel.module);

@@ -38,9 +38,15 @@ unsigned architecture_of(const format::target&);
 /// The PTX version that the code will have, such as 78.
 unsigned isa_version_of(const format::target&);
 
-/// What reads a thread's place in its block, by axis.
+/// What reads a thread's place in its block, and the block's size, by axis.
 inline constexpr llvm::Intrinsic::ID thread_index[] = {llvm::Intrinsic::nvvm_read_ptx_sreg_tid_x,
                                                        llvm::Intrinsic::nvvm_read_ptx_sreg_tid_y,
                                                        llvm::Intrinsic::nvvm_read_ptx_sreg_tid_z};
+inline constexpr llvm::Intrinsic::ID thread_count[] = {llvm::Intrinsic::nvvm_read_ptx_sreg_ntid_x,
+                                                       llvm::Intrinsic::nvvm_read_ptx_sreg_ntid_y,
+                                                       llvm::Intrinsic::nvvm_read_ptx_sreg_ntid_z};
+
+/// The shared memory that a launch asks for.
+llvm::GlobalVariable* declare_shared_memory(llvm::Module&);
 
 }  // namespace spoke::codegen::ptx

@@ -10,6 +10,7 @@
 #include "codegen/passes/load.hpp"
 #include "codegen/ptx/constant_arguments.hpp"
 #include "codegen/ptx/machine.hpp"
+#include "codegen/ptx/private_arrays.hpp"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -177,6 +178,8 @@ void lower_maths(kernel_module& kernel) {
   if (llvm::none_of(*kernel.module, is_from_libdevice)) return;
   link_library(kernel, find_libdevice(kernel));
   answer_libdevice(kernel);
+  // Its arrays serve only huge arguments.
+  llvm::for_each(llvm::make_filter_range(*kernel.module, is_from_libdevice), mark_as_seldom_used);
 }
 
 }  // namespace spoke::codegen::ptx

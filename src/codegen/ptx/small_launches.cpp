@@ -17,6 +17,9 @@ namespace {
 constexpr std::uint64_t half_full = 32;
 constexpr std::uint64_t few_warps = 16;
 
+constexpr std::uint64_t scheduler_registers = 16384;
+constexpr std::uint64_t most_thread_registers = 256;
+
 /// A launch as blocks of whole warps.
 struct blocks {
   std::uint64_t count;
@@ -86,6 +89,17 @@ unsigned few_blocks_per_multiprocessor(const kernel_module& kernel) {
 bool has_few_warps(const kernel_module& kernel) {
   const std::optional<blocks> launch = blocks_of(kernel);
   return launch && launch->warps_on_busiest() <= few_warps;
+}
+
+unsigned registers_of_each_thread(const kernel_module& kernel) {
+  const std::optional<blocks> launch = blocks_of(kernel);
+  // Each scheduler has a quarter of the warps and of the registers.
+  const std::uint64_t warps = launch ? llvm::divideCeil(launch->warps_on_busiest(), 4) : 1;
+  return std::min(scheduler_registers / (warps * warp_size), most_thread_registers);
+}
+
+std::uint64_t most_block_threads(const kernel_module& kernel) {
+  return group_items(kernel) / kernel.facts.ptx.group_parts;
 }
 
 }  // namespace spoke::codegen::ptx

@@ -28,8 +28,7 @@ using llvm::Value;
 constexpr std::uint64_t largest_unrolled_whole = 600;
 constexpr std::uint64_t largest_unrolled_by_four = 400;
 constexpr std::uint64_t largest_unrolled_by_eight = 300;
-constexpr std::uint64_t largest_unrolled_for_loads = 800;
-constexpr unsigned most_copies_for_loads = 32;
+constexpr std::uint64_t largest_unrolled_for_latency = 800;
 /// With only a bound on the trip count, most copies of a longer loop might never run.
 constexpr unsigned most_uncertain_trips = 16;
 
@@ -119,8 +118,14 @@ bool loads_global_memory(const Loop& loop) {
   });
 }
 
-/// With `few_warps`, only the loads of later trips can fill the time that a load takes.
-void unroll(Loop& loop, loop_analyses& found, const llvm::TargetTransformInfo& costs, bool few_warps) {
+/// In a small launch, only the work of later trips can fill the time that an instruction takes. Otherwise 0.
+unsigned copies_for_latency(const kernel_module& kernel, const Loop& loop) {
+  if (loop.getHeader()->getParent() != kernel.entry) return 0;
+  if (has_few_warps(kernel)) return 32;
+  return few_blocks_per_multiprocessor(kernel) != 0 && loads_global_memory(loop) ? 16 : 0;
+}
+
+void unroll(Loop& loop, loop_analyses& found, const llvm::TargetTransformInfo& costs, unsigned most_copies) {
   const BasicBlock* latch = loop.getLoopLatch();
   if (!loop.isLoopExiting(latch) ||
       llvm::isa<llvm::SCEVCouldNotCompute>(found.evolution.getExitCount(&loop, latch)))
@@ -133,11 +138,10 @@ void unroll(Loop& loop, loop_analyses& found, const llvm::TargetTransformInfo& c
   if (most_trips != 0 && most_trips * size <= largest_unrolled_whole &&
       (trips != 0 || most_trips <= most_uncertain_trips)) {
     options.Count = most_trips;
-  } else if (few_warps && loads_global_memory(loop) && size * 8 <= largest_unrolled_for_loads &&
-             (trips == 0 || trips >= 2 * most_copies_for_loads)) {
-    options.Count = trips == 0 ? 8
-                               : std::min<unsigned>(std::bit_floor(largest_unrolled_for_loads / size),
-                                                    most_copies_for_loads);
+  } else if (most_copies != 0 && size * 8 <= largest_unrolled_for_latency &&
+             (trips == 0 ? loads_global_memory(loop) : trips >= 2 * most_copies)) {
+    options.Count =
+        trips == 0 ? 8 : std::min<unsigned>(std::bit_floor(largest_unrolled_for_latency / size), most_copies);
     options.Runtime = trips == 0 || trips % options.Count != 0;
   } else if (size * 4 <= largest_unrolled_by_four) {
     // With a trip count that is not known, a longer remainder would eat the gain.
@@ -185,11 +189,10 @@ void unroll_loops(kernel_module& kernel, llvm::TargetMachine& machine) {
   for (llvm::Function& function : functions) {
     loop_analyses found(function);
     const llvm::TargetTransformInfo costs = machine.getTargetTransformInfo(function);
-    const bool few_warps = &function == kernel.entry && has_few_warps(kernel);
     // Inner loops go first, since one that vanishes makes its parent an inner loop.
     const auto outer_first = found.loops.getLoopsInPreorder();
     for (Loop* loop : llvm::reverse(outer_first)) {
-      if (is_ours_to_unroll(*loop)) unroll(*loop, found, costs, few_warps);
+      if (is_ours_to_unroll(*loop)) unroll(*loop, found, costs, copies_for_latency(kernel, *loop));
     }
   }
 }

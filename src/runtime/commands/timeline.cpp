@@ -27,8 +27,9 @@ std::uint32_t next_instance() {
   return count++ % tools::identifier::last_instance + 1;
 }
 
-std::unique_ptr<backend::stream> make_stream(backend::device& driver, const queue_options& options,
-                                             bool timed) {
+std::unique_ptr<backend::stream> make_stream(device& target, const queue_options& options, bool timed) {
+  start_reading_ahead(target);
+  backend::device& driver = target.driver();
   if (options.adopted) return driver.interop()->adopt_stream(*options.adopted);
   if (options.urgent) return driver.create_urgent_stream();
   return options.in_order || timed ? driver.create_stream() : driver.create_overlapping_stream();
@@ -69,7 +70,7 @@ timeline::timeline(device& target, context& owner, queue_options options)
       timed(this->options.profiling || tools::is_listening(tools::profiler)),
       checker(target.driver().checker()),
       id(tool_id(target.number(), next_instance())),
-      stream(make_stream(target.driver(), this->options, timed)),
+      stream(make_stream(target, this->options, timed)),
       errors(this->options.handler ? this->options.handler : owner.handler()) {
   owner.note_queue_on(target);
   start_preloading(target);

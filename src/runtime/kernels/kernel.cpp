@@ -215,8 +215,8 @@ std::unique_ptr<loaded_variant> device_kernel::load_if_quick(const format::varia
   const format::digest key = key_of(source_.linked(), target_, promises);
   if (auto ready = take_preloaded(device_, key))
     return variant_of(promises, ready->compiled, std::move(ready->code));
-  const auto cached = kernel_cache::of_process().find(key);
-  return cached && device_.driver().is_prepared(*cached) ? load(promises, *cached) : nullptr;
+  auto cached = kernel_cache::of_process().find(key);
+  return cached && device_.driver().fetch_prepared(*cached) ? load(promises, *cached) : nullptr;
 }
 
 compilation device_kernel::compilation_of(const format::variant& promises) const {

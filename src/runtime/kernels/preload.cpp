@@ -36,7 +36,15 @@ public:
     if (const auto list = kernel_cache::of_process().find_kept(key_))
       last_run_ = format::decode<std::vector<listed_variant>>(*list);
     for (const listed_variant& one : last_run_) entries_[one.key].listed = &one;
-    if (!last_run_.empty()) background::start(background::purpose::look_ahead, [this] { load_all(); });
+    if (last_run_.empty()) return;
+    background::start(background::purpose::look_ahead, [this] {
+      for (const listed_variant& one : last_run_) read(entries_.at(one.key));
+    });
+  }
+
+  void start_loading() {
+    if (!last_run_.empty() && !is_started_.exchange(true))
+      background::start(background::purpose::look_ahead, [this] { load_all(); });
   }
 
   std::optional<preloaded_code> take(const format::digest& key) {
@@ -63,6 +71,8 @@ public:
 private:
   struct entry {
     const listed_variant* listed = nullptr;
+    std::once_flag is_read;
+    std::optional<format::kernel_binary> compiled;
     std::once_flag is_tried;
     std::atomic<bool> is_taken{false};
     std::optional<preloaded_code> loaded;
@@ -76,16 +86,29 @@ private:
     }
   }
 
-  void load(entry& one) {
-    std::call_once(one.is_tried, [&]() noexcept {
+  static void attempt_once(std::once_flag& is_done, const auto& action) {
+    std::call_once(is_done, [&]() noexcept {
       try {
-        auto compiled = kernel_cache::of_process().find(one.listed->key);
-        if (!compiled || !target_.driver().is_prepared(*compiled)) return;
-        auto code = target_.driver().load(one.listed->kernel, *compiled);
-        one.loaded = {std::move(*compiled), std::move(code)};
+        action();
       } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
         // A launch will meet the error, if one comes.
       }
+    });
+  }
+
+  void read(entry& one) {
+    attempt_once(one.is_read, [&] {
+      auto compiled = kernel_cache::of_process().find(one.listed->key);
+      if (compiled && target_.driver().fetch_prepared(*compiled)) one.compiled = std::move(compiled);
+    });
+  }
+
+  void load(entry& one) {
+    read(one);
+    attempt_once(one.is_tried, [&] {
+      if (!one.compiled) return;
+      auto code = target_.driver().load(one.listed->kernel, *one.compiled);
+      one.loaded = {std::move(*one.compiled), std::move(code)};
     });
   }
 
@@ -107,6 +130,7 @@ private:
   std::map<format::digest, entry> entries_;
 
   std::mutex loading_;
+  std::atomic<bool> is_started_{false};
   std::atomic<bool> is_stopped_{false};
 
   std::mutex listing_;
@@ -130,7 +154,11 @@ preloader* preloader_of(device& target) {
 
 }  // namespace
 
-void start_preloading(device& target) { preloader_of(target); }
+void start_reading_ahead(device& target) { preloader_of(target); }
+
+void start_preloading(device& target) {
+  if (preloader* const own = preloader_of(target)) own->start_loading();
+}
 
 std::optional<preloaded_code> take_preloaded(device& target, const format::digest& key) {
   preloader* const own = preloader_of(target);

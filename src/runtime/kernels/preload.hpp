@@ -1,5 +1,5 @@
-// A GPU's driver takes about half a millisecond to load a kernel from the cache. So the cache also lists the
-// variants that a program's last run asked for, and the next run loads those in the background.
+// Reading a kernel from the cache and loading it take as long as dozens of launches. So the cache also lists
+// the variants that a program's last run asked for, and the next run does both in the background.
 #pragma once
 
 #include "backends/interface/backend.hpp"
@@ -13,7 +13,9 @@ class device;
 
 // Any thread may call these. They do nothing for a device that is not a GPU.
 
-/// Only the first call for a device counts.
+// Only the first call of these for a device counts. Reading needs no driver, so it can fill the tenth of a
+// second in which the driver opens the device.
+void start_reading_ahead(device& target);
 void start_preloading(device& target);
 
 struct preloaded_code {

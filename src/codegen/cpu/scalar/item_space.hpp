@@ -41,10 +41,7 @@ public:
   /// If not 0, a flat walk takes several rows at once, in strips of this width.
   unsigned tile_width = 0;
 
-  /// Whether the variant has promises about the launch's arguments or its size.
-  bool is_specialised() const {
-    return !job_.variant.values.empty() || !job_.variant.pointers.empty() || items() != 0;
-  }
+  bool is_specialised() const { return job_.variant.is_specialised(); }
 
   /// How many values x, y or z takes, or 0 if that is known only at the launch.
   std::uint64_t extent(unsigned axis) const;
