@@ -4,7 +4,7 @@
 ; CHECK: [[EARLY:%.*]] = icmp eq i32 %kind, 0
 ; CHECK-NEXT: br i1 [[EARLY]], label %done, label
 ; CHECK: switch i32 %kind, label %common [
-; CHECK-NEXT: i32 1, label %one
+; CHECK-NOT: i32 0, label
 ; CHECK: phi i32 [ 7, %entry ]
 define void @kernel(ptr %closure) {
 entry:

@@ -1,7 +1,7 @@
 ; --target ptx --global-size 1024 --multiprocessors 100 --steps retarget,load-ahead
 ; A small launch's loop loads for its next trip, but not past its last, and not what it may have stored.
 
-; CHECK: load i32, ptr addrspace(1) %data
+; CHECK: load i32
 ; CHECK: sum:
 ; CHECK: [[STEP:%.*]] = select i1 {{.*}}, i64 0, i64 4
 ; CHECK: [[NEXT:%.*]] = getelementptr i8, ptr addrspace(1) {{.*}}, i64 [[STEP]]

@@ -129,7 +129,7 @@ void load_ahead_in(llvm::Loop& loop, llvm::ScalarEvolution& evolution, std::uint
 }  // namespace
 
 void load_ahead(kernel_module& kernel) {
-  if (few_blocks_per_multiprocessor(kernel) == 0) return;
+  if (!has_few_warps(kernel)) return;
   kernel.run_llvm_passes("function(loop-simplify)");
   {
     loop_analyses found(*kernel.entry);

@@ -16,7 +16,7 @@ unsigned few_blocks_per_multiprocessor(const kernel_module&);
 /// Whether there are too few warps to hide the time that a load takes.
 bool has_few_warps(const kernel_module&);
 
-/// How many a thread can have, while all the launch's blocks run at once. Assumes that they are few.
+/// How many a thread can have, while all the launch's blocks run at once. Assumes `has_few_warps`.
 unsigned registers_of_each_thread(const kernel_module&);
 
 /// Of the plain entry, or 0 if the launch decides.
