@@ -19,13 +19,6 @@ struct GraphNodes {
   bool is_instantiated = false;
   std::optional<Space> recorded = {};
 
-  /// A host node that outlived the graph could free its Views after Kokkos::finalize. `recorded` waits
-  /// itself.
-  ~GraphNodes() {
-    if (is_on_device<Space> && is_instantiated && !recorded && is_initialized())
-      Kokkos::fence("Kokkos::Graph: fence before ending a graph");
-  }
-
   void submit_each(const Space& on) const {
     for (const auto& node : all) node(on);
   }

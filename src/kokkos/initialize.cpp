@@ -4,6 +4,7 @@
 #include "kokkos/host_threads.hpp"
 #include "kokkos/instance.hpp"
 #include "kokkos/settings.hpp"
+#include "runtime/commands/scheduler.hpp"
 #include "runtime/devices/device.hpp"
 #include "runtime/devices/platform.hpp"
 #include "support/cores.hpp"
@@ -74,6 +75,7 @@ void finalize() {
     [&]() noexcept { hook(); }();
   }
   Impl::fence_all("Kokkos::finalize: fence on finalization");
+  spoke::scheduler::instance().wait_for_captures();
   Impl::close_default_instance();
   phase = Phase::after;
   spoke::tools::finish();

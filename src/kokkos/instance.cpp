@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <shared_mutex>
 
 namespace Kokkos::Impl {
 
@@ -28,6 +29,22 @@ struct Instances {
   std::vector<Instance*> live;
   spoke::ref<Instance> default_one;
   bool has_openmp = false;
+  /// Shared by the global fences that are under way.
+  std::shared_mutex fencing;
+  /// Of those that exist, even if they are recording.
+  std::atomic<std::size_t> count = 0;
+
+  /// It holds no lock alone while it waits, since a host task that frees a View fences too.
+  void fence(const char* label) {
+    if (default_one && count == 1) return default_one->queue.wait({label});
+    const std::shared_lock under_way(fencing);
+    std::vector<spoke::ref<spoke::queue>> queues;
+    std::unique_lock lock(mutex);
+    queues.reserve(live.size());
+    for (Instance* instance : live) queues.emplace_back(&instance->queue);
+    lock.unlock();
+    for (const spoke::ref<spoke::queue>& queue : queues) queue->wait({label});
+  }
 };
 
 Instances& instances() { return spoke::immortal<Instances>(); }
@@ -51,6 +68,7 @@ Instance::Instance(sycl::queue given, bool is_own)
       is_synchronous_(is_own && device.uses_host_memory()) {
   const std::lock_guard lock(instances().mutex);
   instances().live.push_back(this);
+  ++instances().count;
 }
 
 Instance::~Instance() {
@@ -64,6 +82,7 @@ Instance::~Instance() {
   for (const Buffer& buffer : result_memory_) spoke::deallocate(buffer.start);
   const std::lock_guard lock(instances().mutex);
   std::erase(instances().live, this);
+  --instances().count;
 }
 
 void Instance::submit(spoke::command_group& group) {
@@ -100,7 +119,7 @@ void Instance::run(std::function<void()> host_task) {
 void Instance::record(const std::function<void()>& submit) {
   {
     // A global fence must not wait for a queue that is recording.
-    const std::lock_guard lock(instances().mutex);
+    const std::scoped_lock lock(instances().fencing, instances().mutex);
     std::erase(instances().live, this);
   }
   sycl::ext::oneapi::experimental::command_graph recording(handle);
@@ -168,8 +187,7 @@ void fence_all(const char* label) {
   Instances& all = instances();
   {
     const spoke::tools::fence_scope reported(label, whole_space(DeviceType::SYCL));
-    const std::lock_guard lock(all.mutex);
-    for (Instance* instance : all.live) instance->queue.wait({label});
+    all.fence(label);
   }
   if (!spoke::tools::active()) return;
   // Host spaces have always finished, but tools expect to hear of each.

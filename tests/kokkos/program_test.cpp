@@ -60,6 +60,11 @@ TEST_F(kokkos_program, misuse_of_a_view_ends_the_program_and_names_the_label) {
   expect_failure("both-modified", "\"both\" was modified on both");
 }
 
+TEST_F(kokkos_program, finalize_lets_a_host_task_free_the_views_that_it_holds) {
+  const spoke::test::outcome result = subject("host-task", "timeout 20");
+  EXPECT_TRUE(result.succeeded) << result.output;
+}
+
 TEST_F(kokkos_program, a_kernels_reason_to_abort_is_not_mixed_with_the_programs_results) {
   expect_failure("abort 2>&1 >/dev/null", "no way on");
 }

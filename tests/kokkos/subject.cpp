@@ -1,7 +1,21 @@
 // usage: kokkos_subject [SCENE] [ARGUMENT]...   A checked Kokkos program, which program_test.cpp runs.
 #include <Kokkos_DualView.hpp>
+#include <sycl/queue.hpp>
+
+#include <thread>
 
 using namespace Kokkos;
+
+namespace {
+
+/// The task is slow to end, and slow to go from freeing one View to freeing the other.
+void leave_views_to_a_host_task() {
+  const auto pause = [](void* = nullptr) { std::this_thread::sleep_for(std::chrono::milliseconds(50)); };
+  const std::tuple held(View<int>("first"), std::shared_ptr<void>(nullptr, pause), View<int>("second"));
+  SYCL().sycl_queue().submit([&](sycl::handler& group) { group.host_task([held, pause] { pause(); }); });
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
   const std::string scene = argc > 1 ? argv[1] : "";
@@ -33,5 +47,6 @@ int main(int argc, char** argv) {
   for (char** argument = argv + 1; *argument != nullptr; ++argument) std::cout << ' ' << *argument;
   push_finalize_hook([] { std::cout << ", first hook\n"; });
   push_finalize_hook([] { std::cout << ", second hook"; });
+  if (scene == "host-task") leave_views_to_a_host_task();
   finalize();
 }

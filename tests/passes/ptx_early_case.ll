@@ -14,7 +14,7 @@ entry:
     i32 0, label %done
     i32 1, label %one
     i32 2, label %two
-  ]
+  ], !prof !{!"branch_weights", i32 1, i32 2, i32 3, i32 4}
 one:
   store volatile i32 1, ptr %data
   br label %common

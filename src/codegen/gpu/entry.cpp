@@ -79,7 +79,7 @@ void lower_memory(kernel_module& kernel, llvm::IRBuilderBase& start, llvm::Value
 void mark_closure_pointers(llvm::Function& function, unsigned global_space) {
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
     auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
-    if (!load || !load->getType()->isPointerTy()) continue;
+    if (!load || load->getType() != llvm::PointerType::get(function.getContext(), 0)) continue;
     const llvm::Value* source = llvm::getUnderlyingObject(load->getPointerOperand(), 0);
     // A parameter in another address space is local memory, which may hold any pointer.
     if (!llvm::isa<llvm::Argument>(source) || source->getType()->getPointerAddressSpace() != 0) continue;

@@ -139,9 +139,9 @@ public:
     if (steps_.empty()) return;
     llvm::BasicBlock* quick = next.getParent();
     builder_type builder(&next);
-    Instruction* end =
-        llvm::SplitBlockAndInsertIfThen(builder.CreateNot(is_exact_), next.getIterator(), false,
-                                        llvm::MDBuilder(next.getContext()).createUnlikelyBranchWeights());
+    Instruction* end = llvm::SplitBlockAndInsertIfThen(
+        builder.CreateNot(builder.CreateFreeze(is_exact_)), next.getIterator(), false,
+        llvm::MDBuilder(next.getContext()).createUnlikelyBranchWeights());
     llvm::DenseMap<Value*, Value*> redone;
     for (const auto [original, guess] : steps_) {
       builder.SetInsertPoint(end);

@@ -44,7 +44,7 @@ void test_first(SwitchInst& choice, ConstantInt* value) {
   BasicBlock* first = choice.getParent();
   BasicBlock* rest = first->splitBasicBlock(&choice);
   target->replacePhiUsesWith(rest, first);
-  choice.removeCase(early);
+  llvm::SwitchInstProfUpdateWrapper(choice).removeCase(early);
   first->getTerminator()->eraseFromParent();
   llvm::IRBuilder<> builder(first);
   builder.CreateCondBr(builder.CreateICmpEQ(choice.getCondition(), value), target, rest);

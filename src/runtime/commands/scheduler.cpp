@@ -126,6 +126,7 @@ void scheduler::run_deferred(deferred_command* next) {
 
 void scheduler::retire(const enlistment& place, host_task& task) {
   const std::function<void()> complete = [&] { post(resolve(place, event::stage::complete)); };
+  const std::shared_lock busy(retiring_);
   // What it captured, such as a buffer, may wait for it when destroyed.
   event::before_blocking = &complete;
   task = nullptr;

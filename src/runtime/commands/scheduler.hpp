@@ -10,6 +10,7 @@
 
 #include <memory>
 #include <mutex>
+#include <shared_mutex>
 #include <unordered_map>
 #include <vector>
 
@@ -62,6 +63,8 @@ public:
   bool is_busy() { return event::unblocked_tasks(workers_) > 0; }
   /// Whether all those that are running wait for some other thread.
   bool is_asleep() { return workers_.are_asleep(); }
+  /// A host task whose captures waited for a command has completed before they were all destroyed.
+  void wait_for_captures() { const std::lock_guard none_left(retiring_); }
 
 private:
   struct deferred_command {
@@ -89,6 +92,7 @@ private:
   std::unordered_map<const event*, deferred_command> deferred_;
   std::unordered_map<const event*, command_list> successors_;
   host_workers workers_;
+  std::shared_mutex retiring_;
 };
 
 }  // namespace spoke
