@@ -14,7 +14,6 @@
 #include "codegen/ptx/load_ahead.hpp"
 #include "codegen/ptx/machine.hpp"
 #include "codegen/ptx/maths.hpp"
-#include "codegen/ptx/narrow_sums.hpp"
 #include "codegen/ptx/parted_rows.hpp"
 #include "codegen/ptx/private_arrays.hpp"
 #include "codegen/ptx/quick_division.hpp"
@@ -46,7 +45,6 @@ format::kernel_binary compile_for_ptx(kernel_module& kernel) {
   // This is LLVM's usual pipeline, up to where it would vectorise and unroll for a CPU.
   kernel.step("ptx-optimise", "thinlto-pre-link<O3>", machine.get());
   kernel.step("unroll", [&](kernel_module&) { ptx::unroll_loops(kernel, *machine); });
-  kernel.step("narrow-sums", ptx::lower_narrow_sums);
   // LLVM's unroller obeys users' pragmas, and takes the short loops that hold barriers.
   kernel.step(
       "ptx-finish",
