@@ -28,11 +28,13 @@ target_link_libraries(cuda_rank_test PRIVATE Spoke::sycl spoke_internal fake_cud
 add_test(NAME cuda_rank_test COMMAND cuda_rank_test)
 set_tests_properties(cuda_rank_test PROPERTIES ENVIRONMENT "${SPOKE_TEST_CACHE};SPOKE_DEVICE=cuda;MPI_LOCALRANKID=1")
 
-spoke_add_test_program(two_kernels two_kernels.cpp)
-spoke_enable_kernels(two_kernels)
-target_link_libraries(two_kernels PRIVATE fake_cuda spoke_internal)
 spoke_add_unit_test(cuda_next_run_test next_run_test.cpp)
-add_dependencies(cuda_next_run_test two_kernels)
+foreach(subject IN ITEMS two_kernels first_group)
+  spoke_add_test_program(${subject} ${subject}.cpp)
+  spoke_enable_kernels(${subject})
+  target_link_libraries(${subject} PRIVATE fake_cuda spoke_internal)
+  add_dependencies(cuda_next_run_test ${subject})
+endforeach()
 
 spoke_add_test_program(cuda_started_first started_first.cpp)
 spoke_enable_kernels(cuda_started_first)

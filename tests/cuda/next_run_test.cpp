@@ -1,7 +1,8 @@
-// What a run on a GPU does with the cache that an earlier one left.
+// What a run on a GPU does with the cache that an earlier one left, or with none.
 #include "support/workspace.hpp"
 
 #include <gmock/gmock.h>
+#include <sched.h>
 
 namespace spoke::test {
 namespace {
@@ -31,6 +32,18 @@ TEST_F(next_run, DoesNotWaitForTheAssemblerToFinishAnOptimisation) {
   EXPECT_EQ(launch(R"(CUDA_HOME="$PWD" SPOKE_SPECIALISE=off two_kernels)"), "2 loaded\n");
   write("stall", "");
   EXPECT_EQ(launch(R"(CUDA_HOME="$PWD" two_kernels)"), "2 loaded\n");
+}
+
+TEST_F(next_run, GetsTheCodeForAWorkGroupSizeThatTheFirstRunDidNotWaitFor) {
+  cpu_set_t cores;
+  sched_getaffinity(0, sizeof cores, &cores);
+  if (CPU_COUNT(&cores) < 2) GTEST_SKIP() << "there is no idle core";
+  const std::string program = "SPOKE_LOOK_AHEAD=on SPOKE_CUDA_ASSEMBLER=driver SPOKE_REPORT=1 first_group ";
+  const std::string shaped = "work-group size of 32";
+  run_quietly("rm -r cache");
+  EXPECT_THAT(launch(program + "'until ls cache/*.kernel >/dev/null 2>&1; do sleep 0.05; done'"),
+              testing::AllOf(testing::EndsWith("1 loaded\n"), testing::Not(testing::HasSubstr(shaped))));
+  EXPECT_THAT(launch(program + "true"), testing::HasSubstr(shaped));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "format/archive.hpp"
 #include "runtime/kernels/images.hpp"
 #include "support/codegen_process.hpp"
+#include "support/environment.hpp"
 #include "support/installation.hpp"
 
 #include <fstream>
@@ -29,6 +30,13 @@ const format::digest& codegen_identity() {
     return format::digest::of(line);
   }();
   return identity;
+}
+
+std::uint32_t stack_kb() {
+  // A CUDA thread has at most 512 KiB of its own.
+  static const std::uint32_t chosen =
+      environment::number("SPOKE_STACK_KB", 480).value_or(format::default_stack_kb);
+  return chosen;
 }
 
 format::digest key_of(const format::linked_kernel& kernel, const format::target& target,

@@ -9,6 +9,9 @@ namespace spoke {
 /// Identifies the build of spoke-codegen without starting it.
 const format::digest& codegen_identity();
 
+/// For every variant's `stack_kb`.
+std::uint32_t stack_kb();
+
 format::digest key_of(const format::linked_kernel& kernel, const format::target& target,
                       const format::variant& promises);
 

@@ -151,7 +151,7 @@ format::job lasting_job(const format::linked_kernel& kernel, const format::targe
   return kernel.job_for(target, promises);
 }
 
-std::vector<format::linked_kernel> kernels_after(const format::linked_kernel& first, std::size_t count,
+std::vector<format::linked_kernel> kernels_after(const format::linked_kernel* first, std::size_t count,
                                                  bool roams, const kernel_filter& wanted) {
   registry& all = immortal<registry>();
   const std::lock_guard lock(all.mutex);
@@ -164,14 +164,16 @@ std::vector<format::linked_kernel> kernels_after(const format::linked_kernel& fi
       found.push_back(format::link(kernel, unit, definer_of, all_images));
     }
   };
-  const format::image& home = *first.images.front();
   try {
-    take_from(home,
-              std::ranges::find(home.kernels, first.description.symbol, &format::kernel_description::symbol) -
-                  home.kernels.begin());
-    for (const unit_records& unit : all.units) {
-      if (roams && found.size() < count) take_from(image_of(unit.record()), 0);
+    if (first) {
+      const format::image& home = *first->images.front();
+      take_from(home, std::ranges::find(home.kernels, first->description.symbol,
+                                        &format::kernel_description::symbol) -
+                          home.kernels.begin());
     }
+    // A program's own units register after its libraries'.
+    for (auto unit = all.units.rbegin(); roams && unit != all.units.rend() && found.size() < count; ++unit)
+      take_from(image_of(unit->record()), 0);
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
     // A launch will meet the error, if one comes.
   }

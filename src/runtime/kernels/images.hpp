@@ -36,8 +36,9 @@ format::job lasting_job(const format::linked_kernel& kernel, const format::targe
 using kernel_filter = std::function<bool(const format::image&, const format::kernel_description&)>;
 
 /// Up to `count` kernels that are `wanted` and can be linked: those after `first` in its unit, then those
-/// before it, and then, if it `roams`, those of other units. Their bitcode lasts as long as the process.
-std::vector<format::linked_kernel> kernels_after(const format::linked_kernel& first, std::size_t count,
+/// before it, and then, if it `roams`, those of other units. `first` may be null. Their bitcode lasts as long
+/// as the process.
+std::vector<format::linked_kernel> kernels_after(const format::linked_kernel* first, std::size_t count,
                                                  bool roams, const kernel_filter& wanted);
 
 }  // namespace spoke

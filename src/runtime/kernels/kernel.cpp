@@ -74,11 +74,13 @@ private:
   std::promise<void> ended_;
 };
 
-std::uint32_t stack_kb() {
-  // A CUDA thread has at most 512 KiB of its own.
-  static const std::uint32_t chosen =
-      environment::number("SPOKE_STACK_KB", 480).value_or(format::default_stack_kb);
-  return chosen;
+/// Code that relies on fewer promises serves these too, unless their work-group is too large for it.
+std::unique_ptr<loaded_variant> serving(const format::variant& promises,
+                                        std::unique_ptr<loaded_variant> code) {
+  const auto& group = promises.local_size;
+  if (std::size_t{group[0]} * group[1] * group[2] > code->max_group_size) return nullptr;
+  code->promises = promises;
+  return code;
 }
 
 }  // namespace
@@ -176,11 +178,8 @@ std::unique_ptr<loaded_variant> device_kernel::load_ahead_of_time(format::varian
     return nullptr;
   std::unique_ptr<loaded_variant> code = load(found->promises, found->compiled);
   promises.arithmetic = found->promises.arithmetic;
-  const auto& group = promises.local_size;
-  if (std::size_t{group[0]} * group[1] * group[2] > code->max_group_size) return nullptr;
-  // Code that relies on fewer promises serves these too.
-  code->promises = promises;
-  code->is_ahead_of_time = true;
+  code = serving(promises, std::move(code));
+  if (code) code->is_ahead_of_time = true;
   return code;
 }
 
@@ -193,12 +192,25 @@ std::unique_ptr<loaded_variant> device_kernel::first_variant(format::variant pro
     warn(concat("kernel '", source_.name(), "' is compiled again from its image. ", error.what()));
   }
   std::unique_ptr<loaded_variant> code = load_if_quick(promises);
-  if (source_.linked().parts.empty()) look_ahead(source_.linked(), device_, promises, code != nullptr);
-  if (!code) {
+  const bool is_fused = !source_.linked().parts.empty();
+  const std::optional<format::variant> stand_in =
+      code || is_fused ? std::nullopt : stand_in_for(source_.linked(), device_, promises);
+  if (!is_fused) look_ahead(source_.linked(), device_, promises, code || stand_in);
+  const auto compile = [&](const format::variant& wanted) {
     delay.note_compiling();
     const notice_if_slow notice(source_.name());
-    code = load(promises, compilation_of(promises).run());
+    return load(wanted, compilation_of(wanted).run());
+  };
+  if (stand_in) {
+    try {
+      std::unique_ptr<loaded_variant> ready = load_if_quick(*stand_in);
+      code = serving(promises, ready ? std::move(ready) : compile(*stand_in));
+    } catch (const sycl::exception&) {  // NOLINT(bugprone-empty-catch)
+      // The launch's own variant may still compile, or else will give the error.
+    }
+    if (code) compile_for_next_run(compilation_of(promises), device_);
   }
+  if (!code) code = compile(promises);
   preload_next_time(promises);
   return code;
 }

@@ -3,6 +3,7 @@
 #include "format/archive.hpp"
 #include "runtime/devices/device.hpp"
 #include "runtime/kernels/compilation.hpp"
+#include "runtime/kernels/look_ahead.hpp"
 #include "support/background.hpp"
 #include "support/immortal.hpp"
 
@@ -36,7 +37,10 @@ public:
     if (const auto list = kernel_cache::of_process().find_kept(key_))
       last_run_ = format::decode<std::vector<listed_variant>>(*list);
     for (const listed_variant& one : last_run_) entries_[one.key].listed = &one;
-    if (last_run_.empty()) return;
+    if (last_run_.empty()) {
+      look_ahead_from_start(target);
+      return;
+    }
     background::start(background::purpose::look_ahead, [this] {
       for (const listed_variant& one : last_run_) read(entries_.at(one.key));
     });

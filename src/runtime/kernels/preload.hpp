@@ -14,7 +14,7 @@ class device;
 // Any thread may call these. They do nothing for a device that is not a GPU.
 
 // Only the first call of these for a device counts. Reading needs no driver, so it can fill the tenth of a
-// second in which the driver opens the device.
+// second in which the driver opens the device. With no list to read, it looks ahead from the start.
 void start_reading_ahead(device& target);
 void start_preloading(device& target);
 
