@@ -91,7 +91,7 @@ TEST_F(Profiler, ReportsKernelsCopiesMemoryAndFencesAndPassesOnTheStatus) {
 }
 
 TEST_F(Profiler, TellsCompilingFromLoadingCachedCode) {
-  const std::string command = "SPOKE_CACHE_DIR=cache spoke profile -- tools_subject usm";
+  const std::string command = "SPOKE_CACHE_DIR=cache SPOKE_LOOK_AHEAD=off spoke profile -- tools_subject usm";
   EXPECT_THAT(table(run(command), "First launches, compiling"), ElementsAre(EndsWith(" increment")));
   const std::string again = run(command);
   EXPECT_THAT(table(again, "First launches, compiling"), IsEmpty());
@@ -253,7 +253,7 @@ TEST_F(Profiler, NamesTheLineThatHoldsAKernelBack) {
 }
 
 TEST_F(Profiler, ShowsRegionsAsATreeWithoutTheTimeOfCompiling) {
-  run("SPOKE_CACHE_DIR=cache spoke profile --save logs -- workloads nested");
+  run("SPOKE_CACHE_DIR=cache SPOKE_LOOK_AHEAD=off spoke profile --save logs -- workloads nested");
   const json regions = figures("--load logs", "regions");
   std::vector<std::tuple<std::string, int, int>> found;
   for (const json& one : regions) found.emplace_back(one.at("label"), one.at("depth"), one.at("calls"));
