@@ -8,6 +8,8 @@ add_dependencies(install_test fake_cuda)
 # The functions and variables that each release exports, as `abidw` lists them. Types are compared too if both
 # libraries are built with -g: see docs/contributing.md.
 find_program(SPOKE_ABIDIFF abidiff)
-add_test(NAME abi.release-1
-  COMMAND "${SPOKE_ABIDIFF}" --no-added-syms "${CMAKE_CURRENT_SOURCE_DIR}/stored/release-1.abi" $<TARGET_FILE:spoke>)
-set_tests_properties(abi.release-1 PROPERTIES DISABLED $<NOT:$<BOOL:${SPOKE_ABIDIFF}>>)
+foreach(release IN ITEMS release-1 release-2)
+  add_test(NAME abi.${release}
+    COMMAND "${SPOKE_ABIDIFF}" --no-added-syms "${CMAKE_CURRENT_SOURCE_DIR}/stored/${release}.abi" $<TARGET_FILE:spoke>)
+  set_tests_properties(abi.${release} PROPERTIES DISABLED $<NOT:$<BOOL:${SPOKE_ABIDIFF}>>)
+endforeach()

@@ -17,7 +17,8 @@ protected:
     here = std::make_unique<workspace>(SPOKE_PROJECT);
     output_of("'" SPOKE_CMAKE "' --install '" SPOKE_BUILD "' --prefix first && mv first moved");
     output_of("'" SPOKE_CMAKE "' --install '" SPOKE_BUILD "' --prefix node --component runtime");
-    output_of("'" SPOKE_CMAKE "' -E tar xf '" SPOKE_STORED "/release-1.tar.xz'");
+    for (const std::string release : releases)
+      output_of("'" SPOKE_CMAKE "' -E tar xf '" SPOKE_STORED "/release-" + release + ".tar.xz'");
     output_of(
         "c++ -c plain.cpp && spoke++ -c -g --spoke-targets=x86-64 -Werror sycl_program.cpp external.cpp");
   }
@@ -33,6 +34,7 @@ protected:
     return result.output;
   }
 
+  static constexpr const char* releases[] = {"1", "2"};
   static inline std::unique_ptr<workspace> here;
   const std::string objects = " sycl_program.o external.o plain.o ";
 };
@@ -206,20 +208,27 @@ TEST_F(install_test, a_wrong_option_or_clang_gets_one_sentence) {
   }
 }
 
-TEST_F(install_test, a_program_of_the_first_release_runs_from_its_images_and_from_its_ahead_of_time_code) {
-  const std::string program = " ./program-1";
-  EXPECT_THAT(output_of("spoke inspect" + program), HasSubstr("kernel reverse"));
-  // The reference executor cannot use ahead-of-time code, and the runtime alone cannot use images.
-  EXPECT_EQ(output_of("SPOKE_CPU_EXECUTOR=reference LD_LIBRARY_PATH=moved/lib" + program), "4950 63\n");
-  EXPECT_EQ(output_of("SPOKE_CACHE_DIR=empty LD_LIBRARY_PATH=node/lib" + program), "4950 63\n");
-  // Where they can be, its kernels are compiled again without that release's faults.
-  EXPECT_THAT(output_of("SPOKE_CACHE_DIR=again LD_LIBRARY_PATH=moved/lib" + program + " && ls again | wc -l"),
+TEST_F(install_test, a_program_of_each_release_runs_from_its_images_and_from_its_ahead_of_time_code) {
+  for (const std::string release : releases) {
+    const std::string program = " ./program-" + release;
+    EXPECT_THAT(output_of("spoke inspect" + program), HasSubstr("kernel reverse"));
+    // The reference executor cannot use ahead-of-time code, and the runtime alone cannot use images.
+    EXPECT_EQ(output_of("SPOKE_CPU_EXECUTOR=reference LD_LIBRARY_PATH=moved/lib" + program), "4950 63\n");
+    EXPECT_EQ(output_of("SPOKE_CACHE_DIR=empty LD_LIBRARY_PATH=node/lib" + program), "4950 63\n");
+  }
+}
+
+TEST_F(install_test, the_first_releases_kernels_are_compiled_again_without_its_faults) {
+  EXPECT_THAT(output_of("SPOKE_CACHE_DIR=again LD_LIBRARY_PATH=moved/lib ./program-1 && ls again | wc -l"),
               testing::MatchesRegex("4950 63\n[1-9].*"));
 }
 
-TEST_F(install_test, a_profile_of_the_first_release_opens) {
-  EXPECT_THAT(output_of("spoke profile --load profile-1"),
-              testing::AllOf(HasSubstr("add up"), HasSubstr("reverse"), HasSubstr("sycl::host_accessor at")));
+TEST_F(install_test, a_profile_of_each_release_opens) {
+  for (const std::string release : releases) {
+    EXPECT_THAT(
+        output_of("spoke profile --load profile-" + release),
+        testing::AllOf(HasSubstr("add up"), HasSubstr("reverse"), HasSubstr("sycl::host_accessor at")));
+  }
 }
 
 TEST_F(install_test, the_library_exports_only_its_interface) {

@@ -2,7 +2,8 @@
 //
 //   spoke++ -O1 -s --spoke-targets=x86-64 program.cpp -o program-N
 //   SPOKE_DEVICE=cpu spoke profile --save profile-N -- ./program-N
-//   chrpath -d program-N && tar cJf release-N.tar.xz program-N profile-N
+//   chrpath -r . program-N && chrpath -d program-N && tar cJf release-N.tar.xz program-N profile-N
+//   abidw --no-corpus-path libspoke.so.0 > release-N.abi
 //
 // Those of earlier releases are never made again.
 #include <Kokkos_Core.hpp>
