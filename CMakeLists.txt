@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Spoke VERSION 0.1.0 LANGUAGES C CXX
+project(Spoke VERSION 0.2.0 LANGUAGES C CXX
   DESCRIPTION "SYCL 2020 and the Kokkos programming model, compiled once for any device")
 
 option(SPOKE_WERROR "Treat compiler warnings as errors" OFF)
