@@ -29,7 +29,7 @@ add_test(NAME cuda_rank_test COMMAND cuda_rank_test)
 set_tests_properties(cuda_rank_test PROPERTIES ENVIRONMENT "${SPOKE_TEST_CACHE};SPOKE_DEVICE=cuda;MPI_LOCALRANKID=1")
 
 spoke_add_unit_test(cuda_next_run_test next_run_test.cpp)
-foreach(subject IN ITEMS two_kernels first_group)
+foreach(subject IN ITEMS two_kernels first_group late_kernel)
   spoke_add_test_program(${subject} ${subject}.cpp)
   spoke_enable_kernels(${subject})
   target_link_libraries(${subject} PRIVATE fake_cuda spoke_internal)

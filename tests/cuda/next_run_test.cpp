@@ -18,6 +18,12 @@ protected:
                command)
         .output;
   }
+
+  /// It does so once there is a file called `stall`.
+  void install_assembler_that_stalls() const {
+    run_quietly(
+        R"(mkdir bin; printf '#!/bin/sh\n[ -e stall ] && exec sleep 100\necho code\n' > bin/ptxas; chmod +x bin/ptxas)");
+  }
 };
 
 TEST_F(next_run, LoadsEachVariantOnceAndBeforeItIsLaunched) {
@@ -27,11 +33,15 @@ TEST_F(next_run, LoadsEachVariantOnceAndBeforeItIsLaunched) {
 
 TEST_F(next_run, DoesNotWaitForTheAssemblerToFinishAnOptimisation) {
   // It never finishes a specialised variant, which is one that it has not seen before.
-  run_quietly(
-      R"(mkdir bin; printf '#!/bin/sh\n[ -e stall ] && exec sleep 100\necho code\n' > bin/ptxas; chmod +x bin/ptxas)");
+  install_assembler_that_stalls();
   EXPECT_EQ(launch(R"(CUDA_HOME="$PWD" SPOKE_SPECIALISE=off two_kernels)"), "2 loaded\n");
   write("stall", "");
   EXPECT_EQ(launch(R"(CUDA_HOME="$PWD" two_kernels)"), "2 loaded\n");
+}
+
+TEST_F(next_run, StartsNoAssemblerForAStaticObjectsDestructor) {
+  install_assembler_that_stalls();
+  EXPECT_EQ(launch(R"(CUDA_HOME="$PWD" late_kernel)"), "2 loaded\n");
 }
 
 TEST_F(next_run, GetsTheCodeForAWorkGroupSizeThatTheFirstRunDidNotWaitFor) {

@@ -4,6 +4,7 @@
 #include "support/codegen_process.hpp"
 #include "support/environment.hpp"
 #include "support/error.hpp"
+#include "support/first_at_exit.hpp"
 #include "support/immortal.hpp"
 #include "support/installation.hpp"
 #include "support/kernel_cache.hpp"
@@ -15,16 +16,22 @@
 namespace spoke::backend::cuda {
 namespace {
 
+/// With ptxas, a kernel that a static object's destructor first needs has hung, and with the driver it has
+/// not.
+constinit std::atomic<bool> is_exiting{false};
+
+void note_exit() { is_exiting = true; }
+
+/// A static object may be younger than the assembler's exit handler.
+[[gnu::constructor]] void note_exit_before_static_destructors() { call_first_at_exit<note_exit>(); }
+
 struct assembler {
   /// Empty if it is not to be used.
   std::string path;
   std::int64_t modified = 0;
-  /// With ptxas, a kernel that a static object's destructor first needs has hung, and with the driver it has
-  /// not.
-  std::atomic<bool> is_exiting{false};
 
   assembler() {
-    std::atexit([] { immortal<assembler>().is_exiting = true; });
+    std::atexit(note_exit);
     const bool is_wanted = environment::choice("SPOKE_CUDA_ASSEMBLER", {"ptxas", "driver"}) == "ptxas";
     if (!is_wanted || !has_codegen() || kernel_cache::of_process().folder().empty()) return;
     std::istringstream folders(concat(environment::text("CUDA_HOME").value_or("/usr/local/cuda"),
@@ -60,7 +67,7 @@ module_handle compile_in_driver(const std::string& ptx, const std::string& name)
 /// Empty if the driver is to compile it.
 std::vector<std::string> command_for(const gpu& owner, const std::string& ptx) {
   const assembler& ptxas = immortal<assembler>();
-  if (ptxas.path.empty() || ptxas.is_exiting) return {};
+  if (ptxas.path.empty()) return {};
   std::vector<std::string> command{ptxas.path, concat("-arch=sm_", owner.architecture()), "/proc/self/fd/0",
                                    "-o", "/proc/self/fd/1"};
   if (has_lines(ptx)) command.emplace_back("-lineinfo");
@@ -79,6 +86,8 @@ std::optional<std::string> find_assembled(const gpu& owner, const std::string& p
 }
 
 std::string assemble(const gpu& owner, const std::string& ptx, bool is_background) {
+  // The exit still waits a little for background work.
+  if (is_exiting && !is_background) return find_assembled(owner, ptx).value_or("");
   const std::vector<std::string> command = command_for(owner, ptx);
   if (command.empty()) return {};
   try {
