@@ -1,14 +1,18 @@
-// usage: first_group COMMAND   Makes a queue, runs the command, and then launches a kernel with work-groups.
+// Makes a queue, waits until the folder `cache` has a kernel, and then launches one with work-groups.
 #include "cuda/fake_driver.hpp"
 
 #include <sycl/sycl.hpp>
 
+#include <algorithm>
 #include <cstdio>
-#include <cstdlib>
+#include <filesystem>
+#include <thread>
 
-int main(int argc, char** argv) try {
+int main() try {
   sycl::queue queue;
-  if (argc != 2 || std::system(argv[1]) != 0) return 1;
+  const auto is_kernel = [](const auto& file) { return file.path().extension() == ".kernel"; };
+  while (std::ranges::none_of(std::filesystem::directory_iterator("cache"), is_kernel))
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
   int* const data = sycl::malloc_device<int>(64, queue);
   queue.parallel_for(sycl::nd_range<1>(64, 32), [=](sycl::nd_item<1> at) { data[at.get_global_id(0)] = 1; });
   sycl::free(data, queue);

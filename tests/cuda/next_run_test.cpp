@@ -48,12 +48,12 @@ TEST_F(next_run, GetsTheCodeForAWorkGroupSizeThatTheFirstRunDidNotWaitFor) {
   cpu_set_t cores;
   sched_getaffinity(0, sizeof cores, &cores);
   if (CPU_COUNT(&cores) < 2) GTEST_SKIP() << "there is no idle core";
-  const std::string program = "SPOKE_LOOK_AHEAD=on SPOKE_CUDA_ASSEMBLER=driver SPOKE_REPORT=1 first_group ";
+  const std::string program = "SPOKE_LOOK_AHEAD=on SPOKE_CUDA_ASSEMBLER=driver SPOKE_REPORT=1 first_group";
   const std::string shaped = "work-group size of 32";
   run_quietly("rm -r cache");
-  EXPECT_THAT(launch(program + "'until ls cache/*.kernel >/dev/null 2>&1; do sleep 0.05; done'"),
+  EXPECT_THAT(launch(program),
               testing::AllOf(testing::EndsWith("1 loaded\n"), testing::Not(testing::HasSubstr(shaped))));
-  EXPECT_THAT(launch(program + "true"), testing::HasSubstr(shaped));
+  EXPECT_THAT(launch(program), testing::HasSubstr(shaped));
 }
 
 }  // namespace
