@@ -1,6 +1,7 @@
 #include "codegen/ptx/private_arrays.hpp"
 
 #include "codegen/core/functions.hpp"
+#include "codegen/gpu/entry.hpp"
 #include "codegen/ptx/machine.hpp"
 #include "codegen/ptx/small_launches.hpp"
 
@@ -94,12 +95,9 @@ placement place_arrays(llvm::Function& function, std::uint64_t room) {
 }
 
 Value* rank_in_block(llvm::IRBuilder<>& builder) {
-  Value* rank = builder.CreateIntrinsic(thread_index[2], {});
-  for (const unsigned axis : {1, 0}) {
-    rank = builder.CreateAdd(builder.CreateMul(rank, builder.CreateIntrinsic(thread_count[axis], {})),
-                             builder.CreateIntrinsic(thread_index[axis], {}));
-  }
-  return rank;
+  return rank_in_group(
+      builder, [&](unsigned axis) { return builder.CreateIntrinsic(thread_index[axis], {}); },
+      [&](unsigned axis) { return builder.CreateIntrinsic(thread_count[axis], {}); });
 }
 
 }  // namespace

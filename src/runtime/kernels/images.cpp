@@ -2,6 +2,7 @@
 
 #include "format/archive.hpp"
 #include "runtime/devices/platform.hpp"
+#include "runtime/kernels/guesswork.hpp"
 #include "runtime/kernels/unit_records.hpp"
 #include "support/error.hpp"
 #include "support/immortal.hpp"
@@ -164,7 +165,7 @@ std::vector<format::linked_kernel> kernels_after(const format::linked_kernel* fi
       found.push_back(format::link(kernel, unit, definer_of, all_images));
     }
   };
-  try {
+  try_ahead_of_launch([&] {
     if (first) {
       const format::image& home = *first->images.front();
       take_from(home, std::ranges::find(home.kernels, first->description.symbol,
@@ -174,9 +175,7 @@ std::vector<format::linked_kernel> kernels_after(const format::linked_kernel* fi
     // A program's own units register after its libraries'.
     for (auto unit = all.units.rbegin(); roams && unit != all.units.rend() && found.size() < count; ++unit)
       take_from(image_of(unit->record()), 0);
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-    // A launch will meet the error, if one comes.
-  }
+  });
   return found;
 }
 

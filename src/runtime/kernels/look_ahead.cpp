@@ -3,6 +3,7 @@
 #include "runtime/devices/device.hpp"
 #include "runtime/kernels/ahead_of_time.hpp"
 #include "runtime/kernels/compilation.hpp"
+#include "runtime/kernels/guesswork.hpp"
 #include "runtime/kernels/images.hpp"
 #include "support/background.hpp"
 #include "support/environment.hpp"
@@ -56,11 +57,7 @@ bool lacks_shape(const format::kernel_description& kernel, const format::variant
 }
 
 void compile_ahead(const compilation& guess, device& target) noexcept {
-  try {
-    target.driver().prepare(guess.run(/*is_background=*/true));
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-    // A launch will meet the error, if one comes.
-  }
+  try_ahead_of_launch([&] { target.driver().prepare(guess.run(/*is_background=*/true)); });
 }
 
 void start_guess(const format::linked_kernel& kernel, device& target, const format::variant& promises) {
@@ -68,7 +65,7 @@ void start_guess(const format::linked_kernel& kernel, device& target, const form
   background::start(background::purpose::look_ahead, [guess, &target] { compile_ahead(guess, target); });
 }
 
-void guess_first_kernels(device& target) noexcept try {
+void guess_first_kernels(device& target) {
   history& past = immortal<history>();
   const std::lock_guard lock(past.mutex);
   const auto is_new = [&](const format::image& unit, const format::kernel_description& kernel) {
@@ -83,8 +80,6 @@ void guess_first_kernels(device& target) noexcept try {
     if (lacks_shape(next.description, likely)) past.have_stand_ins.insert(identify(next, target));
     start_guess(next, target, likely);
   }
-} catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-  // A launch will meet the error, if one comes.
 }
 
 }  // namespace
@@ -110,7 +105,8 @@ void look_ahead(const format::linked_kernel& needed, device& target, const forma
 
 void look_ahead_from_start(device& target) {
   if (is_wanted() && has_codegen())
-    background::start(background::purpose::look_ahead, [&target] { guess_first_kernels(target); });
+    background::start(background::purpose::look_ahead,
+                      [&target] { try_ahead_of_launch([&] { guess_first_kernels(target); }); });
 }
 
 std::optional<format::variant> stand_in_for(const format::linked_kernel& needed, device& target,

@@ -3,6 +3,7 @@
 #include "format/archive.hpp"
 #include "runtime/devices/device.hpp"
 #include "runtime/kernels/compilation.hpp"
+#include "runtime/kernels/guesswork.hpp"
 #include "runtime/kernels/look_ahead.hpp"
 #include "support/background.hpp"
 #include "support/immortal.hpp"
@@ -91,13 +92,7 @@ private:
   }
 
   static void attempt_once(std::once_flag& is_done, const auto& action) {
-    std::call_once(is_done, [&]() noexcept {
-      try {
-        action();
-      } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-        // A launch will meet the error, if one comes.
-      }
-    });
+    std::call_once(is_done, [&] { try_ahead_of_launch(action); });
   }
 
   void read(entry& one) {
