@@ -72,6 +72,7 @@ format::kernel_binary compile_for_spirv(kernel_module& kernel) {
   kernel.step("atomic-builtins", spirv::lower_atomic_calls);
   kernel.step("operations", spirv::lower_operations);
   kernel.step("aggregates", spirv::split_aggregates);
+  kernel.step("private-arrays", spirv::pin_wide_private_arrays);
   kernel.step("address-spaces", spirv::assign_address_spaces);
   kernel.step("spirv-atomics", spirv::lower_atomics);
   kernel.step("integers", spirv::legalise_integers);

@@ -29,6 +29,10 @@ void expand_memory_functions(kernel_module&);
 /// that they leave at different times. This makes such a loop's exit seem to depend on the work-item.
 void disguise_inner_loops(kernel_module&);
 
+/// Intel's compiler for Ponte Vecchio crashes if it moves a private array of 64-bit values to registers
+/// beside one of bytes. Volatile accesses keep it in memory.
+void pin_wide_private_arrays(kernel_module&);
+
 /// Turns the atomic builtins into LLVM's instructions, whose address spaces LLVM can infer.
 void lower_atomic_calls(kernel_module&);
 
